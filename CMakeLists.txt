@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(piso VERSION 1.0.0 DESCRIPTION "A terminal coding agent with native plugins" LANGUAGES C CXX)
+
+option(PISO_TESTS "Build the tests, the benchmarks and the SDK's examples" ON)
+option(PISO_WERROR "Treat compiler warnings as errors" OFF)
+option(PISO_UNITY "Compile each target in a few large units: quicker from scratch, slower after an edit" ON)
+set(PISO_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Toolchain)
+include(Targets)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+
+piso_add_subdirectories(sdk host plugins)
+if(PISO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+# Compiler and linker settings for every target.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD ${PISO_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
+
+# Designated initialisers that leave fields at their defaults are the project's way to pass options.
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC 12 reports these inside libstdc++'s own string and optional code (its bugs 105329 and 80635).
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(PISO_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(PISO_SANITIZE)
+  add_compile_options(-fsanitize=${PISO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PISO_SANITIZE})
+endif()
+
+find_program(PISO_CCACHE ccache)
+if(PISO_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${PISO_CCACHE}")
+endif()
+
+# The build tree has the shape of the installed one, so the program finds its parts the same way in both.
+set(PISO_BINDIR bin)
+set(PISO_LIBDIR lib/piso)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <shared_mutex>
+#include <stop_token>
+#include <string_view>
+
+#include "core/events.hpp"
+
+namespace piso {
+
+/// The plugins, as the bus sees them. Called from several threads; never throws.
+class EventHandlers {
+ public:
+  virtual ~EventHandlers() = default;
+
+  /// Cheap: it is asked for every streamed delta.
+  virtual bool wants(std::string_view /*event_name*/) const { return false; }
+  /// Runs the handlers and writes their replies into the event.
+  virtual void deliver(Event&, const std::stop_token&) {}
+};
+
+/// Carries events to plugins, then to frontends, on the thread that emits them.
+class EventBus {
+ public:
+  /// Called from any thread, and from several at once. It must be quick, and must neither emit nor wait for the loop.
+  using Observer = std::function<void(const Event&)>;
+
+  /// Observes until it is destroyed.
+  class Observation {
+   public:
+    Observation(EventBus& bus, Observer observer);
+    Observation(const Observation&) = delete;
+    Observation& operator=(const Observation&) = delete;
+    ~Observation();
+
+   private:
+    EventBus& bus_;
+    std::list<Observer>::iterator place_;
+  };
+
+  /// Set while nothing is being emitted.
+  void set_handlers(EventHandlers* handlers) { handlers_ = handlers; }
+
+  /// Whether a plugin listens, for events that are costly to build.
+  template <typename Kind>
+  bool is_handled() const {
+    return Kind::kAudience != event::Audience::Frontends && handlers_ != nullptr && handlers_->wants(Kind::kName);
+  }
+
+  /// Returns the event with the plugins' replies.
+  template <typename Kind>
+  Kind emit(Kind kind, const std::stop_token& stop = {}) {
+    Event event(std::move(kind));
+    if (is_handled<Kind>()) handlers_->deliver(event, stop);
+    if (Kind::kAudience != event::Audience::Plugins) show(event);
+    return std::get<Kind>(std::move(event));
+  }
+
+ private:
+  void show(const Event& event);
+
+  EventHandlers* handlers_ = nullptr;
+  std::shared_mutex mutex_;
+  std::list<Observer> observers_;
+};
+
+}  // namespace piso

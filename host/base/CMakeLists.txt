@@ -1,0 +1,5 @@
+find_package(spdlog REQUIRED)
+
+piso_layer(base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(piso_base PRIVATE spdlog::spdlog)
+set_source_files_properties(install_tree.cpp PROPERTIES COMPILE_DEFINITIONS PISO_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "base/json_fwd.hpp"
+
+namespace piso {
+
+/// nlohmann/json copies and prints by recursion, so deeper documents would overflow the stack.
+inline constexpr int kMaxJsonDepth = 256;
+
+/// Parses strict JSON. Half a surrogate pair, which JavaScript writes freely, becomes U+FFFD.
+/// Throws an Error that gives line and column.
+Json parse_json(std::string_view text);
+
+/// Compact, or indented by `indent` spaces. Invalid UTF-8 becomes U+FFFD, so this never throws.
+std::string dump_json(const Json& value, int indent = -1);
+
+/// Appends `text` as a JSON string, quotes included, for hot paths that write JSON without building a tree.
+void append_json_string(std::string& out, std::string_view text);
+
+/// Null and absent stand for each other in these two.
+RawJson to_raw(const Json& value);
+Json from_raw(const RawJson& raw);
+
+// Lenient access for data from outside, where any field may be absent, null or of another type.
+const Json& field(const Json& object, std::string_view key);  ///< Null when there is none.
+std::string string_field(const Json& object, std::string_view key, std::string_view fallback = {});
+std::int64_t integer_field(const Json& object, std::string_view key, std::int64_t fallback = 0);
+double number_field(const Json& object, std::string_view key, double fallback = 0);
+bool bool_field(const Json& object, std::string_view key, bool fallback = false);
+
+/// Throws an Error that names `key` unless it holds a string.
+std::string required_string(const Json& object, std::string_view key);
+
+}  // namespace piso

@@ -1,0 +1,154 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace piso {
+namespace {
+
+bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
+
+/// The length of the escape sequence that `text` starts with (ECMA-48).
+std::size_t escape_sequence_length(std::string_view text) {
+  const auto skip = [&](std::size_t at, char low, char high) {
+    while (at < text.size() && text[at] >= low && text[at] <= high) ++at;
+    return at;
+  };
+  if (text.size() < 2) return 1;
+  if (contains("]PX^_", text.substr(1, 1))) {
+    // A string ends at BEL or ST. One that is never closed must not swallow the lines after it.
+    const std::size_t end = std::min(text.find_first_of("\a\x1b\n", 2), text.size());
+    return end + (text.substr(end).starts_with("\x1b\\") ? 2 : 0);
+  }
+  const std::size_t last = text[1] == '[' ? skip(2, ' ', '?') : skip(1, ' ', '/');
+  return last < text.size() && text[last] >= '0' && text[last] <= '~' ? last + 1 : last;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n\f\v";
+  const auto first = text.find_first_not_of(kBlanks);
+  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; (at = text.find(separator)) != std::string_view::npos; text.remove_prefix(at + 1)) {
+    parts.push_back(text.substr(0, at));
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) {
+    if (&part != &parts.front()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+std::size_t utf8_sequence_length(std::string_view text) {
+  if (text.empty()) return 0;
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  if (!std::all_of(text.begin() + 1, text.begin() + length, is_continuation)) return 0;
+  const auto second = static_cast<unsigned char>(text[1]);
+  const bool overlong = (lead == 0xE0 && second < 0xA0) || (lead == 0xF0 && second < 0x90);
+  const bool not_a_character = (lead == 0xED && second >= 0xA0) || (lead == 0xF4 && second >= 0x90);
+  return overlong || not_a_character ? 0 : length;
+}
+
+bool is_valid_utf8(std::string_view text) {
+  while (const auto length = utf8_sequence_length(text)) text.remove_prefix(length);
+  return text.empty();
+}
+
+std::string sanitize_utf8(std::string_view text) {
+  std::string clean;
+  clean.reserve(text.size());
+  while (!text.empty()) {
+    std::size_t valid = 0;
+    while (const auto length = utf8_sequence_length(text.substr(valid))) valid += length;
+    clean += text.substr(0, valid);
+    if (valid == text.size()) break;
+    clean += kReplacementCharacter;
+    text.remove_prefix(valid + 1);
+  }
+  return clean;
+}
+
+std::string_view utf8_head(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  while (max_bytes > 0 && is_continuation(text[max_bytes])) --max_bytes;
+  return text.substr(0, max_bytes);
+}
+
+std::string_view utf8_tail(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  text.remove_prefix(text.size() - max_bytes);
+  while (!text.empty() && is_continuation(text.front())) text.remove_prefix(1);
+  return text;
+}
+
+std::string strip_controls(std::string_view text) {
+  std::string clean;
+  clean.reserve(text.size());
+  while (!text.empty()) {
+    const auto byte = static_cast<unsigned char>(text[0]);
+    const std::size_t length = byte == 0x1B ? escape_sequence_length(text) : utf8_sequence_length(text);
+    const bool is_c0 = (byte < 0x20 && byte != '\n' && byte != '\t') || byte == 0x7F;
+    const bool is_c1 = byte == 0xC2 && length == 2 && static_cast<unsigned char>(text[1]) < 0xA0;
+    if (!is_c0 && !is_c1) clean += length == 0 ? kReplacementCharacter : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return clean;
+}
+
+std::string one_line(std::string_view text, std::size_t max_bytes) {
+  text = trim(text);
+  std::string line;
+  for (const char c : strip_controls(utf8_head(text, max_bytes))) {
+    const bool blank = c == ' ' || c == '\n' || c == '\t';
+    if (!blank || !line.ends_with(' ')) line += blank ? ' ' : c;
+  }
+  return text.size() > max_bytes ? line + "…" : line;
+}
+
+std::string base64_encode(std::string_view bytes) {
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string encoded;
+  encoded.reserve((bytes.size() + 2) / 3 * 4);
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < group.size() ? static_cast<unsigned char>(group[i]) : 0);
+    for (std::size_t i = 0; i < 4; ++i) encoded += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return encoded;
+}
+
+}  // namespace piso

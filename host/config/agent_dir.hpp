@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/files.hpp"
+
+namespace piso {
+
+/// The folder that piso shares with pi.
+struct AgentDir {
+  Path root;
+
+  /// `flag` if it is not empty, else PI_CODING_AGENT_DIR, else ~/.pi/agent. Creates nothing.
+  static AgentDir locate(std::string_view flag);
+
+  Path operator/(std::string_view name) const { return root / name; }
+  Path log_file() const { return root / "piso/logs/piso.log"; }
+  Path cache_dir() const { return root / "piso/cache"; }
+};
+
+/// Where piso runs, and whether that project's own `.pi` folder counts.
+struct Workspace {
+  AgentDir agent_dir;
+  Path cwd;
+  bool trusted = false;
+};
+
+}  // namespace piso

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/warn.hpp"
+#include "config/agent_dir.hpp"
+#include "config/settings.hpp"
+#include "core/model_info.hpp"
+
+namespace piso {
+
+struct Credentials {
+  std::string api_key;  ///< Empty for a server that needs none.
+  std::string origin;   ///< Where the key came from, for messages: `auth.json`, `$OPENAI_API_KEY`.
+  std::map<std::string, std::string> headers;
+};
+
+struct ModelChoice {
+  ModelInfo model;
+  std::optional<ThinkingLevel> thinking;
+};
+
+/// The built-in catalog under models.json, with the keys of auth.json and the environment. Thread-safe.
+/// The offline mock is `mock/mock`, with the api `mock`; `mock/FILE` plays a script.
+class ModelRegistry {
+ public:
+  ModelRegistry(AgentDir agent_dir, Warn warn);
+  ~ModelRegistry();
+
+  /// Reads the files again. Keeps what add_provider and set_api_key gave.
+  void reload();
+
+  /// The models that have credentials. The mock is not among them.
+  std::vector<ModelInfo> available() const;
+  /// The ids of all providers that take an API key, for `/login`.
+  std::vector<std::string> providers() const;
+
+  /// What a user typed: `provider/id`, a bare id or a part of one, each with an optional `:level`. An id that a known
+  /// provider does not list is used as given. Throws an Error that says what would work.
+  ModelChoice resolve(std::string_view reference, std::string_view provider = {}) const;
+  /// The available models that match patterns such as `claude-*:high`, in the order of the patterns.
+  std::vector<ModelChoice> match(const std::vector<std::string>& patterns) const;
+  /// The settings' model, else the preferred one of the first provider with credentials. Never the mock unless named.
+  std::optional<ModelInfo> default_model(const Settings& settings) const;
+
+  bool has_credentials(const ModelInfo& model) const;
+  /// May run a `!command`. Throws an Error that says how to give a key, or that an OAuth login is unsupported.
+  Credentials credentials(const ModelInfo& model) const;
+
+  void set_api_key(const std::string& provider, const std::string& key);   ///< For this process alone.
+  void save_api_key(const std::string& provider, const std::string& key);  ///< Into auth.json.
+
+  /// A plugin's provider, in the form of an entry of models.json.
+  void add_provider(const std::string& id, const Json& definition);
+  void remove_provider(const std::string& id);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace piso

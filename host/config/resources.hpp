@@ -1,0 +1,60 @@
+// The Markdown that shapes a session: context files, system prompt files, skills and prompt templates.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/warn.hpp"
+#include "config/agent_dir.hpp"
+#include "config/settings.hpp"
+
+namespace piso {
+
+struct ContextFile {
+  Path path;
+  std::string content;
+};
+
+struct Skill {
+  std::string name;
+  std::string description;
+  Path file;
+  bool hidden_from_model = false;
+};
+
+struct PromptTemplate {
+  std::string name;
+  std::string description;
+  std::string argument_hint;
+  std::string body;
+  Path file;
+};
+
+struct ResourceOptions {
+  bool context_files = true;
+  bool skills = true;
+  bool templates = true;
+  std::vector<Path> skill_paths;  ///< Loaded even when discovery is off; so are the template paths.
+  std::vector<Path> template_paths;
+};
+
+struct Resources {
+  std::vector<ContextFile> context_files;
+  std::optional<std::string> system_prompt;  ///< SYSTEM.md
+  std::string appended_system_prompt;        ///< APPEND_SYSTEM.md
+  std::vector<Skill> skills;
+  std::vector<PromptTemplate> templates;
+
+  /// What `/skill:name args` or `/template args` stands for; no value for any other text.
+  std::optional<std::string> expand(std::string_view input) const;
+};
+
+Resources load_resources(const Workspace& workspace, const Settings& settings, const ResourceOptions& options,
+                         const Warn& warn);
+
+/// The TypeScript extensions, packages and MCP servers that pi would load here and piso does not.
+std::vector<std::string> pi_only_resources(const Workspace& workspace, const Settings& settings);
+
+}  // namespace piso

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "base/warn.hpp"
+#include "config/agent_dir.hpp"
+#include "core/model_info.hpp"
+
+namespace piso {
+
+enum class QueueMode { OneAtATime, All };
+
+std::string_view name_of(QueueMode mode);
+QueueMode parse_queue_mode(std::string_view name);
+
+struct CompactionSettings {
+  bool enabled = true;
+  std::int64_t reserve_tokens = 16'384;
+  std::int64_t keep_recent_tokens = 20'000;
+};
+
+struct RetrySettings {
+  bool enabled = true;
+  int max_retries = 3;
+  Millis base_delay{2000};
+  Millis max_delay{60'000};
+};
+
+/// settings.json, with a trusted project's file over the user's. Paths are absolute.
+struct Settings {
+  std::string default_provider;
+  std::string default_model;
+  ThinkingLevel default_thinking_level = ThinkingLevel::Medium;
+  std::vector<std::string> enabled_models;
+
+  QueueMode steering_mode = QueueMode::OneAtATime;
+  QueueMode follow_up_mode = QueueMode::OneAtATime;
+  std::optional<std::vector<std::string>> default_tools;  ///< Names, or `+name` and `-name`.
+  RetrySettings retry;
+  CompactionSettings compaction;
+
+  std::string shell_path;
+  std::string shell_command_prefix;
+  Path session_dir;
+  Millis http_idle_timeout{300'000};
+  std::string http_proxy;
+
+  std::string theme;
+  std::string external_editor;
+  std::string double_escape_action = "tree";
+  bool hide_thinking_block = false;
+  bool quiet_startup = false;
+
+  std::vector<Path> plugins;
+  std::vector<std::string> disabled_plugins;
+  std::vector<std::string> in_process_plugins;
+  Millis plugin_timeout{30'000};  ///< How long an event handler may run before it counts as stuck.
+
+  /// `compaction` with that model's overrides.
+  CompactionSettings compaction_for(const ModelInfo& model) const;
+};
+
+/// Throws an Error with file and key rather than run on a guess, which could widen what the agent may do.
+Settings load_settings(const Workspace& workspace, const Warn& warn);
+
+/// Sets one key of the user's file, such as `compaction.enabled`.
+void save_setting(const AgentDir& agent_dir, std::string_view dotted_key, const Json& value);
+
+}  // namespace piso

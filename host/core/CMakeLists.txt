@@ -1,0 +1,1 @@
+piso_layer(core piso_base)

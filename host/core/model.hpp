@@ -1,0 +1,71 @@
+// What the loop needs of a model. A failure is data, never an exception: the loop stores it, shows it and decides.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.hpp"
+#include "core/message.hpp"
+#include "core/model_info.hpp"
+#include "core/tool.hpp"
+
+namespace piso {
+
+/// One step of a reply in progress. The views are valid only during the call that delivers it.
+struct StreamDelta {
+  enum class Kind { Text, Thinking, ToolCall };
+  enum class Phase { Start, Delta, End };
+
+  Kind kind;
+  Phase phase;
+  std::size_t content_index;
+  std::string_view text;           ///< Delta: what was added. End: all of a text or thinking block.
+  const ToolCall* call = nullptr;  ///< Start: its id and name. End: all of it.
+};
+
+struct ModelRequest {
+  std::string system_prompt;
+  std::vector<ToolSpec> tools;
+  /// As stored. The model leaves out failed replies, and pairs each call with one result, in the order of the calls.
+  Messages messages;
+  ThinkingLevel thinking = ThinkingLevel::Off;
+  std::optional<std::int64_t> max_tokens;  ///< Below the model's own limit.
+  std::string session_id;                  ///< Lets a provider route to its prompt cache.
+};
+
+/// Called on the thread of Model::complete. Any may be empty.
+struct StreamObserver {
+  std::function<void(const StreamDelta&)> on_delta;
+  std::function<void(std::string& body)> on_request;  ///< May replace the body.
+  std::function<void(int status, const std::map<std::string, std::string>& headers)> on_response;
+  std::function<void(std::string_view text)> on_notice;  ///< For the user, such as a long silence.
+};
+
+/// What may help against a reply whose stop reason is Error.
+enum class Remedy { None, Retry, Compact };
+
+struct ModelReply {
+  AssistantMessage message;
+  Remedy remedy = Remedy::None;
+  std::optional<Millis> retry_after;  ///< The server's own wish.
+};
+
+/// One instance serves one conversation, a request at a time, so that it can keep its connection and the bytes of the
+/// messages that it has sent.
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual const ModelInfo& info() const = 0;
+
+  /// One attempt, with no retry. Returns promptly, with what it has, once `stop` is requested.
+  virtual ModelReply complete(const ModelRequest& request, const StreamObserver& observer,
+                              const std::stop_token& stop) = 0;
+};
+
+}  // namespace piso

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/message.hpp"
+
+namespace piso {
+
+enum class ThinkingLevel { Off, Minimal, Low, Medium, High, XHigh, Max };
+
+std::string_view name_of(ThinkingLevel level);
+/// Throws an Error that lists the levels.
+ThinkingLevel parse_thinking_level(std::string_view name);
+std::optional<ThinkingLevel> find_thinking_level(std::string_view name);
+
+/// What is known of a model. It holds no credentials, so it may be shown and logged.
+struct ModelInfo {
+  std::string provider;
+  std::string id;
+  std::string name;
+  std::string api;  ///< The wire format, such as `openai-completions`.
+  std::string base_url;
+  std::int64_t context_window = 128'000;
+  std::int64_t max_tokens = 16'384;
+  bool reasoning = false;
+  bool accepts_images = false;
+  Cost price;  ///< Per million tokens.
+  /// The provider's own word for a level; no value where the model lacks the level.
+  std::map<ThinkingLevel, std::optional<std::string>> thinking_level_map;
+  RawJson compat;           ///< pi's switches for servers that deviate; read by the wire formats.
+  RawJson sampling_params;  ///< Extra fields for every request.
+
+  /// `provider/id`
+  std::string reference() const { return provider + '/' + id; }
+  Cost cost_of(const Usage& usage) const;
+  std::vector<ThinkingLevel> thinking_levels() const;
+  /// The level that the model has and that is nearest to `wanted`.
+  ThinkingLevel clamp(ThinkingLevel wanted) const;
+};
+
+Json to_json(const ModelInfo& model);
+
+}  // namespace piso

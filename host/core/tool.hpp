@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/message.hpp"
+
+namespace piso {
+
+struct ToolSpec {
+  std::string name;
+  std::string description;
+  RawJson parameters;                          ///< A JSON Schema of the arguments.
+  std::string prompt_snippet;                  ///< Its line in the system prompt's list of tools.
+  std::vector<std::string> prompt_guidelines;  ///< Rules that the system prompt has while the tool is active.
+
+  bool operator==(const ToolSpec&) const = default;
+};
+
+struct ToolInvocation {
+  std::string call_id;
+  const Json& arguments;  ///< Already checked against the schema.
+  std::stop_token stop;
+  std::function<void(const ToolResult&)> report_progress;  ///< Each report replaces the one before. Never empty.
+};
+
+class Tool {
+ public:
+  virtual ~Tool() = default;
+
+  virtual const ToolSpec& spec() const = 0;
+
+  /// Rewrites argument shapes that models are known to send into the schema's, before they are checked.
+  virtual void normalize(Json& /*arguments*/) const {}
+
+  /// The calls of one reply run at once, each on its own thread. An exception becomes an error result.
+  virtual ToolResult execute(const ToolInvocation& invocation) = 0;
+};
+
+using ToolPtr = std::shared_ptr<Tool>;
+using Tools = std::vector<ToolPtr>;
+
+}  // namespace piso

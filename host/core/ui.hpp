@@ -1,0 +1,83 @@
+// What plugins and the runtime may ask of whoever is watching. The terminal and RPC each give an implementation.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace piso {
+
+/// A run of text in one style. Styles are data, not escape codes, so that no text can drive the terminal.
+struct Span {
+  std::string text;
+  std::string color;  ///< accent, muted, success, warning or error; a basic colour's name; or `#rrggbb`.
+  bool bold = false;
+  bool italic = false;
+  bool underline = false;
+  bool inverse = false;
+
+  bool operator==(const Span&) const = default;
+};
+using StyledLine = std::vector<Span>;
+using StyledLines = std::vector<StyledLine>;
+
+enum class Severity { Info, Warning, Error };
+
+struct KeyPress {
+  std::string name;  ///< As in pi's key bindings: `a`, `enter`, `escape`, `up`, `ctrl+x`; `paste` for pasted text.
+  std::string text;  ///< What it types, if anything.
+};
+
+/// An interactive view that takes the editor's place. It is called on the thread that called Ui::show.
+class Component {
+ public:
+  virtual ~Component() = default;
+
+  virtual StyledLines render(int width) = 0;
+  /// Returns false when the view is finished.
+  virtual bool handle_key(const KeyPress& key) = 0;
+};
+
+enum class WidgetPlacement { AboveEditor, BelowEditor };
+
+/// Every method may be called from any thread but the one that draws. The defaults are those of a run that nobody can
+/// answer: dialogs are dismissed and decorations dropped.
+class Ui {
+ public:
+  virtual ~Ui() = default;
+
+  /// Whether someone can answer a dialog.
+  virtual bool is_interactive() const { return false; }
+
+  virtual void notify(const std::string& message, Severity severity) = 0;
+
+  // Dialogs block until they are answered, dismissed or stopped; the last two give no value.
+  virtual std::optional<std::string> select(const std::string& /*title*/, const std::vector<std::string>& /*options*/,
+                                            const std::stop_token&) {
+    return std::nullopt;
+  }
+  virtual bool confirm(const std::string& /*title*/, const std::string& /*message*/, const std::stop_token&) {
+    return false;
+  }
+  virtual std::optional<std::string> input(const std::string& /*title*/, const std::string& /*placeholder*/,
+                                           const std::stop_token&) {
+    return std::nullopt;
+  }
+  virtual std::optional<std::string> edit(const std::string& /*title*/, const std::string& /*prefill*/,
+                                          const std::stop_token&) {
+    return std::nullopt;
+  }
+  /// Blocks until the component is finished. Returns false if it was stopped or cannot be shown here.
+  virtual bool show(Component&, const std::stop_token&) { return false; }
+
+  /// Empty text, or no lines, removes what is under `key`.
+  virtual void set_status(const std::string& /*key*/, const std::string& /*text*/) {}
+  virtual void set_widget(const std::string& /*key*/, const StyledLines&, WidgetPlacement) {}
+  virtual void set_title(const std::string& /*title*/) {}
+  virtual void set_editor_text(const std::string& /*text*/) {}
+  virtual std::string editor_text() { return {}; }
+};
+
+}  // namespace piso

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "config/model_registry.hpp"
+#include "core/model.hpp"
+
+namespace piso {
+
+struct ProviderOptions {
+  std::function<Credentials()> credentials;  ///< Asked for each request; may throw.
+  Millis idle_timeout{300'000};              ///< Without progress; keep-alives are none. 0 is no limit.
+  std::string proxy;
+  /// Lets a plugin answer for the mock. No value leaves the request to the mock itself.
+  std::function<std::optional<Content>(const ModelRequest&, const std::stop_token&)> mock_responder;
+};
+
+/// Throws an Error if piso does not speak the model's `api`.
+std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options);
+
+}  // namespace piso

@@ -1,0 +1,27 @@
+// Reading any session file from a position, while its writer goes on.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "session/session.hpp"
+
+namespace piso {
+
+struct SessionSlice {
+  struct Item {
+    RawJson entry;
+    std::uint64_t end = 0;  ///< The position after it.
+  };
+
+  SessionHeader header;
+  std::vector<Item> items;
+  std::uint64_t next = 0;  ///< Where to go on.
+  bool at_end = false;
+};
+
+/// A position is a byte offset at the start of a line; 0 is the beginning. Reads whole entries, at least one, up to
+/// about `max_bytes`. Damaged lines are passed over, and a line still being written is left for later.
+SessionSlice read_session(const Path& file, std::uint64_t position, std::size_t max_bytes);
+
+}  // namespace piso

@@ -1,0 +1,1 @@
+piso_test(base piso_base)

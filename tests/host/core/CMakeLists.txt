@@ -1,0 +1,1 @@
+piso_test(core piso_core)
