@@ -1,0 +1,13 @@
+# piso_bundled_plugin(LIBRARY...): the plugin named after the current folder, from the sources in and below it.
+function(piso_bundled_plugin)
+  get_filename_component(name "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  piso_add_plugin(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${PISO_LIBDIR}/plugins")
+  install(TARGETS ${name} LIBRARY DESTINATION ${PISO_LIBDIR}/plugins)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)
+list(TRANSFORM folders REPLACE "/CMakeLists.txt$" "")
+piso_add_subdirectories(${folders})

@@ -1,0 +1,10 @@
+# find_package(piso) gives the target piso::sdk and the functions of PisoPlugin.cmake.
+if(NOT TARGET piso::sdk)
+  get_filename_component(piso_INCLUDE_DIR "${CMAKE_CURRENT_LIST_DIR}/../../../include" ABSOLUTE)
+  add_library(piso::sdk INTERFACE IMPORTED)
+  target_include_directories(piso::sdk INTERFACE "${piso_INCLUDE_DIR}")
+  if(CMAKE_CXX_COMPILER_LOADED)
+    target_compile_features(piso::sdk INTERFACE cxx_std_20)
+  endif()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/PisoPlugin.cmake")

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "piso/detail/connection.hpp"
+#include "piso/messages.hpp"
+
+namespace piso::sdk {
+
+struct SessionInfo {
+  std::string id;
+  std::string file;            ///< Appears on disk with the first message.
+  std::string parent_session;  ///< The file that it was forked from.
+  std::string leaf_id;
+  std::string name;
+  bool saved = false;  ///< False with `--no-session`.
+};
+
+/// A stretch of a session file. A position is a byte offset at the start of a line.
+struct SessionSlice {
+  struct Item {
+    Json entry;
+    std::uint64_t end = 0;  ///< The position after it.
+  };
+
+  Json header;  ///< `{id, timestamp, cwd, parentSession?}`
+  std::vector<Item> items;
+  std::uint64_t next = 0;
+  bool at_end = false;
+};
+
+struct ContextUsage {
+  std::optional<std::int64_t> tokens;  ///< Unknown between a compaction and the next reply.
+  std::int64_t context_window = 0;
+};
+
+/// The current session and its run.
+class Session : public detail::Api {
+ public:
+  using Api::Api;
+
+  SessionInfo info() const {
+    const Json json = call("get_session");
+    return {json["id"].string(),     json["file"].string(), json["parentSession"].string(),
+            json["leafId"].string(), json["name"].string(), json["saved"].boolean()};
+  }
+
+  // Sending only queues: what is sent in `turn_end` is in the very next request.
+  /// Starts a run when idle.
+  void send_user_message(std::string_view text, Delivery delivery = Delivery::Steer) const {
+    call("send_user_message", {{"text", text}, {"deliverAs", name_of(delivery)}});
+  }
+  /// When idle it is only stored, unless `trigger_turn` is set.
+  void send_message(const CustomMessage& message, Delivery delivery = Delivery::Steer,
+                    bool trigger_turn = false) const {
+    call("send_message", message.json().with("deliverAs", name_of(delivery)).with("triggerTurn", trigger_turn));
+  }
+
+  /// State that the model does not see. Returns the entry's id.
+  std::string append_entry(std::string_view type, const Json& data) const {
+    return call("append_entry", {{"customType", type}, {"data", data}}).string();
+  }
+  /// This branch's entries of one type, oldest first; each has its `data`.
+  std::vector<Json> custom_entries(std::string_view type) const {
+    return call("get_custom_entries", {{"customType", type}}).items();
+  }
+  std::vector<Json> entries() const { return call("get_entries").items(); }
+  std::vector<Json> branch() const { return call("get_branch").items(); }
+  /// The conversation as the model gets it.
+  std::vector<Json> messages() const { return call("get_messages").items(); }
+
+  void set_name(std::string_view name) const { call("set_session_name", {{"name", name}}); }
+  void set_label(std::string_view entry_id, std::string_view label) const {
+    call("set_label", {{"entryId", entry_id}, {"label", label}});
+  }
+  std::string label(std::string_view entry_id) const { return call("get_label", {{"entryId", entry_id}}).string(); }
+
+  std::string system_prompt() const { return call("get_system_prompt").string(); }
+  /// A part of the system prompt. Empty text removes it.
+  void set_prompt_section(std::string_view name, std::string_view text) const {
+    call("set_prompt_section", {{"name", name}, {"text", text}});
+  }
+  ContextUsage context_usage() const {
+    const Json json = call("get_context_usage");
+    return {json["tokens"].is_null() ? std::nullopt : std::optional(json["tokens"].integer()),
+            json["contextWindow"].integer()};
+  }
+
+  bool is_idle() const { return call("is_idle").boolean(); }
+  bool has_pending_messages() const { return call("has_pending_messages").boolean(); }
+  /// With a reason, the run counts as failed: the user is told why, and print mode exits 1.
+  void abort(std::string_view reason = {}) const { call("abort", {{"reason", reason}}); }
+  /// Done once the turn under way has ended.
+  void compact(std::string_view instructions = {}) const { call("compact", {{"instructions", instructions}}); }
+
+  /// Any session file, also while another process writes it: whole entries, at least one, up to about `max_bytes`.
+  SessionSlice read(std::string_view file, std::uint64_t position, std::uint64_t max_bytes = 1 << 20) const {
+    const Json json = call("read_session", {{"file", file}, {"position", position}, {"maxBytes", max_bytes}});
+    SessionSlice slice{json["header"], {}, static_cast<std::uint64_t>(json["next"].integer()), json["atEnd"].boolean()};
+    for (const Json& item : json["items"].items()) {
+      slice.items.push_back({item["entry"], static_cast<std::uint64_t>(item["end"].integer())});
+    }
+    return slice;
+  }
+  /// `{file, id, cwd, name, firstPrompt, messageCount, modified}` for each, newest first.
+  std::vector<Json> list(bool all_projects = false) const {
+    return call("list_sessions", {{"all", all_projects}}).items();
+  }
+};
+
+}  // namespace piso::sdk

@@ -1,0 +1,2 @@
+piso_test(reminder)
+piso_test_plugin(test_reminder agent-loop-reflection)
