@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
@@ -15,6 +16,8 @@
 #include "core/model_info.hpp"
 
 namespace piso {
+
+struct SessionStats;
 
 struct SessionHeader {
   std::string id;         ///< Made up when empty.
@@ -44,12 +47,14 @@ class SessionBusy : public Error {
 };
 
 /// Thread-safe. Each append is written before it returns and becomes the leaf; it returns the new entry's id.
-/// A new session's file appears with its first message.
+/// A new session's file appears with its first message that is not a plugin's. A write that fails goes to `warn` and is
+/// tried again with the next; `warn` is called on the caller's thread, at the latest from the destructor.
 class Session {
  public:
   static std::shared_ptr<Session> in_memory(SessionHeader header);
   /// Throws if the file could not be written.
   static std::shared_ptr<Session> create_in(const Path& folder, SessionHeader header, Warn warn);
+  /// Opens the file if it exists; `header` is used if that is empty.
   static std::shared_ptr<Session> create_at(const Path& file, SessionHeader header, Warn warn);
   /// Takes the writer's lock. Keeps all that is intact in a damaged file and says what is not.
   static std::shared_ptr<Session> open(const Path& file, Warn warn);
@@ -58,7 +63,9 @@ class Session {
   ~Session();
 
   /// A new session with the path from the root to `leaf_id`: in `folder`, or in memory if that is empty.
-  std::shared_ptr<Session> fork(const std::string& leaf_id, const Path& folder, const Path& cwd) const;
+  /// Its `id` is made up when empty.
+  std::shared_ptr<Session> fork(const std::string& leaf_id, const Path& folder, const Path& cwd,
+                                const std::string& id = {}) const;
 
   const SessionHeader& header() const;
   const Path& file() const;  ///< Empty in memory.
@@ -72,8 +79,13 @@ class Session {
   std::string append_usage(const std::string& kind, const ModelInfo& model, const Usage& usage);
   std::string append_label(const std::string& target_id, const std::string& label);
   std::string append_name(const std::string& name);
+  /// Keeps an entry's message out of the context from here on, for pi too.
+  std::string append_omission(const std::string& target_id);
   /// Waits until what was appended would survive a power cut.
   void sync();
+
+  /// How many entries a failing disk has kept in memory.
+  std::size_t unsaved() const;
 
   std::string leaf_id() const;
   /// The next entry becomes a child of `entry_id`, or a root if that is empty.
@@ -97,7 +109,10 @@ class Session {
   std::vector<Entry> custom_entries(const std::string& custom_type) const;
 
  private:
+  friend SessionStats stats_of(const Session& session);
+
   struct State;
+  static std::shared_ptr<Session> begin(std::unique_ptr<State> state, SessionHeader fresh);
   explicit Session(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;
 };

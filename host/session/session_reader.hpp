@@ -24,4 +24,7 @@ struct SessionSlice {
 /// about `max_bytes`. Damaged lines are passed over, and a line still being written is left for later.
 SessionSlice read_session(const Path& file, std::uint64_t position, std::size_t max_bytes);
 
+/// Of the file that `fd` has open. A damaged header is recovered as far as it can be; its folder may be empty.
+SessionHeader read_header(const Path& file, int fd);
+
 }  // namespace piso

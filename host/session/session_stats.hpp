@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <string>
 
@@ -15,7 +16,7 @@ struct SessionStats {
   std::size_t tool_results = 0;
   std::size_t total_messages = 0;
   Usage usage;
-  std::map<std::string, Usage> usage_by_model;
+  std::map<std::string, Usage> usage_by_model;  ///< By `provider/id`; what names no model is "tools and summaries".
 };
 
 /// The first call on a session reads its history; later ones cost only what was appended since.

@@ -32,6 +32,8 @@ struct SessionStore {
   std::optional<Path> latest(const Path& cwd) const;
   /// By the start of its id, among those of `cwd` first. Throws if several match.
   std::optional<Path> find(std::string_view id_prefix, const Path& cwd) const;
+  /// By its whole id, among those of `cwd` only.
+  std::optional<Path> find_exactly(std::string_view id, const Path& cwd) const;
   /// Newest first; of all projects if `cwd` is empty.
   std::vector<SessionSummary> list(const Path& cwd) const;
 };

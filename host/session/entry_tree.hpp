@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "session/skimmer.hpp"
+
+namespace piso {
+
+/// An entry's place in the file's order.
+using EntryIndex = std::uint32_t;
+inline constexpr EntryIndex kNoEntry = std::numeric_limits<EntryIndex>::max();
+
+enum class EntryKind : std::uint8_t {
+  Reply,  ///< An assistant's message.
+  Said,   ///< Anything else that may add a message to the conversation.
+  Compaction,
+  ContextEdit,
+  ModelChange,
+  ThinkingLevelChange,
+  Custom,
+  Other,
+};
+
+/// The shape of a session without its content: about 100 bytes an entry. A parent always comes before its children,
+/// so there can be no cycle, whatever the file says.
+class EntryTree {
+ public:
+  struct Node {
+    std::string id;
+    EntryIndex parent = kNoEntry;
+    EntryKind kind = EntryKind::Other;
+  };
+
+  EntryTree() = default;
+  EntryTree(const EntryTree&) = delete;  // The keys of `by_id_` point into `nodes_`.
+  EntryTree& operator=(const EntryTree&) = delete;
+
+  /// An earlier entry with the same id is given another.
+  EntryIndex add(const Outline& outline, EntryIndex parent);
+  /// Notes that `heir` is the child of an entry that is lost.
+  void add_heir(std::string_view lost_id, EntryIndex heir) { heirs_.emplace(lost_id, heir); }
+
+  EntryIndex size() const { return static_cast<EntryIndex>(nodes_.size()); }
+  EntryIndex last() const { return nodes_.empty() ? kNoEntry : size() - 1; }
+  const Node& operator[](EntryIndex index) const { return nodes_[index]; }
+  std::string id_of(EntryIndex index) const { return index == kNoEntry ? std::string() : nodes_[index].id; }
+  EntryIndex find(std::string_view id) const;
+  EntryIndex find_or_heir(const std::string& id) const;
+  std::string unused_id() const;
+
+  /// From the root, or from the first ancestor that is not before `first`.
+  std::vector<EntryIndex> path_to(EntryIndex leaf, EntryIndex first = 0) const;
+  /// `from` or its nearest ancestor that is of one of the kinds.
+  EntryIndex nearest(EntryIndex from, EntryKind kind, std::optional<EntryKind> or_kind = {}) const;
+
+  const std::string& custom_type_of(EntryIndex index) const { return custom_types_.at(index); }
+  const std::string& name() const { return name_; }
+  const std::unordered_map<std::string, std::string>& labels() const { return labels_; }
+
+ private:
+  void take_notes(const Outline& outline);
+
+  std::deque<Node> nodes_;
+  std::unordered_map<std::string_view, EntryIndex> by_id_;
+  std::unordered_map<std::string, EntryIndex> heirs_;
+  std::unordered_map<EntryIndex, std::string> custom_types_;
+  std::unordered_map<std::string, std::string> labels_;
+  std::string name_;
+};
+
+}  // namespace piso
