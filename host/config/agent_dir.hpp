@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "base/files.hpp"
 
@@ -23,6 +24,10 @@ struct Workspace {
   AgentDir agent_dir;
   Path cwd;
   bool trusted = false;
+
+  Path project_dir() const { return cwd / ".pi"; }
+  /// The project's folder if it counts, then the agent dir.
+  std::vector<Path> config_folders() const;
 };
 
 }  // namespace piso

@@ -29,10 +29,11 @@ struct ModelChoice {
 /// The offline mock is `mock/mock`, with the api `mock`; `mock/FILE` plays a script.
 class ModelRegistry {
  public:
+  /// Throws an Error if a file cannot be read. A mistake in one provider disables only that provider.
   ModelRegistry(AgentDir agent_dir, Warn warn);
   ~ModelRegistry();
 
-  /// Reads the files again. Keeps what add_provider and set_api_key gave.
+  /// Reads the files again. Keeps what add_provider and set_api_key gave, and everything if it throws.
   void reload();
 
   /// The models that have credentials. The mock is not among them.
@@ -46,6 +47,7 @@ class ModelRegistry {
   /// The available models that match patterns such as `claude-*:high`, in the order of the patterns.
   std::vector<ModelChoice> match(const std::vector<std::string>& patterns) const;
   /// The settings' model, else the preferred one of the first provider with credentials. Never the mock unless named.
+  /// A model that the settings name is never swapped for another: if it is unknown, this throws as resolve does.
   std::optional<ModelInfo> default_model(const Settings& settings) const;
 
   bool has_credentials(const ModelInfo& model) const;

@@ -48,6 +48,7 @@ struct Resources {
   std::vector<PromptTemplate> templates;
 
   /// What `/skill:name args` or `/template args` stands for; no value for any other text.
+  /// Throws an Error if the skill's file can no longer be read.
   std::optional<std::string> expand(std::string_view input) const;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct CompactionSettings {
   bool enabled = true;
   std::int64_t reserve_tokens = 16'384;
   std::int64_t keep_recent_tokens = 20'000;
+
+  bool operator==(const CompactionSettings&) const = default;
 };
 
 struct RetrySettings {
@@ -29,6 +32,20 @@ struct RetrySettings {
   int max_retries = 3;
   Millis base_delay{2000};
   Millis max_delay{60'000};
+
+  bool operator==(const RetrySettings&) const = default;
+};
+
+/// One of pi's resource lists: `path` adds, `!glob` leaves out, `+path` adds whatever the globs say, `-path` leaves
+/// out.
+struct PathRules {
+  std::vector<Path> added;
+  std::vector<std::string> excluded_globs;
+  std::vector<Path> forced;
+  std::vector<Path> removed;
+
+  bool allows(const Path& file) const;
+  bool operator==(const PathRules&) const = default;
 };
 
 /// settings.json, with a trusted project's file over the user's. Paths are absolute.
@@ -36,18 +53,21 @@ struct Settings {
   std::string default_provider;
   std::string default_model;
   ThinkingLevel default_thinking_level = ThinkingLevel::Medium;
+  std::map<std::string, ThinkingLevel> model_thinking_levels;  ///< By `provider/id`.
   std::vector<std::string> enabled_models;
+  bool block_images = false;  ///< No image may go to a model.
 
   QueueMode steering_mode = QueueMode::OneAtATime;
   QueueMode follow_up_mode = QueueMode::OneAtATime;
   std::optional<std::vector<std::string>> default_tools;  ///< Names, or `+name` and `-name`.
   RetrySettings retry;
   CompactionSettings compaction;
+  std::map<std::string, CompactionSettings> model_compaction;  ///< By `provider/id`.
 
   std::string shell_path;
   std::string shell_command_prefix;
   Path session_dir;
-  Millis http_idle_timeout{300'000};
+  Millis http_idle_timeout{300'000};  ///< 0 is no limit.
   std::string http_proxy;
 
   std::string theme;
@@ -56,6 +76,10 @@ struct Settings {
   bool hide_thinking_block = false;
   bool quiet_startup = false;
 
+  PathRules skills;
+  PathRules prompts;
+  std::vector<std::string> pi_extensions;  ///< What `extensions` and `packages` name. piso loads none of it.
+
   std::vector<Path> plugins;
   std::vector<std::string> disabled_plugins;
   std::vector<std::string> in_process_plugins;
@@ -63,6 +87,9 @@ struct Settings {
 
   /// `compaction` with that model's overrides.
   CompactionSettings compaction_for(const ModelInfo& model) const;
+  ThinkingLevel thinking_level_for(const ModelInfo& model) const;
+
+  bool operator==(const Settings&) const = default;
 };
 
 /// Throws an Error with file and key rather than run on a guess, which could widen what the agent may do.

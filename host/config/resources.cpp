@@ -1,0 +1,137 @@
+#include "config/resources.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "config/folders.hpp"
+#include "config/json_file.hpp"
+#include "config/prompt_templates.hpp"
+#include "config/skills.hpp"
+#include "config/text_file.hpp"
+
+namespace piso {
+namespace {
+
+std::optional<Path> context_file_in(const Path& folder) {
+  for (const char* name : {"AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"}) {
+    if (is_present(folder / name) && !is_folder(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+/// The most general comes first: the user's own, then each folder from the root down.
+std::vector<ContextFile> load_context_files(const Workspace& workspace, const Warn& warn) {
+  std::vector<Path> folders = upwards_from(workspace.cwd);
+  folders.push_back(workspace.agent_dir.root);
+  std::ranges::reverse(folders);
+  std::vector<ContextFile> files;
+  std::set<Path> seen;
+  for (const Path& folder : folders) {
+    const auto path = context_file_in(folder);
+    if (!path || !seen.insert(real_path(*path)).second) continue;
+    auto content = read_markdown_file(*path, warn);
+    if (content && !trim(*content).empty()) files.push_back({*path, std::move(*content)});
+  }
+  return files;
+}
+
+std::optional<std::string> read_nearest(const Workspace& workspace, std::string_view name, const Warn& warn) {
+  for (const Path& folder : workspace.config_folders()) {
+    if (auto text = read_markdown_file(folder / name, warn)) return text;
+  }
+  return std::nullopt;
+}
+
+std::vector<Path> usual_skill_places(const Workspace& workspace) {
+  std::vector<Path> places;
+  if (workspace.trusted) {
+    places = project_skill_folders(workspace.cwd);
+    places.insert(places.begin(), workspace.project_dir() / "skills");
+  }
+  places.push_back(workspace.agent_dir / "skills");
+  places.push_back(home_directory() / ".agents/skills");
+  return places;
+}
+
+std::vector<Path> usual_template_places(const Workspace& workspace) {
+  std::vector<Path> places = workspace.config_folders();
+  for (Path& place : places) place /= "prompts";
+  return places;
+}
+
+/// Where to look, in order of precedence: what was asked for, then, if `discover`, the usual and the configured.
+std::vector<Path> search_order(std::vector<Path> places, bool discover, const std::vector<Path>& usual,
+                               const PathRules& rules, const Warn& warn) {
+  for (const Path& place : places) {
+    if (!is_present(place)) warn(fmt::format("cannot load {}: there is no such file or folder", place.native()));
+  }
+  if (!discover) return places;
+  places.insert(places.end(), usual.begin(), usual.end());
+  for (const Path& pattern : rules.added) {
+    for (Path& place : expand_glob(pattern)) places.push_back(std::move(place));
+  }
+  return places;
+}
+
+bool is_typescript_extension(const Path& entry) {
+  const auto holds = [&](const char* name) { return is_present(entry / name); };
+  return entry.extension() == ".ts" || entry.extension() == ".js" || holds("index.ts") || holds("index.js") ||
+         holds("package.json");
+}
+
+std::vector<std::string> mcp_servers(const Path& file) {
+  std::vector<std::string> names;
+  try {
+    const Json config = read_json_file(file).value_or(Json());
+    for (const auto& server : field(config, "mcpServers").items()) names.push_back("MCP server " + server.key());
+  } catch (const Error&) {
+    names.push_back(file.native());  // It is pi's to complain about.
+  }
+  return names;
+}
+
+}  // namespace
+
+std::optional<std::string> Resources::expand(std::string_view input) const {
+  if (!input.starts_with('/')) return std::nullopt;
+  const std::string_view command = input.substr(0, input.find_first_of(" \t\r\n")).substr(1);
+  const std::string_view arguments = trim(input.substr(1 + command.size()));
+  for (const Skill& skill : skills) {
+    if (command == "skill:" + skill.name) return invoke_skill(skill, arguments);
+  }
+  const auto found = std::ranges::find(templates, command, &PromptTemplate::name);
+  if (found == templates.end()) return std::nullopt;
+  return fill_template(found->body, split_template_arguments(arguments));
+}
+
+Resources load_resources(const Workspace& workspace, const Settings& settings, const ResourceOptions& options,
+                         const Warn& warn) {
+  const auto skill_places =
+      search_order(options.skill_paths, options.skills, usual_skill_places(workspace), settings.skills, warn);
+  const auto template_places =
+      search_order(options.template_paths, options.templates, usual_template_places(workspace), settings.prompts, warn);
+  return {.context_files = options.context_files ? load_context_files(workspace, warn) : std::vector<ContextFile>(),
+          .system_prompt = read_nearest(workspace, "SYSTEM.md", warn),
+          .appended_system_prompt = read_nearest(workspace, "APPEND_SYSTEM.md", warn).value_or(""),
+          .skills = load_skills(skill_places, settings.skills, warn),
+          .templates = load_templates(template_places, settings.prompts, warn)};
+}
+
+std::vector<std::string> pi_only_resources(const Workspace& workspace, const Settings& settings) {
+  std::vector<std::string> names = settings.pi_extensions;
+  for (const Path& folder : workspace.config_folders()) {
+    for (const Path& entry : visible_entries(folder / "extensions")) {
+      if (is_typescript_extension(entry)) names.push_back(entry.filename());
+    }
+    for (std::string& server : mcp_servers(folder / "mcp.json")) names.push_back(std::move(server));
+  }
+  return names;
+}
+
+}  // namespace piso

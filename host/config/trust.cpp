@@ -1,0 +1,40 @@
+#include "config/trust.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "base/json.hpp"
+#include "config/folders.hpp"
+#include "config/json_file.hpp"
+
+namespace piso {
+
+bool has_project_resources(const AgentDir& agent_dir, const Path& cwd) {
+  constexpr std::array kGuarded{"settings.json", "mcp.json", "extensions", "skills",
+                                "prompts",       "themes",   "SYSTEM.md",  "APPEND_SYSTEM.md"};
+  const Path project = Workspace{agent_dir, cwd}.project_dir();
+  const bool has_own_folder = is_folder(project) && real_path(project) != real_path(agent_dir.root);
+  const auto is_there = [&](const char* name) { return is_present(project / name); };
+  return (has_own_folder && std::ranges::any_of(kGuarded, is_there)) || !project_skill_folders(cwd).empty();
+}
+
+std::optional<bool> saved_trust(const AgentDir& agent_dir, const Path& cwd) {
+  const Warn ignore = [](const std::string&) {};
+  const Json schema = parse_json(R"({"additionalProperties": {"type": ["boolean", "null"]}})");
+  const Json decisions = read_config_file(agent_dir / "trust.json", schema, ignore);
+  for (const Path& folder : upwards_from(real_path(cwd))) {
+    if (const Json& decision = field(decisions, folder.native()); decision.is_boolean()) return decision.get<bool>();
+  }
+  // load_settings reports what is wrong with the value; here anything doubtful means "ask".
+  const Json settings = read_config_file(agent_dir / "settings.json", Json::object(), ignore);
+  const std::string fallback = string_field(settings, "defaultProjectTrust");
+  if (fallback == "always" || fallback == "never") return fallback == "always";
+  return std::nullopt;
+}
+
+void save_trust(const AgentDir& agent_dir, const Path& folder, bool trusted) {
+  update_json_file(agent_dir / "trust.json", [&](Json& decisions) { decisions[real_path(folder).native()] = trusted; });
+}
+
+}  // namespace piso
