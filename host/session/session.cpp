@@ -240,10 +240,11 @@ std::optional<Entry> Session::entry(const std::string& id) const {
   return state->entry_at(index);
 }
 
-std::vector<Entry> Session::entries() const {
+std::vector<Entry> Session::entries(const std::string& after_id) const {
   const State::Locked state(*state_);
   std::vector<Entry> entries;
-  for (EntryIndex index = 0; index < state->tree.size(); ++index) entries.push_back(state->entry_at(index));
+  const EntryIndex first = after_id.empty() ? 0 : state->index_of(after_id) + 1;
+  for (EntryIndex index = first; index < state->tree.size(); ++index) entries.push_back(state->entry_at(index));
   return entries;
 }
 

@@ -103,7 +103,8 @@ class Session {
 
   // These read compacted history from disk.
   std::optional<Entry> entry(const std::string& id) const;
-  std::vector<Entry> entries() const;                           ///< In the file's order.
+  /// In the file's order: all, or those after one.
+  std::vector<Entry> entries(const std::string& after_id = {}) const;
   std::vector<Entry> branch(const std::string& leaf_id) const;  ///< From the root.
   /// This branch's `custom` entries of one type, or of all if that is empty. Reads no others.
   std::vector<Entry> custom_entries(const std::string& custom_type) const;

@@ -1,0 +1,54 @@
+// Any bytes as a session file: it is refused, or it opens as a tree whose every entry is valid JSON.
+#include <cstdint>
+#include <cstdlib>
+#include <set>
+
+#include <sys/mman.h>
+
+#include "base/json.hpp"
+#include "session/html/markup.hpp"
+#include "session/session_reader.hpp"
+#include "session/session_stats.hpp"
+
+namespace {
+
+using namespace piso;
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void check_tree(const Session& session) {
+  std::set<std::string> earlier{""};
+  for (const Entry& entry : session.entries()) {
+    require(earlier.contains(entry.parent_id));
+    require(earlier.insert(entry.id).second);
+    require(from_raw(entry.json).is_object());
+    if (entry.message) html::render_markdown(text_of(*entry.message));
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const Fd memory(memfd_create("session", MFD_CLOEXEC));
+  require(write_all(memory.get(), {reinterpret_cast<const char*>(data), size}));
+  const Path file = fmt::format("/proc/self/fd/{}", memory.get());
+
+  std::shared_ptr<Session> session;
+  try {
+    session = Session::view(file, nullptr);
+  } catch (const Error&) {
+    return 0;
+  }
+  check_tree(*session);
+  stats_of(*session);
+  session->last_model();
+  read_session(file, size / 2, size);
+
+  const std::size_t before = session->messages().size();
+  session->append_message(make_user_message("more"));
+  require(session->messages().size() == before + 1);
+  check_tree(*session->fork(session->leaf_id(), {}, "/"));
+  return 0;
+}

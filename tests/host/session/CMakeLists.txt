@@ -1,0 +1,3 @@
+find_package(rapidcheck REQUIRED)
+
+piso_test(session piso_session rapidcheck)
