@@ -1,0 +1,61 @@
+#include "frontends/rpc/scheduler.hpp"
+
+namespace piso::rpc {
+
+void Scheduler::post(Job job, const std::stop_token& stop) {
+  constexpr std::size_t kMaxWaiting = 64;
+  std::unique_lock lock(mutex_);
+  if (!changed_.wait(lock, stop, [&] { return waiting_.size() < kMaxWaiting; })) return;
+  waiting_.push_back(std::move(job));
+  changed_.notify_all();
+}
+
+void Scheduler::close() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  changed_.notify_all();
+}
+
+void Scheduler::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    changed_.wait(lock, stop, [&] { return is_closed_ || !waiting_.empty(); });
+    if (stop.stop_requested() || waiting_.empty()) return;
+    start(std::move(waiting_.front()));
+    waiting_.pop_front();
+    changed_.notify_all();
+    changed_.wait_for(lock, stop, patience_, [&] { return !is_held_up_; });
+  }
+}
+
+void Scheduler::let_pass() {
+  const std::scoped_lock lock(mutex_);
+  is_held_up_ = false;
+  changed_.notify_all();
+}
+
+bool Scheduler::wait_until_idle(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  return changed_.wait(lock, stop, [&] { return ended_ == started_; });
+}
+
+void Scheduler::start(Job job) {
+  threads_.remove_if([](const auto& thread) { return thread.wait_for(Millis(0)) == std::future_status::ready; });
+  threads_.push_back(std::async(std::launch::async, [this, number = started_ + 1, job = std::move(job)] {
+    job([this, number] { let_pass_after(number); });
+    let_pass_after(number);
+    const std::scoped_lock lock(mutex_);
+    ++ended_;
+    changed_.notify_all();
+  }));
+  ++started_;
+  is_held_up_ = true;
+}
+
+void Scheduler::let_pass_after(std::uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  if (number == started_) is_held_up_ = false;
+  changed_.notify_all();
+}
+
+}  // namespace piso::rpc

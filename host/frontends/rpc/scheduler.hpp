@@ -1,0 +1,52 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <future>
+#include <list>
+#include <mutex>
+#include <stop_token>
+
+#include "base/clock.hpp"
+
+namespace piso::rpc {
+
+/// Starts jobs in the order they came, each on a thread of its own. A job holds up the next until it ends or lets it
+/// pass, but for no longer than the patience: so a script of commands runs in order, and `abort` still gets through.
+class Scheduler {
+ public:
+  using LetPass = std::function<void()>;
+  using Job = std::function<void(const LetPass&)>;  ///< Must not throw.
+
+  explicit Scheduler(Millis patience) : patience_(patience) {}
+
+  /// Waits while many jobs do.
+  void post(Job job, const std::stop_token& stop);
+  /// No more will be posted.
+  void close();
+  /// Starts the jobs, until it is closed and has none left, or until `stop`.
+  void run(const std::stop_token& stop);
+
+  /// On behalf of the job that started last.
+  void let_pass();
+  /// Returns false if `stop` came first.
+  bool wait_until_idle(const std::stop_token& stop = {});
+
+ private:
+  void start(Job job);
+  void let_pass_after(std::uint64_t number);
+
+  Millis patience_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Job> waiting_;
+  std::uint64_t started_ = 0;
+  std::uint64_t ended_ = 0;
+  bool is_held_up_ = false;
+  bool is_closed_ = false;
+  std::list<std::future<void>> threads_;  ///< Last, since their destructors wait for jobs that use the rest.
+};
+
+}  // namespace piso::rpc
