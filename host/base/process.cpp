@@ -17,9 +17,10 @@
 namespace piso {
 namespace {
 
-std::vector<std::string> environment_with(const Environment& changes) {
+std::vector<std::string> environment_of(const Command& command) {
+  const Environment& changes = command.environment;
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char** entry = environ; command.inherits_environment && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     if (!changes.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
   }
@@ -67,7 +68,7 @@ Child::Child(const Command& command, const Redirections& redirections) : leads_g
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (leads_group_ ? POSIX_SPAWN_SETSID : 0));
 
-  const auto environment = environment_with(command.environment);
+  const auto environment = environment_of(command);
   errno = posix_spawnp(&pid_, command.argv[0].c_str(), &actions, &attributes, c_strings(command.argv).data(),
                        c_strings(environment).data());
   if (errno != 0)

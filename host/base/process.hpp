@@ -23,6 +23,7 @@ struct Command {
   Path cwd;                       ///< Empty: piso's own.
   Environment environment;
   bool new_session = true;  ///< Leaves the terminal, so its keys and signals do not reach the child.
+  bool inherits_environment = true;
 };
 
 /// The child's descriptor numbers and ours behind them. Of 0, 1 and 2, those left out are /dev/null.
