@@ -25,7 +25,7 @@ std::shared_ptr<Shell> make_shell(ShellOptions options);
 
 struct ToolScope {
   Path cwd;
-  /// If set, the tools reach nothing outside this folder, nor a `.git` inside it, by any path or link.
+  /// If set, the tools reach nothing outside this folder by any path or link, and all but bash no `.git` inside it.
   Path root;
   /// Also readable by a confined bash.
   std::vector<Path> readable;

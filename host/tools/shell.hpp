@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tools/builtin_tools.hpp"
+#include "tools/supervisor/process_tree.hpp"
+
+namespace piso {
+
+struct ShellJob {
+  std::string command;
+  ToolScope scope;
+  std::optional<Millis> timeout;
+  std::stop_token stop;
+  std::function<void(std::string_view)> on_output;  ///< Raw stdout and stderr, merged.
+  std::function<void()> on_progress;                ///< Follows new output, at most ten times a second. May be empty.
+};
+
+struct ShellOutcome {
+  enum class Ending { Exited, TimedOut, Aborted };
+
+  Ending ending = Ending::Exited;
+  int exit_code = 0;
+  std::vector<supervisor::Process> left_running;
+};
+
+/// Runs commands, each under its own piso-supervise (supervisor/protocol.hpp). Thread-safe.
+class Shell {
+ public:
+  explicit Shell(ShellOptions options) : options_(std::move(options)) {}
+
+  /// Throws an Error if the command cannot be started.
+  ShellOutcome run(const ShellJob& job);
+
+ private:
+  Command supervised_command(const ShellJob& job) const;
+  void keep_open(Fd control);
+
+  ShellOptions options_;
+  std::mutex mutex_;
+  std::vector<Fd> background_;  ///< Closing one of these sockets ends what its command left running.
+};
+
+}  // namespace piso
