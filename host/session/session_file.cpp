@@ -13,6 +13,7 @@
 #include "base/ids.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "config/text_file.hpp"
 #include "session/entry_json.hpp"
 #include "session/line_reader.hpp"
 
@@ -62,12 +63,29 @@ std::string upgraded(std::string_view text) {
   return result;
 }
 
+/// By the BOM or the first brace. Other zero bytes are more likely left by a crash.
+bool is_utf16(int fd) {
+  using namespace std::string_view_literals;
+  const std::string start = read_at(fd, 0, 2);
+  return start == "\xFF\xFE" || start == "\xFE\xFF" || start == "{\0"sv || start == "\0{"sv;
+}
+
 /// No value if the file can be used as it is.
 std::optional<std::string> converted(const Path& file, int fd) {
-  LineReader lines(fd);
-  const auto first = lines.next();
-  if (!first || version_in(first->text) >= kSessionVersion) return std::nullopt;
-  return upgraded(read_file(file, kMaxConvertedBytes));
+  if (!is_utf16(fd)) {
+    LineReader lines(fd);
+    const auto first = lines.next();
+    if (!first || version_in(first->text) >= kSessionVersion) return std::nullopt;
+  }
+  std::string text = read_file(file, kMaxConvertedBytes);
+  try {
+    text = decode_text(text);
+  } catch (const Error& error) {
+    throw Error("{}: {}", file.native(), error.what());
+  }
+  const std::string_view first_line = trim(text).substr(0, trim(text).find('\n'));
+  if (!header_from_json(parse_entry(first_line))) throw Error("{} is not a session", file.native());
+  return version_in(first_line) < kSessionVersion ? upgraded(text) : std::move(text);
 }
 
 }  // namespace

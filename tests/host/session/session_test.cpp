@@ -79,6 +79,14 @@ TEST_CASE_METHOD(SessionFixture, "a session of version 1 is converted, and its o
   CHECK(dir.read(trim(warnings.substr(warnings.find(file.native())))) == original);
 }
 
+TEST_CASE_METHOD(SessionFixture, "a session that was saved as UTF-16 is converted") {
+  std::string wide = GENERATE("\xFF\xFE", "");
+  for (const char c : kHeaderLine + user_line("a", "", "caf\xE9")) wide += {c, '\0'};
+  open(wide)->append_message(reply_of("two"));
+  CHECK_THAT(warnings, has_text("converted"));
+  CHECK(texts_in(*open()) == Texts{"café", "two"});
+}
+
 TEST_CASE_METHOD(SessionFixture, "a message keeps its address through appends and a compaction") {
   const auto session = create();
   session->append_message(make_user_message("one"));
