@@ -38,18 +38,28 @@ class ModelSelection {
   std::optional<ThinkingLevel> cycle_thinking();
 
   /// A connection of its own, for a conversation beside the session's.
-  std::shared_ptr<Model> connect(const ModelInfo& info);
+  std::shared_ptr<Model> connect(ModelInfo info);
+  /// The session's own connection. Throws like required(), and if the model has no credentials.
+  std::shared_ptr<Model> connection();
 
- private:
-  friend class Runtime;
-
-  /// From the flags, else the session, else the settings.
+  /// From the flags, else the session, else the settings. Throws only if a flag names an unknown model.
   void choose_for_session();
+  /// Goes back to what a resumed session used, unless a flag has chosen.
+  void restore();
   /// Stores the choice in the session unless it is there.
   void record();
-  std::shared_ptr<Model> connection();
+  /// Takes up changes to the models' files and to the settings.
+  void refresh();
+  /// Drops the connection, which may be a plugin's.
   void disconnect();
-  const std::vector<std::string> scope() const;
+
+ private:
+  std::vector<std::string> scope() const;
+  ThinkingLevel wanted_thinking() const;
+  std::optional<ModelChoice> choice_of_flags();
+  std::optional<ModelChoice> choice_of_session() const;
+  std::optional<ModelChoice> choice_of_settings();
+  void require_credentials(const ModelInfo& model) const;
 
   Runtime& runtime_;
   ModelRegistry registry_;

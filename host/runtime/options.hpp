@@ -40,6 +40,9 @@ struct Options {
 
   std::optional<std::string> system_prompt;
   std::vector<std::string> appended_system_prompts;
+
+  std::string theme;     ///< Over the setting.
+  bool verbose = false;  ///< Over `quietStartup`.
 };
 
 }  // namespace piso

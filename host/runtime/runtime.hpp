@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "agent/event_bus.hpp"
+#include "agent/input_queue.hpp"
 #include "agent/run_outcome.hpp"
 #include "base/install_tree.hpp"
 #include "base/log.hpp"
@@ -22,33 +23,12 @@
 #include "runtime/extensions.hpp"
 #include "runtime/model_selection.hpp"
 #include "runtime/options.hpp"
+#include "runtime/prompt.hpp"
 #include "runtime/toolbox.hpp"
 #include "session/session.hpp"
 #include "session/session_store.hpp"
 
 namespace piso {
-
-struct Prompt {
-  std::string text;
-  std::vector<Image> images;
-  InputSource source = InputSource::Interactive;
-  std::optional<Delivery> delivery;  ///< Without it, a prompt is refused while a run is active.
-  std::string plugin;                ///< The sender, if the source is Extension.
-};
-
-enum class Disposition { Started, Queued, Handled };
-
-/// When a plugin's custom message joins the conversation.
-struct CustomDelivery {
-  Delivery during_run = Delivery::Steer;
-  bool trigger_turn = false;  ///< When idle: start a run, rather than only store it.
-  bool next_prompt = false;   ///< Wait for the user's next prompt instead.
-};
-
-struct QueuedTexts {
-  std::vector<std::string> steering;
-  std::vector<std::string> follow_up;
-};
 
 struct ContextUsage {
   std::optional<std::int64_t> tokens;  ///< Unknown between a compaction and the next reply.
@@ -69,8 +49,8 @@ class Runtime {
   void configure(Options options);
   /// Returns the one it replaces.
   std::shared_ptr<Ui> set_ui(std::shared_ptr<Ui> ui);
-  /// Blocks. Opens the session and tells the plugins.
-  void start();
+  /// Blocks. Opens the session, calls `opened`, and tells the plugins.
+  void start(const std::function<void()>& opened = {});
   /// Blocks. Aborts what runs and tells the plugins; `stop` cuts their farewell short. Later input is refused.
   void shutdown(const std::stop_token& stop);
 

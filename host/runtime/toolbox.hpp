@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +18,7 @@ class Toolbox {
  public:
   explicit Toolbox(Runtime& runtime) : runtime_(runtime) {}
 
+  /// Without those that the command line rules out: no plugin can turn them on.
   Tools all();
   Tools active();
   /// Throws an Error that names an unknown tool.
@@ -26,18 +27,22 @@ class Toolbox {
   /// The built-in tool even where a plugin has replaced it; null if there is none.
   ToolPtr builtin(const std::string& name);
 
+  /// Warns of each name on the command line that is no tool.
+  void check_flags();
+
   std::shared_ptr<Shell> shell();
   ShellOptions shell_options() const;
 
  private:
   Tools builtins();
-  bool is_active_by_default(const std::string& name) const;
+  Tools known();
+  bool is_active_by_default(const std::string& name, bool is_builtin) const;
 
   Runtime& runtime_;
   std::mutex mutex_;
   std::shared_ptr<Shell> shell_;
   Tools builtins_;
-  std::optional<std::vector<std::string>> chosen_;
+  std::map<std::string, bool> chosen_;  ///< By set_active. A tool that appears later keeps its default.
 };
 
 }  // namespace piso

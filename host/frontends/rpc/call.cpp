@@ -19,10 +19,7 @@ void Call::succeed_with_raw(std::string_view data) { respond({{"command", type()
 
 void Call::fail(std::string_view error) { respond({{"command", type()}, {"success", false}, {"error", error}}); }
 
-void Call::report(std::string_view type, const Json& fields) {
-  out_.write(record(type, fields));
-  out_.flush();
-}
+void Call::report(std::string_view type, const Json& fields) { out_.write(record(type, fields)); }
 
 void Call::respond(const Json& outcome, std::string_view data) {
   if (std::exchange(answered_, true)) return;
@@ -32,7 +29,6 @@ void Call::respond(const Json& outcome, std::string_view data) {
     line.append(R"(,"data":)").append(data).push_back('}');
   }
   out_.write_line(line);
-  out_.flush();
 }
 
 Json Call::record(std::string_view type, const Json& fields) const {

@@ -86,7 +86,6 @@ void ClientUi::send(const std::string& id, std::string_view method, const Json& 
   const std::scoped_lock lock(out_mutex_);
   if (out_ == nullptr) return;
   out_->write(request);
-  out_->flush();
 }
 
 void ClientUi::tell(std::string_view method, const Json& fields) { send(new_uuid(), method, fields); }

@@ -59,7 +59,6 @@ class Server {
     commands_.stop_for_good();
     runtime_.shutdown(signal);
     scheduler_.wait_until_idle();
-    out_.flush();
     return out_.broken() ? 1 : 0;
   }
 

@@ -1,0 +1,1 @@
+piso_layer(agent piso_config piso_session)

@@ -1,0 +1,57 @@
+#include "agent/input_queue.hpp"
+
+#include <utility>
+
+namespace piso {
+
+template <typename Predicate>
+Messages InputQueue::take_if(Predicate wanted) {
+  Messages taken;
+  for (auto item = items_.begin(); item != items_.end();) {
+    if (wanted(*item)) {
+      taken.push_back(std::move(item->message));
+      item = items_.erase(item);
+    } else {
+      ++item;
+    }
+  }
+  return taken;
+}
+
+void InputQueue::push(MessagePtr message, Delivery delivery) {
+  const auto* user = message->as<UserMessage>();
+  const bool from_plugin = user == nullptr || !user->plugin.empty();
+  items_.push_back({std::move(message), delivery, from_plugin});
+}
+
+Messages InputQueue::take(Delivery delivery, QueueMode mode) {
+  bool took_one = false;
+  return take_if([&](const Item& item) {
+    if (item.delivery != delivery) return false;
+    if (item.from_plugin && delivery == Delivery::Steer) return true;
+    return mode == QueueMode::All || !std::exchange(took_one, true);
+  });
+}
+
+Messages InputQueue::take_plugin_steers() {
+  return take_if([](const Item& item) { return item.from_plugin && item.delivery == Delivery::Steer; });
+}
+
+Messages InputQueue::take_plugin_messages() {
+  return take_if([](const Item& item) { return item.from_plugin; });
+}
+
+void InputQueue::drop_user_messages() {
+  std::erase_if(items_, [](const Item& item) { return !item.from_plugin; });
+}
+
+QueuedTexts InputQueue::texts() const {
+  QueuedTexts texts;
+  for (const Item& item : items_) {
+    if (item.from_plugin) continue;
+    (item.delivery == Delivery::Steer ? texts.steering : texts.follow_up).push_back(text_of(*item.message));
+  }
+  return texts;
+}
+
+}  // namespace piso

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "config/settings.hpp"
+#include "core/events.hpp"
+
+namespace piso {
+
+struct QueuedTexts {
+  std::vector<std::string> steering;
+  std::vector<std::string> follow_up;
+};
+
+/// Messages that wait to join a run, oldest first. Not thread-safe.
+class InputQueue {
+ public:
+  void push(MessagePtr message, Delivery delivery);
+
+  /// Of the user's messages, one or all. A plugin's steer never waits behind them.
+  Messages take(Delivery delivery, QueueMode mode);
+  Messages take_plugin_steers();
+  Messages take_plugin_messages();
+  void drop_user_messages();
+
+  bool empty() const { return items_.empty(); }
+  /// The user's own.
+  QueuedTexts texts() const;
+
+ private:
+  struct Item {
+    MessagePtr message;
+    Delivery delivery;
+    bool from_plugin;
+  };
+
+  template <typename Predicate>
+  Messages take_if(Predicate wanted);
+
+  std::deque<Item> items_;
+};
+
+}  // namespace piso

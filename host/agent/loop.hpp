@@ -1,0 +1,59 @@
+// The agent loop: ask the model, run the tools it calls, and go on until it has nothing more to do.
+// It knows no terminal, no HTTP and no plugin. Its driver hands it a model and tools, and events leave by the bus.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "agent/event_bus.hpp"
+#include "agent/run_outcome.hpp"
+#include "base/warn.hpp"
+#include "config/settings.hpp"
+#include "core/model.hpp"
+#include "session/session.hpp"
+
+namespace piso {
+
+struct TurnSetup {
+  std::shared_ptr<Model> model;
+  Tools tools;
+  std::string system_prompt;
+  ThinkingLevel thinking = ThinkingLevel::Off;
+  std::optional<std::int64_t> max_tokens;
+  RetrySettings retry;
+  std::optional<std::int64_t> compaction_threshold;  ///< No value: never compact.
+  Warn notice;                                       ///< For what a provider has to tell the user; may be empty.
+};
+
+/// The owner of a run, called on the loop's thread. The defaults are those of a run that nobody joins.
+class LoopDriver {
+ public:
+  virtual ~LoopDriver() = default;
+
+  /// Asked for every request, so that a change takes effect at once.
+  virtual TurnSetup prepare_turn() = 0;
+
+  /// A verdict ends the run, whatever the model wanted to do next.
+  virtual std::optional<RunOutcome> after_turn(const event::TurnEnd&, const std::stop_token&) { return std::nullopt; }
+
+  /// What opens the next turn: steers, and follow-ups once the model is done.
+  virtual Messages take_input(Delivery, const std::stop_token&) { return {}; }
+  /// What plugins have sent since, taken just before the request.
+  virtual Messages take_late_input(const std::stop_token&) { return {}; }
+
+  /// Returns whether the conversation became shorter.
+  virtual bool compact(CompactionReason, const std::stop_token&) { return false; }
+  /// Returns false if the wait was given up.
+  virtual bool wait_to_retry(Millis delay, const std::stop_token& stop) { return sleep_for(delay, stop); }
+};
+
+/// Stores a message and announces it.
+void admit_message(const MessagePtr& message, Session& session, EventBus& bus, const std::stop_token& stop);
+
+/// Runs from `agent_start` to the last `agent_end`. Every failure is in the outcome.
+RunOutcome run_loop(Messages input, LoopDriver& driver, Session& session, EventBus& bus, const std::stop_token& stop);
+
+}  // namespace piso

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/events.hpp"
+
+namespace piso {
+
+struct Prompt {
+  std::string text;
+  std::vector<Image> images;
+  InputSource source = InputSource::Interactive;
+  std::optional<Delivery> delivery;  ///< Without it, a prompt is refused while a run is active.
+  std::string plugin;                ///< The sender, if the source is Extension.
+};
+
+enum class Disposition { Started, Queued, Handled };
+
+/// When a plugin's custom message joins the conversation.
+struct CustomDelivery {
+  Delivery during_run = Delivery::Steer;
+  bool trigger_turn = false;  ///< When idle: start a run, rather than only store it.
+  bool next_prompt = false;   ///< Wait for the user's next prompt instead.
+};
+
+}  // namespace piso

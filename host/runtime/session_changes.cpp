@@ -1,0 +1,185 @@
+// The Runtime methods that start, replace, rewind, compact or reload a session.
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "runtime/runtime_state.hpp"
+
+namespace piso {
+namespace {
+
+Entry required_entry(const Session& session, const std::string& id) {
+  if (auto entry = session.entry(id)) return *entry;
+  throw Error("the session has no entry {}", id);
+}
+
+bool is_user_message(const Entry& entry) { return entry.message && entry.message->as<UserMessage>() != nullptr; }
+
+/// What lies on the current branch but not on the way to `target_id`.
+Messages messages_left_behind(const Session& session, const std::string& target_id) {
+  const std::vector<Entry> left = session.branch(session.leaf_id());
+  const std::vector<Entry> target = session.branch(target_id);
+  Messages messages;
+  for (auto entry = std::ranges::mismatch(left, target, {}, &Entry::id, &Entry::id).in1; entry != left.end(); ++entry) {
+    if (entry->message) messages.push_back(entry->message);
+  }
+  return messages;
+}
+
+}  // namespace
+
+Path Runtime::State::session_folder() const {
+  return options.session.persist ? runtime.session_store().folder_for(workspace.cwd) : Path();
+}
+
+void Runtime::State::begin_session(const std::string& reason, const Path& previous_file, const std::stop_token& stop) {
+  const auto load = [&](const ResourceOptions& wanted, const Warn& warn) {
+    resources.exchange(std::make_shared<Resources>(load_resources(workspace, *settings.get(), wanted, warn)));
+  };
+  // Loaded first, so that a `session_start` handler sees the commands and the system prompt.
+  std::vector<std::string> said;
+  load(options.resources, [&](const std::string& line) { runtime.warn()(said.emplace_back(line)); });
+  bus.emit(event::SessionStart{reason, previous_file.string()}, stop);
+
+  const auto added =
+      bus.emit(event::ResourcesDiscover{workspace.cwd.string(), reason == "reload" ? reason : "startup"}, stop);
+  if (added.skill_paths.empty() && added.prompt_paths.empty()) return;
+  ResourceOptions wanted = options.resources;
+  for (const std::string& path : added.skill_paths) wanted.skill_paths.push_back(resolve_path(path, workspace.cwd));
+  for (const std::string& path : added.prompt_paths) wanted.template_paths.push_back(resolve_path(path, workspace.cwd));
+  load(wanted, [&](const std::string& line) {
+    if (std::ranges::find(said, line) == said.end()) runtime.warn()(line);
+  });
+}
+
+void Runtime::State::replace_session(std::shared_ptr<Session> next, const std::string& reason,
+                                     const std::stop_token& stop) {
+  bus.emit(event::SessionShutdown{reason}, stop);
+  const Path previous_file = session.exchange(std::move(next))->file();
+  runner.clear_queue();
+  if (reason == "resume" && session.get()->last_model()) models->restore();
+  bus.emit(event::SessionChanged{reason});
+  begin_session(reason, previous_file, stop);
+}
+
+bool Runtime::new_session(const Path& parent_session) {
+  return state_->interrupt_for([&](const std::stop_token& stop) {
+    if (bus().emit(event::SessionBeforeSwitch{"new"}, stop).cancel) return false;
+    const SessionHeader header{.cwd = workspace().cwd, .parent_session = parent_session};
+    const Path folder = state_->session_folder();
+    state_->replace_session(folder.empty() ? Session::in_memory(header) : Session::create_in(folder, header, warn()),
+                            "new", stop);
+    return true;
+  });
+}
+
+bool Runtime::switch_session(const Path& file) {
+  return state_->interrupt_for([&](const std::stop_token& stop) {
+    if (bus().emit(event::SessionBeforeSwitch{"resume", file.string()}, stop).cancel) return false;
+    std::error_code unreadable;
+    auto next = fs::equivalent(file, session()->file(), unreadable) ? session()
+                : options().session.persist                         ? Session::open(file, warn())
+                                                                    : Session::view(file, warn());
+    const Path held_in = next->header().cwd;
+    state_->replace_session(std::move(next), "resume", stop);
+    if (!held_in.empty() && held_in != workspace().cwd) {
+      warn()(fmt::format("this session began in {}; the tools now work in {}", held_in.string(),
+                         workspace().cwd.string()));
+    }
+    return true;
+  });
+}
+
+std::optional<std::string> Runtime::fork_before(const std::string& entry_id) {
+  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<std::string> {
+    const Entry entry = required_entry(*session(), entry_id);
+    if (!is_user_message(entry)) throw Error("entry {} is not a user message", entry_id);
+    if (bus().emit(event::SessionBeforeFork{entry_id, "before"}, stop).cancel) return std::nullopt;
+    state_->replace_session(session()->fork(entry.parent_id, state_->session_folder(), workspace().cwd), "fork", stop);
+    return text_of(*entry.message);
+  });
+}
+
+bool Runtime::clone() {
+  return state_->interrupt_for([&](const std::stop_token& stop) {
+    const std::string leaf = session()->leaf_id();
+    if (leaf.empty()) throw Error("the session is empty, so there is nothing to clone");
+    if (bus().emit(event::SessionBeforeFork{leaf, "at"}, stop).cancel) return false;
+    state_->replace_session(session()->fork(leaf, state_->session_folder(), workspace().cwd), "fork", stop);
+    return true;
+  });
+}
+
+std::optional<std::string> Runtime::navigate(const std::string& entry_id,
+                                             const std::optional<std::string>& summary_focus) {
+  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<std::string> {
+    const auto current = session();
+    const Entry target = required_entry(*current, entry_id);
+    const std::string old_leaf = current->leaf_id();
+    const auto move = bus().emit(event::SessionBeforeTree{entry_id, old_leaf, summary_focus.has_value(),
+                                                          messages_left_behind(*current, entry_id)},
+                                 stop);
+    if (move.cancel) return std::nullopt;
+
+    Summary summary;
+    if (summary_focus && move.summary) {
+      summary.text = *move.summary;
+    } else if (summary_focus && !move.messages_to_summarize.empty()) {
+      summary = state_->runner.summarize_aside({.purpose = SummaryTask::Purpose::AbandonedBranch,
+                                                .messages = move.messages_to_summarize,
+                                                .focus = *summary_focus},
+                                               stop);
+    }
+    current->move_leaf(is_user_message(target) ? target.parent_id : entry_id);
+    if (!summary.text.empty()) current->append_branch_summary({summary.text, old_leaf}, summary.usage);
+    bus().emit(event::SessionChanged{"tree"});
+    bus().emit(event::SessionTree{current->leaf_id(), old_leaf}, stop);
+    return is_user_message(target) ? text_of(*target.message) : "";
+  });
+}
+
+CompactionResult Runtime::State::compact(const std::string& focus, const std::stop_token& stop) {
+  auto result = runner.compact_now(CompactionReason::Manual, focus, stop);
+  if (!result) throw Error("nothing to compact: the conversation is too short");
+  session.get()->sync();
+  return *result;
+}
+
+CompactionResult Runtime::compact(const std::string& focus) {
+  return state_->interrupt_for([&](const std::stop_token& stop) { return state_->compact(focus, stop); });
+}
+
+void Runtime::request_compaction(std::string focus) {
+  state_->scheduler.post(
+      [this, focus = std::move(focus)](const std::stop_token& stop) { state_->compact(focus, stop); },
+      Scheduler::When::BetweenTurns);
+}
+
+std::vector<std::string> Runtime::State::reload(const std::stop_token& stop) {
+  std::vector<std::string> failures;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  bus.emit(event::SessionShutdown{"reload"}, stop);
+  attempt([&] { settings.exchange(std::make_shared<Settings>(load_settings(workspace, runtime.warn()))); });
+  models->disconnect();
+  attempt([&] { std::ranges::move(runtime.extensions().reload(stop), std::back_inserter(failures)); });
+  attempt([&] { models->refresh(); });
+  begin_session("reload", {}, stop.stop_requested() ? std::stop_token() : stop);
+  return failures;
+}
+
+std::vector<std::string> Runtime::reload() {
+  return state_->scheduler.perform([this](const std::stop_token& stop) { return state_->reload(stop); },
+                                   Scheduler::When::BetweenTurns);
+}
+
+void Runtime::request_reload() {
+  state_->scheduler.post([this](const std::stop_token& stop) { std::ranges::for_each(state_->reload(stop), warn()); },
+                         Scheduler::When::BetweenTurns);
+}
+
+}  // namespace piso
