@@ -1,0 +1,66 @@
+#include "providers/formats/chat_dialect.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "providers/formats/common.hpp"
+
+namespace piso {
+namespace {
+
+/// Their chat templates are as strict as Mistral's own service, whoever serves them.
+bool is_mistral_model(const std::string& id) {
+  constexpr std::array kFamilies{"mistral", "mixtral", "ministral", "codestral", "devstral", "magistral", "pixtral"};
+  return std::ranges::any_of(kFamilies, [name = to_lower(id)](const char* family) { return contains(name, family); });
+}
+
+/// These refuse `max_tokens`, also behind a gateway.
+bool is_openai_model(std::string_view id) {
+  return (id.starts_with("gpt-") && !id.starts_with("gpt-oss")) || id.starts_with("o1") || id.starts_with("o3") ||
+         id.starts_with("o4");
+}
+
+}  // namespace
+
+ChatDialect::ChatDialect(const ModelInfo& model) {
+  // By address alone: OPENAI_BASE_URL puts any server under the name of this provider.
+  const bool openai = is_served_by(model, {}, "openai.com");
+  const bool openrouter = is_served_by(model, "openrouter", "openrouter.ai");
+  const bool deepseek = is_served_by(model, "deepseek", "deepseek.com");
+  const bool gemini = is_served_by(model, "google", "generativelanguage.googleapis.com");
+  const bool groq = is_served_by(model, "groq", "groq.com");
+  const bool mistral = is_served_by(model, "mistral", "mistral.ai");
+  const bool xai = is_served_by(model, "xai", "x.ai");
+  const bool zai = is_served_by(model, "zai", "z.ai");
+  const bool mistral_template = mistral || is_mistral_model(model.id);
+
+  const Json compat = from_raw(model.compat);
+  const auto flag = [&compat](std::string_view key, bool usual) { return bool_field(compat, key, usual); };
+  const auto word = [&compat](std::string_view key, std::string_view usual) {
+    return string_field(compat, key, usual);
+  };
+
+  system_role = model.reasoning && flag("supportsDeveloperRole", openai) ? "developer" : "system";
+  max_tokens_field =
+      word("maxTokensField", openai || is_openai_model(model.id) ? "max_completion_tokens" : "max_tokens");
+  thinking_format = word("thinkingFormat", openrouter ? "openrouter" : deepseek ? "deepseek" : zai ? "zai" : "openai");
+  sends_store = flag("supportsStore", openai);
+  sends_cache_key = word("promptCacheKeyMode", openai ? "enabled" : "") == "enabled";
+  sends_effort = flag("supportsReasoningEffort", !xai && !zai);
+  asks_for_usage = flag("supportsUsageInStreaming", !mistral);
+  marks_cache =
+      word("cacheControlFormat", openrouter && model.id.starts_with("anthropic/") ? "anthropic" : "") == "anthropic";
+  reports_finish = flag("supportsFinishReason", true);
+  accepts_reasoning = flag("supportsReasoningReplay", !groq);
+  needs_reasoning = flag("requiresReasoningContentOnAssistantMessages", deepseek && model.reasoning);
+  needs_thinking_as_text = flag("requiresThinkingAsText", false);
+  needs_call_signature = gemini;
+  needs_short_call_ids = flag("requiresMistralToolIds", mistral_template);
+  needs_result_name = flag("requiresToolResultName", mistral);
+  needs_reply_text = flag("requiresNonNullAssistantContent", false);
+  needs_alternation = flag("requiresAssistantAfterToolResult", mistral_template);
+}
+
+}  // namespace piso

@@ -1,0 +1,194 @@
+// Requests in OpenAI's chat completions, which most other servers also speak.
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "providers/formats/chat_dialect.hpp"
+#include "providers/formats/common.hpp"
+#include "providers/formats/formats.hpp"
+#include "providers/http/url.hpp"
+
+namespace piso {
+namespace {
+
+bool is_image(const Block& block) { return std::holds_alternative<Image>(block); }
+
+Json chat_text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
+
+/// A tool's message cannot hold images, so they follow in one of the user's.
+Content images_of_results(const Turn& turn) {
+  Content images;
+  for (const AnsweredCall& answered : turn.calls) {
+    if (std::ranges::none_of(answered.result, is_image)) continue;
+    images.emplace_back(Text{"From the result of the call " + answered.id + ":"});
+    std::ranges::copy_if(answered.result, std::back_inserter(images), is_image);
+  }
+  return images;
+}
+
+class ChatFormat final : public WireFormat {
+ public:
+  explicit ChatFormat(const ModelInfo& model) : model_(model), dialect_(model) {}
+
+  Traits traits() const override { return {dialect_.marks_cache, contains(model_.id, "claude")}; }
+  std::string url() const override { return append_path(model_.base_url, "/chat/completions"); }
+  HttpHeaders headers(const std::string& api_key) const override { return bearer_headers(api_key); }
+
+  bool accepts_call_id(std::string_view id) const override {
+    constexpr std::size_t kOpenAiLimit = 40;
+    if (!dialect_.needs_short_call_ids) return !id.empty() && id.size() <= kOpenAiLimit;
+    return id.size() == 9 && std::ranges::all_of(id, [](unsigned char c) { return std::isalnum(c) != 0; });
+  }
+
+  Json preamble(const ModelRequest& request) const override {
+    Json body{{"model", model_.id}};
+    for (const ToolSpec& tool : request.tools) {
+      Json function{{"name", tool.name}, {"description", tool.description}, {"parameters", parameters_of(tool)}};
+      body["tools"].push_back({{"type", "function"}, {"function", std::move(function)}});
+    }
+    body["messages"] = Json::array();
+    if (!trim(request.system_prompt).empty()) {
+      Json system = message(dialect_.system_role, {Text{request.system_prompt}});
+      if (dialect_.marks_cache) system["content"][0]["cache_control"] = {{"type", "ephemeral"}};
+      body["messages"].push_back(std::move(system));
+    }
+    return body;
+  }
+
+  Json encode(const Turn& turn) const override {
+    Json items = Json::array();
+    const auto add_input = [&](const Content& content) {
+      if (dialect_.needs_alternation && !items.empty() && items.back()["role"] != "assistant") {
+        items.push_back({{"role", "assistant"}, {"content", "Noted."}});
+      }
+      items.push_back(message("user", content));
+    };
+    if (turn.reply != nullptr) items.push_back(encode_reply(turn));
+    for (const AnsweredCall& answered : turn.calls) items.push_back(encode_result(answered));
+    if (const Content images = images_of_results(turn); !images.empty()) add_input(images);
+    std::ranges::for_each(turn.inputs, add_input);
+    return items;
+  }
+
+  Json settings(const ModelRequest& request, std::int64_t max_tokens) const override {
+    Json settings{{"stream", true}, {dialect_.max_tokens_field, max_tokens}};
+    if (dialect_.asks_for_usage) settings["stream_options"] = {{"include_usage", true}};
+    if (dialect_.sends_store) settings["store"] = false;
+    if (dialect_.sends_cache_key && !request.session_id.empty()) {
+      settings["prompt_cache_key"] = utf8_head(request.session_id, 64);
+    }
+    if (model_.reasoning) add_thinking(settings, request);
+    if (const Json routing = field(from_raw(model_.compat), "openRouterRouting"); !routing.empty()) {
+      settings["provider"] = routing;
+    }
+    return settings;
+  }
+
+  std::unique_ptr<Decoder> decoder(ReplyBuilder& reply) const override {
+    return make_chat_decoder(reply, dialect_.reports_finish);
+  }
+
+ private:
+  /// A plain string where that will do, since simple servers take nothing else.
+  Json content_of(const Content& content) const {
+    if (!dialect_.marks_cache && std::ranges::none_of(content, is_image)) return text_of(content);
+    Json parts = Json::array();
+    for (const Block& block : content) {
+      if (const auto* image = std::get_if<Image>(&block)) {
+        parts.push_back({{"type", "image_url"}, {"image_url", {{"url", data_url(*image)}}}});
+      } else {
+        parts.push_back(chat_text_part(std::get<Text>(block).text));
+      }
+    }
+    return parts;
+  }
+
+  Json message(std::string_view role, const Content& content) const {
+    return {{"role", role}, {"content", content_of(content)}};
+  }
+
+  Json encode_result(const AnsweredCall& answered) const {
+    Json item{{"role", "tool"}, {"tool_call_id", answered.id}};
+    if (dialect_.needs_result_name) item["name"] = answered.name;
+    std::string text = text_of(answered.result);
+    item["content"] = content_of({Text{text.empty() ? "(an image, which follows)" : std::move(text)}});
+    return item;
+  }
+
+  Json encode_reply(const Turn& turn) const {
+    Json item{{"role", "assistant"}, {"content", dialect_.needs_reply_text ? Json("") : Json()}};
+    if (std::string text = text_of(turn.reply->content); !trim(text).empty()) item["content"] = std::move(text);
+    if (turn.replays_reasoning && dialect_.accepts_reasoning) add_reasoning(item, turn.reply->content);
+    if (dialect_.needs_reasoning) item.emplace("reasoning_content", "");
+
+    for (const AnsweredCall& answered : turn.calls) {
+      Json call{{"id", answered.id},
+                {"type", "function"},
+                {"function", {{"name", answered.name}, {"arguments", answered.call->arguments.text}}}};
+      std::string signature = turn.replays_reasoning ? answered.call->signature : std::string();
+      // Gemini signs the first call of a reply, and documents this stand-in for a call that it did not make.
+      if (signature.empty() && dialect_.needs_call_signature && &answered == &turn.calls.front()) {
+        signature = "skip_thought_signature_validator";
+      }
+      if (!signature.empty() && signature_json(signature).is_null()) {
+        call["extra_content"]["google"]["thought_signature"] = signature;
+      }
+      item["tool_calls"].push_back(std::move(call));
+    }
+    return item;
+  }
+
+  /// Reasoning goes back as it came. Its signature is the name of its field, or the list of its opaque parts.
+  void add_reasoning(Json& item, const Content& content) const {
+    std::string text;
+    std::string source;
+    for (const Block& block : content) {
+      const auto* thinking = std::get_if<Thinking>(&block);
+      if (thinking == nullptr) continue;
+      text += thinking->text;
+      if (source.empty()) source = thinking->signature;
+    }
+    const std::string said = string_field(item, "content");
+    if (Json details = signature_json(source); details.is_array()) {
+      item["reasoning_details"] = std::move(details);
+    } else if (text.empty()) {
+      return;
+    } else if (dialect_.needs_thinking_as_text) {
+      item["content"] = text + "\n\n" + said;
+    } else if (source == "content") {
+      item["content"] = Json::array({{{"type", "thinking"}, {"thinking", Json::array({chat_text_part(text)})}}});
+      if (!said.empty()) item["content"].push_back(chat_text_part(said));
+    } else if (source.starts_with("reasoning")) {
+      item[source] = text;
+    }
+  }
+
+  void add_thinking(Json& settings, const ModelRequest& request) const {
+    const std::string& format = dialect_.thinking_format;
+    const bool on = thinks(model_, request);
+    const std::optional<std::string> effort = effort_of(model_, request);
+    if (format == "openrouter") {
+      settings["reasoning"]["effort"] = effort.value_or("none");
+    } else if (format == "string-thinking") {
+      settings["thinking"] = effort.value_or("none");
+    } else if (format == "qwen-chat-template" || format == "chat-template") {
+      settings["chat_template_kwargs"]["enable_thinking"] = on;
+    } else {
+      if (format == "deepseek" || format == "zai") settings["thinking"]["type"] = on ? "enabled" : "disabled";
+      if (format == "qwen") settings["enable_thinking"] = on;
+      if (format == "together") settings["reasoning"]["enabled"] = on;
+      if (effort && dialect_.sends_effort && (on || format == "openai")) settings["reasoning_effort"] = *effort;
+    }
+  }
+
+  const ModelInfo model_;
+  const ChatDialect dialect_;
+};
+
+}  // namespace
+
+std::unique_ptr<WireFormat> make_chat_format(const ModelInfo& model) { return std::make_unique<ChatFormat>(model); }
+
+}  // namespace piso

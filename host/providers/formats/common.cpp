@@ -1,0 +1,52 @@
+#include "providers/formats/common.hpp"
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "providers/http/url.hpp"
+
+namespace piso {
+
+bool is_served_by(const ModelInfo& model, std::string_view provider, std::string_view domain) {
+  const std::string origin = origin_of(model.base_url);
+  return model.provider == provider || contains(origin, fmt::format("/{}:", domain)) ||
+         contains(origin, fmt::format(".{}:", domain));
+}
+
+std::optional<std::string> effort_of(const ModelInfo& model, const ModelRequest& request) {
+  if (!model.reasoning) return std::nullopt;
+  const ThinkingLevel level = model.clamp(request.thinking);
+  if (const auto mapped = model.thinking_level_map.find(level); mapped != model.thinking_level_map.end()) {
+    return mapped->second;
+  }
+  return level == ThinkingLevel::Off ? std::nullopt : std::optional<std::string>(name_of(level));
+}
+
+bool thinks(const ModelInfo& model, const ModelRequest& request) {
+  return model.clamp(request.thinking) != ThinkingLevel::Off;
+}
+
+HttpHeaders bearer_headers(const std::string& api_key) {
+  return api_key.empty() ? HttpHeaders{} : HttpHeaders{{"authorization", "Bearer " + api_key}};
+}
+
+std::string data_url(const Image& image) { return fmt::format("data:{};base64,{}", image.mime_type, image.base64); }
+
+Json parameters_of(const ToolSpec& tool) {
+  Json schema = from_raw(tool.parameters);
+  if (!schema.is_object()) schema = Json::object();
+  schema.emplace("type", "object");
+  schema.emplace("properties", Json::object());
+  return schema;
+}
+
+Json signature_json(const std::string& signature) {
+  if (!signature.starts_with('{') && !signature.starts_with('[')) return {};
+  try {
+    return parse_json(signature);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace piso

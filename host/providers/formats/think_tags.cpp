@@ -1,0 +1,58 @@
+#include "providers/formats/think_tags.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace piso {
+namespace {
+
+constexpr std::string_view kThinkOpening = "<think>";
+constexpr std::string_view kThinkClosing = "</think>";
+constexpr std::string_view kBlanks = " \t\r\n";
+constexpr std::size_t kMaxLeadingBlanks = 64;
+
+}  // namespace
+
+void ThinkTags::feed(std::string_view piece) {
+  if (piece.empty()) return;
+  if (place_ == Place::Text) return on_text_(piece);
+  held_ += piece;
+  if (place_ == Place::Start) read_start();
+  if (place_ == Place::Inside) read_inside();
+  if (place_ == Place::JustAfter) {
+    held_.erase(0, held_.find_first_not_of(kBlanks));
+    if (!held_.empty()) place_ = Place::Text;
+  }
+  if (place_ == Place::Text) flush();
+}
+
+void ThinkTags::flush() {
+  if (!held_.empty()) (place_ == Place::Inside ? on_thinking_ : on_text_)(std::exchange(held_, {}));
+}
+
+void ThinkTags::read_start() {
+  const std::size_t blanks = std::min(held_.find_first_not_of(kBlanks), held_.size());
+  const std::string_view start = std::string_view(held_).substr(blanks, kThinkOpening.size());
+  if (blanks > kMaxLeadingBlanks || !kThinkOpening.starts_with(start)) {
+    place_ = Place::Text;
+  } else if (start == kThinkOpening) {
+    held_.erase(0, blanks + kThinkOpening.size());
+    place_ = Place::Inside;
+  }
+}
+
+void ThinkTags::read_inside() {
+  std::size_t end = held_.find(kThinkClosing);
+  std::size_t tag = 0;
+  if (end != std::string::npos) {
+    tag = kThinkClosing.size();
+    place_ = Place::JustAfter;
+  } else {
+    end = held_.rfind('<');
+    if (end == std::string::npos || !kThinkClosing.starts_with(std::string_view(held_).substr(end))) end = held_.size();
+  }
+  if (end > 0) on_thinking_(std::string_view(held_).substr(0, end));
+  held_.erase(0, end + tag);
+}
+
+}  // namespace piso

@@ -1,0 +1,60 @@
+#include "providers/http/connection_options.hpp"
+
+#include <sys/socket.h>
+
+#include "base/files.hpp"
+
+namespace piso {
+namespace {
+
+curl_socket_t open_private_socket(void* /*user*/, curlsocktype /*purpose*/, curl_sockaddr* address) {
+  return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+}
+
+void set_proxy(CURL* handle, const std::string& url, std::string proxy) {
+  // libcurl reads the other variables itself. It shuns this one for the sake of CGI programs, but pi honours it.
+  if (proxy.empty() && url.starts_with("http:") && environment_variable("http_proxy").empty()) {
+    proxy = environment_variable("HTTP_PROXY");
+  }
+  if (!proxy.empty()) curl_easy_setopt(handle, CURLOPT_PROXY, proxy.c_str());
+  curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+}
+
+std::string named_authorities_file() {
+  for (const char* variable : {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (std::string file = environment_variable(variable); !file.empty()) return file;
+  }
+  return {};
+}
+
+void set_trusted_authorities(CURL* handle) {
+  char* system_folder = nullptr;
+  curl_easy_getinfo(handle, CURLINFO_CAPATH, &system_folder);
+  // The system's folder holds the same certificates as its bundle, which would take 30 ms to parse.
+  if (system_folder != nullptr) curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+
+  if (const std::string file = named_authorities_file(); !file.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
+    curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, file.c_str());
+  }
+  if (const std::string folder = environment_variable("SSL_CERT_DIR"); !folder.empty()) {
+    curl_easy_setopt(handle, CURLOPT_CAPATH, folder.c_str());
+    curl_easy_setopt(handle, CURLOPT_PROXY_CAPATH, folder.c_str());
+  }
+}
+
+}  // namespace
+
+void set_connection_options(CURL* handle, const std::string& url, const std::string& proxy) {
+  constexpr long kConnectSeconds = 30;
+  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);  // Or an abort would wait for a name lookup.
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+  curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
+  set_proxy(handle, url, proxy);
+  set_trusted_authorities(handle);
+}
+
+}  // namespace piso

@@ -1,0 +1,40 @@
+#include "providers/http/url.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace piso {
+
+std::string origin_of(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return {};
+  const auto part = [&parsed](CURLUPart which) {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    return to_lower(text != nullptr ? text : "");
+  };
+  const std::string scheme = part(CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") return {};
+  return fmt::format("{}://{}:{}", scheme, part(CURLUPART_HOST), part(CURLUPART_PORT));
+}
+
+std::string append_path(std::string_view base, std::string_view path) {
+  const std::string_view query = base.substr(std::min(base.find('?'), base.size()));
+  base.remove_suffix(query.size());
+  while (base.ends_with('/')) base.remove_suffix(1);
+  return fmt::format("{}{}{}", base, path, query);
+}
+
+std::optional<std::int64_t> parse_http_date(const std::string& text) {
+  if (!contains(text, ":")) return {};  // libcurl would take a count of eight digits for a date.
+  const std::int64_t seconds = curl_getdate(text.c_str(), nullptr);
+  return seconds < 0 ? std::nullopt : std::optional(seconds * 1000);
+}
+
+}  // namespace piso

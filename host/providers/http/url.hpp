@@ -1,0 +1,21 @@
+// The small pieces of HTTP's syntax that libcurl parses for us.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace piso {
+
+/// `scheme://host:port`, which is safe to show: a password or a key in the query is left out. Empty if `url` is not
+/// an HTTP or HTTPS address.
+std::string origin_of(const std::string& url);
+
+/// `base` with `path` at the end of its own path, before any query.
+std::string append_path(std::string_view base, std::string_view path);
+
+/// Unix time in milliseconds.
+std::optional<std::int64_t> parse_http_date(const std::string& text);
+
+}  // namespace piso

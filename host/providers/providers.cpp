@@ -1,0 +1,17 @@
+#include "providers/providers.hpp"
+
+#include <utility>
+
+#include "providers/formats/formats.hpp"
+#include "providers/mock_model.hpp"
+#include "providers/remote_model.hpp"
+
+namespace piso {
+
+std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options) {
+  if (info.api == "mock") return make_mock_model(std::move(info), std::move(options));
+  auto format = make_wire_format(info);
+  return make_remote_model(std::move(info), std::move(format), std::move(options));
+}
+
+}  // namespace piso
