@@ -19,6 +19,7 @@ struct PluginSelection {
   bool discover = true;
   bool in_process = false;
   bool trace_events = false;
+  bool background = false;  ///< This process was started with kHandoverFlag.
 };
 
 struct FlagSpec {

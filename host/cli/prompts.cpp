@@ -1,0 +1,84 @@
+#include "cli/prompts.hpp"
+
+#include <array>
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "frontends/console.hpp"
+#include "tools/attachment.hpp"
+
+namespace piso {
+namespace {
+
+constexpr std::size_t kMaxPipedBytes = 32 << 20;
+constexpr int kPatienceMs = 2000;
+
+std::string_view without_bom(std::string_view text) { return text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0); }
+
+bool names_attachment(const std::string& word, const Path& cwd) {
+  if (word.size() < 2 || !word.starts_with('@')) return false;
+  // "@types/node is out of date" is a prompt, though a file's name may have blanks too.
+  std::error_code unreadable;
+  return word.find_first_of(" \n") == word.npos || fs::exists(resolve_path(word.substr(1), cwd), unreadable);
+}
+
+}  // namespace
+
+std::string read_piped_input(const std::stop_token& stop) {
+  const Wakeup stopped;
+  const std::stop_callback on_stop(stop, [&] { stopped.signal(); });
+  std::array<pollfd, 2> sources{{{STDIN_FILENO, POLLIN, 0}, {stopped.fd(), POLLIN, 0}}};
+  std::array<char, 1 << 16> buffer;
+  std::string text;
+  for (int patience = kPatienceMs; !stop.stop_requested();) {
+    if (::poll(sources.data(), sources.size(), patience) == 0) {
+      print_notice("waiting for stdin to end; add < /dev/null if there is no input");
+      patience = -1;
+    }
+    if (sources[0].revents == 0) continue;
+    const std::string_view piece = read_some(STDIN_FILENO, buffer);
+    if (piece.empty()) break;
+    if ((text += piece).size() > kMaxPipedBytes) throw Error("stdin holds more than {} MiB", kMaxPipedBytes >> 20);
+  }
+  if (contains(text, std::string_view("\0", 1))) throw Error("stdin is not UTF-8 text: it is binary, or UTF-16");
+  return text;
+}
+
+std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::string_view piped, const Path& cwd) {
+  std::vector<std::string> opening;
+  if (piped = without_bom(piped); !trim(piped).empty()) opening.emplace_back(piped.substr(0, piped.find_last_not_of("\r\n") + 1));
+
+  std::vector<Image> images;
+  std::vector<Prompt> prompts;
+  for (const std::string& word : words) {
+    if (!names_attachment(word, cwd)) {
+      if (!trim(word).empty()) prompts.push_back({.text = word});
+      continue;
+    }
+    const Path file = resolve_path(word.substr(1), cwd);
+    auto content = load_attachment(file);
+    const auto* text = std::get_if<std::string>(&content);
+    opening.push_back(fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)"));
+    if (text == nullptr) images.push_back(std::get<Image>(std::move(content)));
+  }
+  if (opening.empty()) return prompts;
+
+  if (prompts.empty()) prompts.emplace_back();
+  if (!prompts.front().text.empty()) opening.push_back(prompts.front().text);
+  prompts.front() = {.text = join(opening, "\n\n"), .images = std::move(images)};
+  return prompts;
+}
+
+std::string text_or_file(const std::string& value, const Path& cwd) {
+  std::error_code not_a_path;
+  const Path file = resolve_path(value, cwd);
+  if (!fs::is_regular_file(file, not_a_path)) return value;
+  auto content = load_attachment(file);
+  if (auto* text = std::get_if<std::string>(&content)) return std::move(*text);
+  throw Error("{} is an image, not a prompt", file.string());
+}
+
+}  // namespace piso

@@ -1,0 +1,99 @@
+#include "cli/subcommands.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "frontends/console.hpp"
+#include "plugins/management.hpp"
+#include "session/html_export.hpp"
+
+namespace piso {
+namespace {
+
+/// Returns false if the words make no sense.
+bool run_plugin_subcommand(Runtime& runtime, const std::string& action, const std::string& subject) {
+  if (action == "new") {
+    scaffold_plugin(runtime, subject);
+  } else if (action == "info") {
+    describe_plugin(runtime, resolve_path(subject, runtime.workspace().cwd));
+  } else if (action == "enable" || action == "disable") {
+    set_plugin_enabled(runtime, subject, action == "enable");
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::string short_count(std::int64_t tokens) {
+  if (tokens >= 1'000'000) return fmt::format("{:.3g}M", static_cast<double>(tokens) / 1e6);
+  return tokens >= 1000 ? fmt::format("{}K", tokens / 1000) : std::to_string(tokens);
+}
+
+}  // namespace
+
+std::vector<SubcommandSpec> host_subcommands() {
+  const std::vector<FlagSpec> local{{.name = "local", .description = "(-l) In this project's .pi folder"}};
+  return {
+      {"install", "Install a plugin: a .so, a source file, a CMake folder or a git repository", "PATH|git:URL[@REF] [-l]", local},
+      {"remove", "Remove an installed plugin", "NAME [-l]", local},
+      {"uninstall", "", "NAME [-l]", local},
+      {"update", "Install plugins again from where they came", "[NAME]"},
+      {"list", "List the plugins", ""},
+      {"plugin", "Make, inspect, enable or disable a plugin", "new NAME | info FILE | enable NAME | disable NAME"},
+      // pi's own, which would otherwise be sent to a model as a prompt.
+      {"config"},
+      {"auth"},
+      {"mcp"},
+  };
+}
+
+void run_host_subcommand(Runtime& runtime, const CommandLine& line) {
+  const std::string& name = line.subcommand->name;
+  const std::vector<std::string>& words = line.words;
+  const bool local = line.subcommand_flags.contains("local");
+
+  if (name == "install" && words.size() == 1) return install_plugin(runtime, words[0], local);
+  if ((name == "remove" || name == "uninstall") && words.size() == 1) return remove_plugin(runtime, words[0], local);
+  if (name == "update" && words.size() <= 1) return update_plugins(runtime, words.empty() ? "" : words[0]);
+  if (name == "list" && words.empty()) return list_plugins(runtime);
+  if (name == "plugin" && words.size() == 2 && run_plugin_subcommand(runtime, words[0], words[1])) return;
+  if (name == "config") throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
+  if (name == "auth") throw Error("piso has no auth command: use /login in a session, or a provider's environment key");
+  if (name == "mcp") throw Error("piso does not support MCP servers");
+  throw Error("usage: piso {} {}", name, line.subcommand->usage);
+}
+
+void list_models(Runtime& runtime, const std::string& search) {
+  std::vector<ModelInfo> models = runtime.models().registry().available();
+  if (models.empty()) runtime.models().required();  // Throws, with the ways to configure one.
+  std::erase_if(models, [&](const ModelInfo& model) { return !contains(to_lower(model.reference()), to_lower(search)); });
+  if (models.empty()) return print_notice(fmt::format("no model matches \"{}\"", search));
+
+  std::size_t provider_width = 8;
+  std::size_t id_width = 5;
+  for (const ModelInfo& model : models) {
+    provider_width = std::max(provider_width, model.provider.size());
+    id_width = std::max(id_width, model.id.size());
+  }
+  std::string table;
+  const auto add_row = [&](const auto& provider, const auto& id, const auto&... cells) {
+    table += fmt::format("{:{}}  {:{}}  {:7}  {:7}  {:8}  {}\n", provider, provider_width, id, id_width, cells...);
+  };
+  add_row("provider", "model", "context", "max-out", "thinking", "images");
+  for (const ModelInfo& model : models) {
+    add_row(model.provider, model.id, short_count(model.context_window), short_count(model.max_tokens),
+            model.reasoning ? "yes" : "no", model.accepts_images ? "yes" : "no");
+  }
+  print_out(table);
+}
+
+void export_session(Runtime& runtime, const CommandLine& line) {
+  if (line.words.size() > 1) throw Error("usage: piso --export SESSION [OUTPUT]");
+  const Path& cwd = runtime.workspace().cwd;
+  const auto session = Session::view(resolve_path(line.export_session, cwd), runtime.warn());
+  const Path page = export_html(*session, line.words.empty() ? Path() : resolve_path(line.words[0], cwd), cwd);
+  print_out(fmt::format("Exported to {}\n", page.string()));
+}
+
+}  // namespace piso

@@ -1,0 +1,129 @@
+#include "frontends/terminal/tty/console.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "base/utility.hpp"
+
+namespace piso::terminal {
+namespace {
+
+bool is_linux_console() { return environment_variable("TERM") == "linux"; }
+
+bool terminal_rewraps() {
+  const bool is_xterm = !environment_variable("XTERM_VERSION").empty() && environment_variable("TERM").starts_with("xterm");
+  return !is_xterm && !is_linux_console();
+}
+
+/// COLORFGBG ends in the number of the background colour.
+std::string background_from_environment() {
+  const std::string colors = environment_variable("COLORFGBG");
+  if (colors.ends_with(";7") || colors.ends_with(";15")) return "light";
+  return colors.ends_with(";0") ? "dark" : "";
+}
+
+int millis_until(std::optional<Instant> deadline) {
+  if (!deadline) return -1;
+  return static_cast<int>(std::max(std::chrono::ceil<Millis>(*deadline - SteadyClock::now()), Millis(0)).count());
+}
+
+}  // namespace
+
+Console::Console()
+    : raw_mode_(std::in_place, signals_), screen_(terminal_rewraps()), background_(background_from_environment()) {
+  choose_palette();
+}
+
+Console::~Console() { send(screen_.erase(size()) + (has_set_title_ ? "\x1b[23;2t" : "")); }
+
+Size Console::size() const {
+  winsize window{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0 || window.ws_row == 0) return {};
+  return {window.ws_col, window.ws_row};
+}
+
+void Console::set_theme(std::string_view theme) {
+  theme_ = theme == "light" || theme == "dark" ? theme : "";
+  if (theme_.empty() && !is_linux_console() && !std::exchange(has_asked_for_background_, true)) send("\x1b]11;?\a");
+  choose_palette();
+}
+
+void Console::choose_palette() {
+  const std::string& background = theme_.empty() ? background_ : theme_;
+  if (!environment_variable("NO_COLOR").empty()) return screen_.set_palette(Palette::None);
+  screen_.set_palette(background == "light" ? Palette::Light : background == "dark" ? Palette::Dark : Palette::System);
+}
+
+std::vector<KeyPress> Console::wait(int other_fd, std::optional<Instant> deadline) {
+  std::optional<Instant> give_up;
+  if (const auto patience = decoder_.patience()) give_up = last_input_ + *patience;
+  if (give_up && (!deadline || *give_up < *deadline)) deadline = give_up;
+
+  std::array<pollfd, 3> sources{{{STDIN_FILENO, POLLIN, 0}, {signals_.fd(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
+  poll(sources.data(), sources.size(), millis_until(deadline));
+  if (sources[1].revents != 0) signals_.clear();
+  if (RawMode::take_suspend_request()) {
+    suspend();
+    return {};
+  }
+  if (sources[0].revents != 0) return read_keys();
+  return give_up && SteadyClock::now() >= *give_up ? decoder_.flush() : std::vector<KeyPress>();
+}
+
+std::vector<KeyPress> Console::read_keys() {
+  std::array<char, 1 << 14> buffer;
+  const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+  if (count <= 0) {
+    is_closed_ = count == 0 || (errno != EINTR && errno != EAGAIN);
+    return {};
+  }
+  last_input_ = SteadyClock::now();
+  auto keys = decoder_.feed({buffer.data(), static_cast<std::size_t>(count)});
+  if (const auto report = std::ranges::find(keys, kBackgroundKey, &KeyPress::name); report != keys.end()) {
+    background_ = report->text;
+    choose_palette();
+    std::erase_if(keys, [](const KeyPress& key) { return key.name == kBackgroundKey; });
+  }
+  return keys;
+}
+
+void Console::draw(Frame frame, Size size) { send(screen_.draw(std::move(frame), size)); }
+
+void Console::set_title(std::string_view title) {
+  if (is_linux_console()) return;
+  if (!std::exchange(has_set_title_, true)) send("\x1b[22;2t");  // Saves the title that was there.
+  send("\x1b]2;" + one_line(title, 200) + '\a');
+}
+
+void Console::copy(std::string_view text) { send("\x1b]52;c;" + base64_encode(text) + '\a'); }
+
+void Console::lend(const std::function<void()>& action) {
+  send(screen_.erase(size()));
+  raw_mode_.reset();
+  const ScopeExit take_back([this] {
+    try {
+      raw_mode_.emplace(signals_);
+    } catch (const std::exception&) {
+      is_closed_ = true;
+    }
+  });
+  action();
+}
+
+void Console::suspend() {
+  lend([] { kill(0, SIGTSTP); });
+}
+
+void Console::send(std::string_view bytes) {
+  if (!is_closed_ && !write_all(STDOUT_FILENO, bytes)) is_closed_ = true;
+}
+
+}  // namespace piso::terminal

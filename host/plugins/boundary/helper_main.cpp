@@ -1,0 +1,93 @@
+// piso-plugin-helper FILE: runs one plugin for piso, so that its crash or its hang costs nothing else.
+#include <csignal>
+#include <cstdio>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <thread>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "plugins/boundary/library.hpp"
+#include "plugins/boundary/wire.hpp"
+
+namespace {
+
+using namespace piso;
+using namespace piso::plugins;
+
+Reply or_gone(std::optional<Reply> reply) { return reply ? std::move(*reply) : Reply{false, "piso has ended"}; }
+
+class Helper {
+ public:
+  explicit Helper(const Path& file)
+      : library_(std::make_unique<Library>(file, Library::Loading::PrivateCopy, [this](auto method, auto parameters) {
+          return or_gone(switchboard_.ask(0, method, parameters, {}));
+        })) {}
+
+  /// This thread runs none of the plugin's handlers, so it notices piso's end whatever they do.
+  [[noreturn]] void run() {
+    std::thread([this] {
+      const Line line{Fd(kFirstLineFd)};
+      if (open(line)) serve(line);
+    }).detach();
+    while (auto notice = switchboard_.receive()) {
+      if (notice->line) {
+        std::thread([this, line = std::move(*notice->line)] { serve(line); }).detach();
+      } else if (const std::shared_lock use(in_use_, std::try_to_lock); use) {
+        library_->cancel(notice->cancelled);
+      }
+    }
+    finish();
+  }
+
+ private:
+  bool open(const Line& line) {
+    try {
+      std::unique_lock use(in_use_);
+      const Manifest manifest = library_->open();
+      use.unlock();
+      return line.send(Packet::Kind::Success, 0, manifest.version, manifest.description);
+    } catch (const Refusal& refusal) {
+      line.send(Packet::Kind::Refusal, 0, {}, refusal.what());
+    } catch (const std::exception& error) {
+      line.send({false, error.what()});
+    }
+    return false;
+  }
+
+  void serve(const Line& line) {
+    const Caller caller = [&](auto method, auto parameters) { return or_gone(line.ask(0, method, parameters, {})); };
+    while (const std::optional<Packet> request = line.receive()) {
+      std::shared_lock use(in_use_);
+      const Reply reply = library_->invoke(request->id, request->name, request->body, caller);
+      use.unlock();
+      line.send(reply);
+    }
+  }
+
+  [[noreturn]] void finish() {
+    constexpr unsigned kSecondsToWindUp = 2;
+    alarm(kSecondsToWindUp);
+    if (in_use_.try_lock()) library_.reset();
+    std::fflush(nullptr);
+    if (getpgrp() == getpid()) kill(0, SIGKILL);  // With whatever the plugin has started.
+    _exit(0);
+  }
+
+  Switchboard switchboard_{Fd(kControlFd)};
+  std::shared_mutex in_use_;  ///< Exclusive while the instance is made or destroyed.
+  std::unique_ptr<Library> library_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc != 2 || fcntl(kControlFd, F_SETFD, FD_CLOEXEC) != 0 || fcntl(kFirstLineFd, F_SETFD, FD_CLOEXEC) != 0) {
+    std::fputs("piso-plugin-helper is started by piso\n", stderr);
+    return 2;
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // So that the last words before a crash reach the log.
+  Helper(argv[1]).run();
+}

@@ -1,0 +1,103 @@
+#include "plugins/boundary/helper_process.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+
+namespace piso::plugins {
+namespace {
+
+std::string describe_exit(int code) {
+  const char* const signal = code > 128 ? sigabbrev_np(code - 128) : nullptr;
+  return signal != nullptr ? fmt::format("crashed (SIG{})", signal) : fmt::format("exited with code {}", code);
+}
+
+}  // namespace
+
+HelperProcess::HelperProcess(const Path& program, const Path& file, Listeners listeners)
+    : listeners_(std::move(listeners)) {
+  auto [control, their_control] = Switchboard::open_control();
+  auto [line, their_line] = Line::open();
+  Pipe output = Pipe::open();
+  Child child({.argv = {program, file}}, {{STDOUT_FILENO, output.write.get()},
+                                          {STDERR_FILENO, output.write.get()},
+                                          {kControlFd, their_control.get()},
+                                          {kFirstLineFd, their_line.fd()}});
+  switchboard_.emplace(std::move(control));
+  first_line_ = std::move(line);
+  fate_ = std::async(std::launch::async, &HelperProcess::watch, this, std::move(child), std::move(output.read));
+}
+
+HelperProcess::~HelperProcess() {
+  hang_up();
+  if (fate_.wait_for(std::chrono::seconds(3)) != std::future_status::ready) kill();
+  fate_.wait();
+  for (const Incoming& incoming : incoming_) incoming.line.cut();
+}
+
+Manifest HelperProcess::open() {
+  const std::optional<Packet> greeting = first_line_->receive();
+  if (!greeting) fail();
+  if (greeting->kind == Packet::Kind::Refusal) throw Refusal("{}", greeting->body);
+  if (greeting->kind != Packet::Kind::Success) throw Error("{}", greeting->body);
+  switchboard_->add_idle(std::move(*first_line_));
+  return {greeting->name, greeting->body};
+}
+
+Reply HelperProcess::invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) {
+  std::optional<Reply> reply = switchboard_->ask(id, handler, input, caller);
+  if (!reply) fail();
+  return std::move(*reply);
+}
+
+// The watching thread alone touches the child. It takes the end of the control socket as the order to kill.
+void HelperProcess::kill() { shutdown(switchboard_->fd(), SHUT_RD); }
+void HelperProcess::hang_up() { shutdown(switchboard_->fd(), SHUT_WR); }
+
+void HelperProcess::fail() {
+  kill();
+  throw Error("it {}", fate_.get());
+}
+
+std::string HelperProcess::watch(Child child, const Fd& output) {
+  std::array<pollfd, 2> sources{{{switchboard_->fd(), POLLIN, 0}, {output.get(), POLLIN, 0}}};
+  for (bool connected = true; connected;) {
+    if (poll(sources.data(), sources.size(), -1) <= 0) continue;
+    if (sources[1].revents != 0 && !take_output(output)) sources[1].fd = -1;
+    if (sources[0].revents != 0) connected = take_notice();
+  }
+  child.kill(SIGKILL);  // A process that is already dying keeps its own cause.
+  std::string how = describe_exit(child.wait());
+  if (poll(&sources[1], 1, 0) > 0) take_output(output);
+  listeners_.ended(how);
+  return how;
+}
+
+bool HelperProcess::take_notice() {
+  std::optional<Switchboard::Notice> notice = switchboard_->receive();
+  if (!notice || !notice->line) return false;
+  Incoming& incoming = incoming_.emplace_back(Incoming{std::move(*notice->line)});
+  incoming.thread = std::jthread([this, &line = incoming.line] {
+    while (const std::optional<Packet> request = line.receive()) {
+      line.send(listeners_.call(request->name, request->body));
+    }
+  });
+  return true;
+}
+
+bool HelperProcess::take_output(const Fd& output) const {
+  std::array<char, 1 << 16> buffer;
+  const std::string_view text = read_some(output.get(), buffer);
+  for (const std::string_view line : split(text, '\n')) {
+    if (!line.empty()) listeners_.output(line);
+  }
+  return !text.empty();
+}
+
+}  // namespace piso::plugins

@@ -1,0 +1,116 @@
+#include "plugins/boundary/library.hpp"
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include <boost/dll/shared_library.hpp>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "base/utility.hpp"
+#include "plugins/boundary/elf_check.hpp"
+
+namespace piso::plugins {
+namespace {
+
+constexpr std::size_t kFirstEntrySize = offsetof(piso_plugin, destroy) + sizeof(piso_plugin::destroy);
+
+piso_text to_abi(std::string_view text) { return {text.data(), text.size()}; }
+std::string_view from_abi(piso_text text) { return {text.data, text.size}; }
+std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
+
+/// The copy stays open for good, so that its name is never used again and a debugger can read it.
+Path private_copy(const Path& file, std::string_view image) {
+  const int copy = memfd_create(file.filename().native().substr(0, 200).c_str(), MFD_CLOEXEC);
+  if (copy < 0 || !write_all(copy, image)) throw_errno("cannot copy it");
+  return fmt::format("/proc/{}/fd/{}", getpid(), copy);
+}
+
+/// Checks the file, and gives the path to load it from.
+Path checked_path(const Path& file, Library::Loading loading) {
+  const Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!fd || fstat(fd.get(), &status) != 0) throw Refusal("{}", std::generic_category().message(errno));
+  const auto size = static_cast<std::size_t>(status.st_size);
+  void* const mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd.get(), 0);
+  if (mapping == MAP_FAILED) throw Refusal("it is not a shared object");
+  const ScopeExit unmap([&] { munmap(mapping, size); });
+
+  const std::string_view image(static_cast<const char*>(mapping), size);
+  check_plugin_image(image);
+  // A copy could not find the libraries that lie beside the file.
+  return loading == Library::Loading::InPlace || contains(image, "$ORIGIN") ? file : private_copy(file, image);
+}
+
+const piso_plugin& load_entry(const Path& path) {
+  namespace mode = boost::dll::load_mode;
+  std::error_code failed;
+  const boost::dll::shared_library library(path, failed, mode::rtld_now | static_cast<mode::type>(RTLD_NODELETE));
+  if (failed) throw Refusal("{}", replace_all(or_empty(dlerror()), path.native() + ": ", ""));
+  if (!library.has(kEntrySymbol)) throw Refusal("it is not a piso plugin: it does not export {}", kEntrySymbol);
+
+  const auto& entry = library.get<const piso_plugin>(kEntrySymbol);
+  if (entry.abi_major != PISO_ABI_MAJOR) {
+    throw Refusal("it is built for ABI {}, and this piso has ABI {}", entry.abi_major, PISO_ABI_MAJOR);
+  }
+  if (entry.size < kFirstEntrySize || entry.create == nullptr || entry.invoke == nullptr) {
+    throw Refusal("its {} lacks size, create or invoke", kEntrySymbol);
+  }
+  return entry;
+}
+
+}  // namespace
+
+Library::Library(Path file, Loading loading, Caller caller)
+    : file_(std::move(file)), loading_(loading), caller_(std::move(caller)) {}
+
+Library::~Library() {
+  if (instance_ != nullptr && plugin_->destroy != nullptr) plugin_->destroy(instance_);
+}
+
+Manifest Library::open() {
+  plugin_ = &load_entry(checked_path(file_, loading_));
+  instance_ = plugin_->create(&host_);
+  if (instance_ == nullptr) throw Error("its create() returned NULL");
+  return {or_empty(plugin_->version), or_empty(plugin_->description)};
+}
+
+Reply Library::invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) {
+  const Frame outer = std::exchange(current_frame(), {this, &caller});
+  const ScopeExit restore([&] { current_frame() = outer; });
+  Reply reply;
+  const piso_sink sink{&reply.text,
+                       [](void* out, piso_text text) { static_cast<std::string*>(out)->append(from_abi(text)); }};
+  reply.ok = plugin_->invoke(instance_, id, to_abi(handler), to_abi(input), sink) == PISO_OK;
+  return reply;
+}
+
+void Library::cancel(std::uint64_t id) {
+  if (instance_ != nullptr && plugin_->cancel != nullptr) plugin_->cancel(instance_, id);
+}
+
+const char* Library::running_here() {
+  const Library* library = current_frame().library;
+  return library != nullptr ? library->file_.c_str() : nullptr;
+}
+
+Library::Frame& Library::current_frame() {
+  thread_local Frame frame;
+  return frame;
+}
+
+piso_status Library::call(void* context, piso_text method, piso_text parameters, piso_sink result) {
+  const auto* self = static_cast<const Library*>(context);
+  const Frame frame = std::exchange(current_frame(), {});
+  const Reply reply = (frame.library == self ? *frame.caller : self->caller_)(from_abi(method), from_abi(parameters));
+  current_frame() = frame;
+  if (!reply.text.empty() && result.write != nullptr) result.write(result.context, to_abi(reply.text));
+  return reply.ok ? PISO_OK : PISO_ERROR;
+}
+
+}  // namespace piso::plugins

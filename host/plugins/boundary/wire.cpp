@@ -1,0 +1,147 @@
+#include "plugins/boundary/wire.hpp"
+
+#include <array>
+#include <cstring>
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace piso::plugins {
+namespace {
+
+constexpr std::uint64_t kMaxPacketBytes = 256 << 20;
+
+struct PacketHeader {
+  Packet::Kind kind;
+  std::uint32_t name_size;
+  std::uint64_t id;
+  std::uint64_t body_size;
+};
+
+std::pair<Fd, Fd> socket_pair(int type) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot create a socket");
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+bool send_all(int socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
+    if (count < 0) return false;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+bool receive_all(int socket, void* buffer, std::size_t size) {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = TEMP_FAILURE_RETRY(recv(socket, static_cast<char*>(buffer) + done, size - done, 0));
+    if (count <= 0) return false;
+    done += static_cast<std::size_t>(count);
+  }
+  return true;
+}
+
+/// A message on the control socket: an id, and room for one descriptor.
+struct ControlMessage {
+  std::uint64_t id = 0;
+  iovec payload{&id, sizeof id};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr header{.msg_iov = &payload, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+
+  void attach(int fd) {
+    cmsghdr* const attachment = CMSG_FIRSTHDR(&header);
+    attachment->cmsg_len = CMSG_LEN(sizeof fd);
+    attachment->cmsg_level = SOL_SOCKET;
+    attachment->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(attachment), &fd, sizeof fd);
+  }
+
+  std::optional<Line> attached() {
+    const cmsghdr* const attachment = CMSG_FIRSTHDR(&header);
+    if (attachment == nullptr) return std::nullopt;
+    int fd = -1;
+    std::memcpy(&fd, CMSG_DATA(attachment), sizeof fd);
+    return Line(Fd(fd));
+  }
+};
+
+}  // namespace
+
+std::pair<Line, Line> Line::open() {
+  auto [near, far] = socket_pair(SOCK_STREAM);
+  return {Line(std::move(near)), Line(std::move(far))};
+}
+
+bool Line::send(Packet::Kind kind, std::uint64_t id, std::string_view name, std::string_view body) const {
+  const PacketHeader header{kind, static_cast<std::uint32_t>(name.size()), id, body.size()};
+  std::string bytes(reinterpret_cast<const char*>(&header), sizeof header);
+  return send_all(fd(), bytes.append(name).append(body));
+}
+
+bool Line::send(const Reply& reply) const {
+  return send(reply.ok ? Packet::Kind::Success : Packet::Kind::Failure, 0, {}, reply.text);
+}
+
+std::optional<Packet> Line::receive() const {
+  PacketHeader header{};
+  if (!receive_all(fd(), &header, sizeof header)) return std::nullopt;
+  if (header.name_size > kMaxPacketBytes || header.body_size > kMaxPacketBytes) return std::nullopt;
+  std::string bytes(header.name_size + header.body_size, '\0');
+  if (!receive_all(fd(), bytes.data(), bytes.size())) return std::nullopt;
+  Packet packet{header.kind, header.id, bytes.substr(0, header.name_size)};
+  packet.body = std::move(bytes.erase(0, header.name_size));
+  return packet;
+}
+
+std::optional<Reply> Line::ask(std::uint64_t id, std::string_view name, std::string_view body,
+                               const Caller& caller) const {
+  if (!send(Packet::Kind::Request, id, name, body)) return std::nullopt;
+  while (std::optional<Packet> packet = receive()) {
+    if (packet->kind != Packet::Kind::Request) {
+      return Reply{packet->kind == Packet::Kind::Success, std::move(packet->body)};
+    }
+    if (!caller || !send(caller(packet->name, packet->body))) break;
+  }
+  return std::nullopt;
+}
+
+void Line::cut() const { shutdown(fd(), SHUT_RDWR); }
+
+std::pair<Fd, Fd> Switchboard::open_control() { return socket_pair(SOCK_SEQPACKET); }
+
+std::optional<Reply> Switchboard::ask(std::uint64_t id, std::string_view name, std::string_view body,
+                                      const Caller& caller) {
+  std::optional<Line> line = take_line();
+  std::optional<Reply> reply = line ? line->ask(id, name, body, caller) : std::nullopt;
+  if (reply) add_idle(std::move(*line));
+  return reply;
+}
+
+void Switchboard::add_idle(Line line) {
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(line));
+}
+
+void Switchboard::cancel(std::uint64_t id) const { ::send(fd(), &id, sizeof id, MSG_NOSIGNAL | MSG_DONTWAIT); }
+
+std::optional<Switchboard::Notice> Switchboard::receive() const {
+  ControlMessage message;
+  if (TEMP_FAILURE_RETRY(recvmsg(fd(), &message.header, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
+  return Notice{message.id, message.attached()};
+}
+
+std::optional<Line> Switchboard::take_line() {
+  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+    Line line = std::move(idle_.back());
+    idle_.pop_back();
+    return line;
+  }
+  auto [near, far] = Line::open();
+  ControlMessage message;
+  message.attach(far.fd());
+  if (TEMP_FAILURE_RETRY(sendmsg(fd(), &message.header, MSG_NOSIGNAL)) < 0) return std::nullopt;
+  return std::move(near);
+}
+
+}  // namespace piso::plugins

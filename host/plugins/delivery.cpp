@@ -1,0 +1,174 @@
+#include "plugins/delivery.hpp"
+
+#include <tuple>
+
+#include <unistd.h>
+
+#include "base/json.hpp"
+#include "core/event_json.hpp"
+#include "core/message_json.hpp"
+#include "plugins/json_shapes.hpp"
+
+namespace piso::plugins {
+namespace {
+
+enum class Outcome { GoOn, Settled };
+
+template <typename Kind>
+concept Cancellable = requires(Kind kind) { kind.cancel; };
+
+// ---- What a reply does to its event
+
+Outcome apply_reply(auto& /*observed*/, const Json& /*reply*/) { return Outcome::GoOn; }
+
+Outcome apply_reply(event::Input& input, const Json& reply) {
+  const std::string action = string_field(reply, "action");
+  input.handled = action == "handled";
+  if (action == "transform") {
+    input.text = string_field(reply, "text", input.text);
+    if (reply.contains("images")) input.images = images_from_json(reply["images"]);
+  }
+  return input.handled ? Outcome::Settled : Outcome::GoOn;
+}
+
+Outcome apply_reply(event::UserBash& bash, const Json& reply) {
+  const Json& result = field(reply, "result");
+  if (!result.is_object()) return Outcome::GoOn;
+  bash.result = BashExecution{.command = bash.command,
+                              .output = string_field(result, "output"),
+                              .exit_code = static_cast<int>(integer_field(result, "exitCode")),
+                              .exclude_from_context = bash.exclude_from_context};
+  return Outcome::Settled;
+}
+
+Outcome apply_reply(event::BeforeAgentStart& start, const Json& reply) {
+  start.system_prompt = string_field(reply, "systemPrompt", start.system_prompt);
+  for (const Json& message : field(reply, "messages")) start.messages.push_back(custom_message_from_json(message));
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::Context& context, const Json& reply) {
+  if (field(reply, "messages").is_array()) context.messages = messages_from_json(reply["messages"]);
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::BeforeProviderRequest& request, const Json& reply) {
+  if (field(reply, "payload").is_object()) request.payload = to_raw(reply["payload"]);
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::ToolCallGate& gate, const Json& reply) {
+  if (bool_field(reply, "block")) {
+    const std::string reason = string_field(reply, "reason");
+    gate.refusal = reason.empty() ? "A plugin blocked this call." : reason;
+    return Outcome::Settled;
+  }
+  if (field(reply, "input").is_object()) gate.call.arguments = to_raw(reply["input"]);
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::ToolResultHook& hook, const Json& reply) {
+  if (reply.contains("content")) hook.result.content = content_from_json(reply["content"]);
+  if (reply.contains("details")) hook.result.details = to_raw(reply["details"]);
+  hook.result.is_error = bool_field(reply, "isError", hook.result.is_error);
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::ResourcesDiscover& resources, const Json& reply) {
+  for (std::string& path : strings_field(reply, "skillPaths")) resources.skill_paths.push_back(std::move(path));
+  for (std::string& path : strings_field(reply, "promptPaths")) resources.prompt_paths.push_back(std::move(path));
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::SessionBeforeCompact& compact, const Json& reply) {
+  const Json& given = field(reply, "compaction");
+  if (!given.is_object()) return Outcome::GoOn;
+  compact.compaction = {.summary = required_string(given, "summary"),
+                        .first_kept_entry_id = string_field(given, "firstKeptEntryId", compact.first_kept_entry_id),
+                        .tokens_before = compact.tokens_before,
+                        .details = to_raw(field(given, "details"))};
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::SessionBeforeTree& tree, const Json& reply) {
+  if (field(reply, "summary").is_object()) tree.summary = required_string(reply["summary"], "summary");
+  return Outcome::GoOn;
+}
+
+template <typename Kind>
+Outcome take_reply(Kind& kind, const Json& reply) {
+  if constexpr (Cancellable<Kind>) {
+    kind.cancel = bool_field(reply, "cancel");
+    if (kind.cancel) return Outcome::Settled;
+  }
+  return apply_reply(kind, reply);
+}
+
+/// The reply that stands in for that of a gate that failed. Null if the event is no gate.
+Json refusal_for(const Event& event, const std::string& reason) {
+  if (std::holds_alternative<event::ToolCallGate>(event)) return {{"block", true}, {"reason", reason}};
+  if (std::holds_alternative<event::UserBash>(event)) return {{"result", {{"output", reason}, {"exitCode", 1}}}};
+  const bool cancellable = std::visit([]<typename Kind>(const Kind&) { return Cancellable<Kind>; }, event);
+  return cancellable ? Json{{"cancel", true}} : Json();
+}
+
+/// One event on its way through its handlers.
+class Round {
+ public:
+  Round(const Hub& hub, Event& event, const std::stop_token& stop) : hub_(hub), event_(event), stop_(stop) {}
+
+  Outcome run(const Registration& handler) {
+    Plugin& plugin = *handler.plugin;
+    if (!plugin.is_up() && refusal_for(event_, "").is_null()) return Outcome::GoOn;
+    try {
+      if (json_.empty()) json_ = dump_json(to_json(event_));
+      return take(plugin.invoke({.handler = handler.handler, .purpose = handler.name, .input = json_, .stop = stop_}));
+    } catch (const std::exception& error) {
+      const Json refusal = refusal_for(
+          event_, fmt::format("Refused, because the plugin {}, which checks this, failed: {}", plugin.name(), error.what()));
+      // A cancellation has no text of its own, so the user is told its cause every time.
+      if (plugin.is_up() || refusal.contains("cancel")) hub_.report(plugin, handler.name, error.what());
+      return take(refusal);
+    }
+  }
+
+ private:
+  Outcome take(const Json& reply) {
+    if (!reply.is_object()) return Outcome::GoOn;
+    json_.clear();
+    return std::visit([&](auto& kind) { return take_reply(kind, reply); }, event_);
+  }
+
+  const Hub& hub_;
+  Event& event_;
+  const std::stop_token& stop_;
+  std::string json_;  ///< Written again only after a reply.
+};
+
+void print_trace(const Hub& hub, const std::string& line) {
+  if (hub.runtime.options().mode == Mode::Interactive && isatty(STDERR_FILENO) != 0) {
+    hub.runtime.ui()->notify(line, Severity::Info);
+  } else {
+    std::ignore = write_all(STDERR_FILENO, line + '\n');
+  }
+}
+
+}  // namespace
+
+void deliver_event(const Hub& hub, const Registrations& handlers, Event& event, const std::stop_token& stop) {
+  const bool tracing = hub.selection.trace_events;
+  std::string times;
+  Round round(hub, event, stop);
+  for (const RegistrationPtr& handler : handlers) {
+    const auto started = SteadyClock::now();
+    const Outcome outcome = round.run(*handler);
+    if (tracing) {
+      const std::chrono::duration<double, std::milli> time = SteadyClock::now() - started;
+      times += fmt::format("{} {} {:.3f} ms", times.empty() ? ':' : ',', handler->plugin->name(), time.count());
+    }
+    if (outcome == Outcome::Settled) break;
+  }
+  if (tracing) print_trace(hub, fmt::format("event {}{}", name_of(event), times));
+}
+
+}  // namespace piso::plugins

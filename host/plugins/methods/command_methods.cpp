@@ -1,0 +1,96 @@
+// What the user can type: slash commands, shortcuts, flags and subcommands.
+#include <algorithm>
+
+#include <unistd.h>
+
+#include "base/text.hpp"
+#include "base/utility.hpp"
+#include "plugins/methods/methods.hpp"
+
+namespace piso::plugins {
+namespace {
+
+std::string typeable_name(const Json& definition) {
+  std::string name = required_string(definition, "name");
+  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == ':'; };
+  if (name.empty() || name.front() == '-' || !std::ranges::all_of(name, is_allowed)) {
+    throw Error("\"{}\" is no name that can be typed: use letters, digits, -, _ and :, with no dash first", name);
+  }
+  return name;
+}
+
+Answer offer_typed(const Call& call, Registration::Kind kind, std::string name) {
+  call.offer({.kind = kind,
+              .name = std::move(name),
+              .handler = kind == Registration::Kind::Flag ? "" : call.required("handler"),
+              .text = call.text("description"),
+              .spec = to_raw(call.parameters)});
+  return {};
+}
+
+Answer register_command(const Call& call) {
+  return offer_typed(call, Registration::Kind::Command, typeable_name(call.parameters));
+}
+
+Answer register_shortcut(const Call& call) {
+  return offer_typed(call, Registration::Kind::Shortcut, to_lower(call.required("key")));
+}
+
+Answer register_flag(const Call& call) {
+  return offer_typed(call, Registration::Kind::Flag, typeable_name(call.parameters));
+}
+
+Answer register_subcommand(const Call& call) {
+  for (const Json& flag : call["flags"]) typeable_name(flag);
+  return offer_typed(call, Registration::Kind::Subcommand, typeable_name(call.parameters));
+}
+
+Answer get_commands(const Call& call) {
+  Json list = Json::array();
+  for (const auto& [name, description, source, path] : call.runtime.commands()) {
+    list.push_back({{"name", name}, {"description", description}, {"source", source}, {"path", path.native()}});
+  }
+  return list;
+}
+
+Answer get_flag(const Call& call) {
+  const FlagValues flags = call.hub.flags();
+  const auto found = flags.find(call.required("name"));
+  return found == flags.end() ? Json() : Json(found->second);
+}
+
+Answer print_text(const Call& call) {
+  const int fd = call.choice("stream", {"stdout", "stderr"}) == 0 ? STDOUT_FILENO : STDERR_FILENO;
+  const std::string text = call.required("text");
+  if (call.hub.subcommand == nullptr || (call.hub.selection.background && fd == STDERR_FILENO)) {
+    call.hub.log(call.plugin, trim(text));
+  } else if (!write_all(fd, isatty(fd) != 0 ? strip_controls(text) : text) && errno != EPIPE) {
+    throw_errno("cannot write");
+  }
+  return {};
+}
+
+Answer start_frontend(const Call& call) {
+  const Path session_file = resolve_path(call.required("sessionFile"), call.runtime.workspace().cwd);
+  const SubcommandCall* const subcommand = call.hub.subcommand.exchange(nullptr);
+  if (subcommand == nullptr) throw Error("only a subcommand can start a frontend");
+  const ScopeExit take_back([&] { call.hub.subcommand = subcommand; });
+  return Json(subcommand->start_frontend(session_file));
+}
+
+constexpr Method kCommandMethods[] = {
+    {"register_command", register_command},
+    {"get_commands", get_commands},
+    {"register_shortcut", register_shortcut},
+    {"register_flag", register_flag},
+    {"get_flag", get_flag},
+    {"register_subcommand", register_subcommand},
+    {"print", print_text},
+    {"start_frontend", start_frontend, kBlocks},
+};
+
+}  // namespace
+
+std::span<const Method> command_methods() { return kCommandMethods; }
+
+}  // namespace piso::plugins

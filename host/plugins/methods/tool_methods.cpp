@@ -1,0 +1,107 @@
+#include <algorithm>
+
+#include "base/json_schema.hpp"
+#include "core/message_json.hpp"
+#include "plugins/adapters.hpp"
+#include "plugins/json_shapes.hpp"
+#include "plugins/methods/methods.hpp"
+
+namespace piso::plugins {
+namespace {
+
+Answer register_tool(const Call& call) {
+  const ToolPtr tool = make_plugin_tool(call.plugin.shared_from_this(), call.parameters);
+  call.offer(
+      {.kind = Registration::Kind::Tool, .name = tool->spec().name, .text = tool->spec().description, .tool = tool});
+  return {};
+}
+
+Answer unregister_tool(const Call& call) {
+  const std::string name = call.required("name");
+  if (!call.hub.registry.remove(call.plugin, Registration::Kind::Tool, name)) {
+    throw Error("the plugin has no tool {}", name);
+  }
+  return {};
+}
+
+Answer get_all_tools(const Call& call) {
+  Json specs = Json::array();
+  for (const ToolPtr& tool : call.runtime.tools().all()) specs.push_back(tool_spec_json(tool->spec()));
+  return specs;
+}
+
+Answer get_active_tools(const Call& call) {
+  Json names = Json::array();
+  for (const ToolPtr& tool : call.runtime.tools().active()) names.push_back(tool->spec().name);
+  return names;
+}
+
+Answer set_active_tools(const Call& call) {
+  call.runtime.tools().set_active(strings_field(call.parameters, "names"));
+  return {};
+}
+
+ToolPtr session_builtin(const Call& call) {
+  ToolPtr tool = call.runtime.tools().builtin(call.required("name"));
+  if (!tool) throw Error("there is no built-in tool {}", call.text("name"));
+  return tool;
+}
+
+/// The session's own tool, unless the call gives a scope.
+ToolPtr scoped_builtin(const Call& call) {
+  ToolPtr own = session_builtin(call);
+  const Environment environment = environment_from_json(call["env"]);
+  if (call.text("cwd").empty() && call.text("root").empty() && environment.empty()) return own;
+
+  Toolbox& toolbox = call.runtime.tools();
+  ShellOptions options = toolbox.shell_options();
+  options.environment = [environment] { return environment; };
+  const Tools tools = make_builtin_tools(scope_from_json(call.parameters, call.runtime.workspace().cwd),
+                                         environment.empty() ? toolbox.shell() : make_shell(options));
+  return *std::ranges::find_if(tools, [&](const ToolPtr& tool) { return tool->spec().name == own->spec().name; });
+}
+
+Answer get_builtin_tool(const Call& call) { return tool_spec_json(session_builtin(call)->spec()); }
+
+ToolResult run_checked(Tool& tool, Json arguments, const std::stop_token& stop) {
+  try {
+    const Json schema = from_raw(tool.spec().parameters);
+    tool.normalize(arguments);
+    coerce_to_schema(schema, arguments);
+    const std::vector<SchemaFault> faults = check_schema(schema, arguments);
+    if (!faults.empty()) return ToolResult::error(faults.front().describe());
+    return tool.execute({.arguments = arguments, .stop = stop, .report_progress = [](const ToolResult&) {}});
+  } catch (const std::exception& error) {
+    return ToolResult::error(error.what());
+  }
+}
+
+Answer run_builtin_tool(const Call& call) {
+  return to_json(run_checked(*scoped_builtin(call), call["arguments"], call.stop));
+}
+
+constexpr Method kToolMethods[] = {
+    {"register_tool", register_tool},
+    {"unregister_tool", unregister_tool},
+    {"get_all_tools", get_all_tools},
+    {"get_active_tools", get_active_tools},
+    {"set_active_tools", set_active_tools},
+    {"get_builtin_tool", get_builtin_tool},
+    {"run_builtin_tool", run_builtin_tool, kBlocks},
+};
+
+}  // namespace
+
+std::span<const Method> tool_methods() { return kToolMethods; }
+
+ToolScope scope_from_json(const Json& json, const Path& cwd) {
+  const std::string root = string_field(json, "root");
+  const std::string folder = string_field(json, "cwd");
+  ToolScope scope;
+  if (!root.empty()) scope.root = resolve_path(root, cwd);
+  scope.cwd = !folder.empty() ? resolve_path(folder, cwd) : root.empty() ? cwd : scope.root;
+  for (const std::string& path : strings_field(json, "readable")) scope.readable.push_back(resolve_path(path, cwd));
+  return scope;
+}
+
+}  // namespace piso::plugins

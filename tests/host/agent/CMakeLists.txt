@@ -1,0 +1,1 @@
+piso_test(agent piso_agent)

@@ -1,0 +1,1 @@
+piso_test(cli piso_cli)

@@ -1,0 +1,1 @@
+piso_test(config piso_config)

@@ -1,0 +1,1 @@
+piso_test(runtime piso_runtime)
