@@ -18,6 +18,7 @@ struct InstallTree {
   Path helper(std::string_view name) const { return prefix / "lib/piso" / name; }
   Path bundled_plugins() const { return prefix / "lib/piso/plugins"; }
   Path include_dir() const { return prefix / "include"; }
+  Path cmake_dir() const { return prefix / "lib/cmake/piso"; }
   Path share_dir() const { return prefix / "share/piso"; }
 };
 

@@ -29,20 +29,20 @@ Mode effective_mode(Mode asked) {
   return asked == Mode::Interactive && !on_terminal ? Mode::Print : asked;
 }
 
-bool decide_trust(const CommandLine& line, const AgentDir& agent_dir, const Path& cwd) {
+bool decide_trust(const CommandLine& line, const AgentDir& agent_dir, const Path& cwd, const std::stop_token& stop) {
   if (line.trust) return *line.trust;
   if (!has_project_resources(agent_dir, cwd)) return false;
   if (const auto saved = saved_trust(agent_dir, cwd)) return *saved;
   const bool opens_terminal = effective_mode(line.options.mode) == Mode::Interactive && !line.subcommand &&
                               line.help.empty() && !line.list_models && line.export_session.empty();
-  return opens_terminal && ask_for_trust(agent_dir, cwd);
+  return opens_terminal && ask_for_trust(agent_dir, cwd, stop);
 }
 
-Workspace locate_workspace(const CommandLine& line, const Path& cwd) {
+Workspace locate_workspace(const CommandLine& line, const Path& cwd, const std::stop_token& stop) {
   const AgentDir agent_dir = AgentDir::locate(line.agent_dir);
   // A piso that a command starts should find the same folder.
   if (!line.agent_dir.empty()) ::setenv("PI_CODING_AGENT_DIR", agent_dir.root.c_str(), 1);
-  return {agent_dir, cwd, decide_trust(line, agent_dir, cwd)};
+  return {agent_dir, cwd, decide_trust(line, agent_dir, cwd, stop)};
 }
 
 Options effective_options(Options options, const Path& cwd) {
@@ -82,7 +82,7 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
  return 0;
 }
   if (line.subcommand && line.subcommand->plugin.empty()) {
- run_host_subcommand(runtime, line);
+ print_out(run_host_subcommand(runtime, line, stop));
  return 0;
 }
 
@@ -120,11 +120,11 @@ int run_program(const std::vector<std::string>& arguments, const std::stop_token
  return 0;
 }
 
-  const Workspace workspace = locate_workspace(line, cwd);
+  const Workspace workspace = locate_workspace(line, cwd, stop);
   const Log log(workspace.agent_dir.log_file());
   Runtime runtime(workspace, InstallTree::of_this_program(), log, std::make_shared<ConsoleUi>());
   if (line.subcommand) {
- run_host_subcommand(runtime, line);
+ print_out(run_host_subcommand(runtime, line, stop));
  return 0;
 }
   if (!line.export_session.empty()) {

@@ -5,25 +5,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "frontends/console.hpp"
-#include "plugins/management.hpp"
+#include "plugins/authoring/management.hpp"
 #include "session/html_export.hpp"
 
 namespace piso {
 namespace {
-
-/// Returns false if the words make no sense.
-bool run_plugin_subcommand(Runtime& runtime, const std::string& action, const std::string& subject) {
-  if (action == "new") {
-    scaffold_plugin(runtime, subject);
-  } else if (action == "info") {
-    describe_plugin(runtime, resolve_path(subject, runtime.workspace().cwd));
-  } else if (action == "enable" || action == "disable") {
-    set_plugin_enabled(runtime, subject, action == "enable");
-  } else {
-    return false;
-  }
-  return true;
-}
 
 std::string short_count(std::int64_t tokens) {
   if (tokens >= 1'000'000) return fmt::format("{:.3g}M", static_cast<double>(tokens) / 1e6);
@@ -48,16 +34,20 @@ std::vector<SubcommandSpec> host_subcommands() {
   };
 }
 
-void run_host_subcommand(Runtime& runtime, const CommandLine& line) {
+std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const std::stop_token& stop) {
   const std::string& name = line.subcommand->name;
   const std::vector<std::string>& words = line.words;
   const bool local = line.subcommand_flags.contains("local");
-
-  if (name == "install" && words.size() == 1) return install_plugin(runtime, words[0], local);
+  if (name == "install" && words.size() == 1) return install_plugin(runtime, words[0], local, stop);
   if ((name == "remove" || name == "uninstall") && words.size() == 1) return remove_plugin(runtime, words[0], local);
-  if (name == "update" && words.size() <= 1) return update_plugins(runtime, words.empty() ? "" : words[0]);
+  if (name == "update" && words.size() <= 1) return update_plugins(runtime, words.empty() ? "" : words[0], stop);
   if (name == "list" && words.empty()) return list_plugins(runtime);
-  if (name == "plugin" && words.size() == 2 && run_plugin_subcommand(runtime, words[0], words[1])) return;
+  if (name == "plugin" && words.size() == 2) {
+    const std::string& action = words[0];
+    if (action == "new") return scaffold_plugin(runtime, words[1]);
+    if (action == "info") return describe_plugin(runtime, resolve_path(words[1], runtime.workspace().cwd), stop);
+    if (action == "enable" || action == "disable") return set_plugin_enabled(runtime, words[1], action == "enable");
+  }
   if (name == "config") throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
   if (name == "auth") throw Error("piso has no auth command: use /login in a session, or a provider's environment key");
   if (name == "mcp") throw Error("piso does not support MCP servers");

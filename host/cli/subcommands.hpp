@@ -12,7 +12,8 @@ namespace piso {
 std::vector<SubcommandSpec> host_subcommands();
 
 /// Needs no plugin loaded, so that one which stops start-up can still be removed.
-void run_host_subcommand(Runtime& runtime, const CommandLine& line);
+/// Returns what to print.
+std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const std::stop_token& stop);
 
 void list_models(Runtime& runtime, const std::string& search);
 void export_session(Runtime& runtime, const CommandLine& line);

@@ -22,6 +22,6 @@ struct TerminalOptions {
 int run_terminal(Runtime& runtime, TerminalOptions options, const std::stop_token& stop);
 
 /// Asks on the terminal whether the project may be trusted, and saves an answer that is meant to last.
-bool ask_for_trust(const AgentDir& agent_dir, const Path& cwd);
+bool ask_for_trust(const AgentDir& agent_dir, const Path& cwd, const std::stop_token& stop);
 
 }  // namespace piso

@@ -172,9 +172,11 @@ bool Runtime::is_compacting() const { return state_->runner.is_compacting(); }
 bool Runtime::is_idle() const { return !is_running() && !is_compacting(); }
 void Runtime::abort(std::string reason) { state_->runner.abort(std::move(reason)); }
 
+RunOutcome Runtime::last_outcome() const { return state_->runner.last_outcome(); }
+
 RunOutcome Runtime::wait_until_idle() {
   state_->scheduler.wait_until_idle();
-  return state_->runner.last_outcome();
+  return last_outcome();
 }
 
 void Runtime::abort_retry() {

@@ -103,6 +103,7 @@ class Runtime {
   bool is_running() const;
   bool is_compacting() const;
   bool is_idle() const;
+  RunOutcome last_outcome() const;
   /// Blocks. Returns how the last run ended.
   RunOutcome wait_until_idle();
   /// Stops the run, compaction or session change under way. With a reason, a run counts as failed.

@@ -24,7 +24,8 @@ class Reminder {
   explicit Reminder(Host host) : session_(host.session()) {
     read_config(host);
     host.on<event::SessionStart>([this](auto&) { turns_ = 0; });
-    host.on<event::AgentStart>([this](auto&) { turns_ = 0; });
+    // Not `agent_start`, which a retry also sends.
+    host.on<event::AgentSettled>([this](auto&) { turns_ = 0; });
     host.on<event::Input>([this](event::Input& input) {
       if (!input.from_plugin()) turns_ = 0;
     });
@@ -45,6 +46,7 @@ class Reminder {
   }
 
   void count(const event::TurnEnd& turn) {
+    if (turn.stop_reason() == "error") return;  // It will be tried again.
     // A model that has finished must not be given another turn just to reflect.
     if (++turns_ < interval_ || turn.stop_reason() != "toolUse") return;
     session_.send_user_message(text_, Delivery::Steer);

@@ -67,7 +67,7 @@ std::vector<KeyPress> Console::wait(int other_fd, std::optional<Instant> deadlin
   if (const auto patience = decoder_.patience()) give_up = last_input_ + *patience;
   if (give_up && (!deadline || *give_up < *deadline)) deadline = give_up;
 
-  std::array<pollfd, 3> sources{{{STDIN_FILENO, POLLIN, 0}, {signals_.fd(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
+  std::array<pollfd, 3> sources{{{is_closed_ ? -1 : STDIN_FILENO, POLLIN, 0}, {signals_.fd(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
   poll(sources.data(), sources.size(), millis_until(deadline));
   if (sources[1].revents != 0) signals_.clear();
   if (RawMode::take_suspend_request()) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +18,10 @@ inline constexpr std::string_view kBackgroundKey = "background";
 
 /// A key's name as the decoder spells it: `Shift+Ctrl+Return` is `ctrl+shift+enter`.
 std::string normalize_key(std::string_view name);
+
+inline bool is_one_of(std::string_view key, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, key) != names.end();
+}
 
 /// Turns what a terminal sends into keys, however the bytes are split. It knows xterm's sequences, modifyOtherKeys,
 /// the kitty protocol and bracketed paste, and drops what it does not know.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/events.hpp"
+#include "frontends/terminal/text/line.hpp"
+#include "frontends/terminal/tty/console.hpp"
+
+namespace piso::terminal {
+
+/// What the spinner says.
+class Activity {
+ public:
+  void hear(const Event& event, Instant now);
+  /// Something that the user asked for and that takes a while, such as a reload. Empty when it is over.
+  void set_errand(std::string label, Instant now);
+
+  bool is_busy() const { return is_running_ || is_compacting_ || !errand_.empty(); }
+  Line label(Instant now) const;
+
+ private:
+  void start_clock(Instant now);
+
+  bool is_running_ = false;
+  bool is_compacting_ = false;
+  std::string step_;
+  std::string errand_;
+  Instant since_;
+  std::optional<Instant> retry_at_;
+  std::string attempt_;
+};
+
+}  // namespace piso::terminal

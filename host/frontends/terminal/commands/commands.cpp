@@ -1,0 +1,146 @@
+#include "frontends/terminal/commands/commands.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "frontends/terminal/scene.hpp"
+
+namespace piso::terminal {
+namespace {
+
+void show_keys(const CommandCall& call) {
+  Definitions keys{
+      {"Enter", "send; while the agent works, steer it"},
+      {"Alt+Enter", "queue a follow-up"},
+      {"Alt+Up", "take the queue back into the editor"},
+      {"Ctrl+J", "new line; also Shift+Enter, or \\ then Enter"},
+      {"Esc", "stop; twice when idle: /tree"},
+      {"Ctrl+C", "clear the editor; twice: quit"},
+      {"Ctrl+D", "quit, when the editor is empty"},
+      {"Ctrl+O", "expand or fold tool output"},
+      {"Ctrl+T", "show or hide thinking"},
+      {"Ctrl+L", "pick a model; Ctrl+P takes the next"},
+      {"Shift+Tab", "next thinking level"},
+      {"Ctrl+G", "write in $EDITOR"},
+      {"Ctrl+X", "copy the last reply"},
+      {"Ctrl+V", "paste an image"},
+      {"Ctrl+-", "undo"},
+      {"@, Tab", "complete a file's name"},
+      {"!, !!", "run a command; the model sees the output, or does not"},
+  };
+  for (const Shortcut& shortcut : call.runtime.extensions().shortcuts()) keys.emplace_back(shortcut.key, shortcut.description);
+  call.print(std::move(keys));
+}
+
+void show_help(const CommandCall& call) {
+  Definitions commands;
+  for (const CommandInfo& command : all_commands(call.runtime)) commands.emplace_back('/' + command.name, one_line(command.description, 120));
+  call.print(std::move(commands));
+  show_keys(call);
+}
+
+void reload_all(const CommandCall& call) {
+  const std::vector<std::string> failures = call.runtime.reload();
+  for (const std::string& failure : failures) call.ui.notify(failure, Severity::Error);
+  if (failures.empty()) call.say("Reloaded plugins, settings, skills and templates.");
+}
+
+void quit_session(const CommandCall& call) {
+  call.ui.post([](Scene& scene) { scene.wants_to_quit = true; });
+}
+
+constexpr BuiltinCommand kGeneralCommands[] = {
+    {"reload", "Load plugins, settings, skills and templates anew", reload_all},
+    {"help", "List the commands and keys", show_help},
+    {"hotkeys", "List the keys", show_keys},
+    {"quit", "Leave piso", quit_session},
+};
+
+/// pi's, which would otherwise go to the model as a prompt.
+constexpr std::pair<std::string_view, std::string_view> kAbsentCommands[] = {
+    {"settings", "edit settings.json, then /reload"},
+    {"scoped-models", "set enabledModels in settings.json"},
+    {"logout", "remove the key from auth.json"},
+    {"import", "start piso with --fork FILE"},
+    {"share", "/export writes a page"},
+    {"trust", "edit trust.json, or start piso with --approve"},
+    {"mcp", "it does not load MCP servers"},
+    {"llama", "add the server to models.json"},
+    {"changelog", "/help lists what it has"},
+    {"bug", "/help lists what it has"},
+};
+
+std::vector<BuiltinCommand> builtin_commands() {
+  std::vector<BuiltinCommand> all;
+  for (const auto group : {model_commands(), session_commands(), std::span<const BuiltinCommand>(kGeneralCommands)}) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
+}
+
+void run_shell_command(Runtime& runtime, TerminalUi& ui, std::string_view typed, const std::stop_token& stop) {
+  const bool is_private = typed.starts_with("!!");
+  const std::string command(trim(typed.substr(is_private ? 2 : 1)));
+  if (command.empty()) throw Error("a command must follow the !");
+  const auto card = ToolCard::of_user(command, is_private);
+  ui.post([card](Scene& scene) { scene.transcript.add(card); });
+  const auto on_output = [&](std::string_view text) {
+    ui.post([card, text = std::string(text)](Scene&) { card->add_output(text); });
+  };
+  BashExecution run;
+  try {
+    run = runtime.run_bash(command, is_private, on_output, stop);
+  } catch (const Error& error) {
+    run = {.output = error.what(), .exit_code = 1};
+  }
+  ui.post([card, run](Scene&) { card->finish(run); });
+}
+
+/// False if it is no command of the terminal's.
+bool run_slash_command(Runtime& runtime, TerminalUi& ui, std::string_view typed, const std::stop_token& stop) {
+  const std::size_t end = std::min(typed.find_first_of(" \t\n"), typed.size());
+  const std::string_view name = typed.substr(1, end - 1);
+  for (const BuiltinCommand& command : builtin_commands()) {
+    if (command.name != name) continue;
+    command.run({runtime, ui, std::string(trim(typed.substr(end))), stop});
+    return true;
+  }
+  if (std::ranges::count(runtime.commands(), name, &CommandInfo::name) > 0) return false;
+  for (const auto& [absent, advice] : kAbsentCommands) {
+    if (absent == name) throw Error("piso has no /{}: {}", name, advice);
+  }
+  return false;
+}
+
+}  // namespace
+
+void CommandCall::print(Definitions table) const {
+  const ItemPtr item = drawn_item([table = std::move(table)](Look look) { return define(table, look.width); });
+  ui.post([item](Scene& scene) { scene.transcript.add(item); });
+}
+
+std::vector<CommandInfo> all_commands(const Runtime& runtime) {
+  std::vector<CommandInfo> commands;
+  for (const BuiltinCommand& own : builtin_commands()) commands.push_back({std::string(own.name), std::string(own.description)});
+  for (CommandInfo& other : runtime.commands()) {
+    if (std::ranges::count(commands, other.name, &CommandInfo::name) == 0) commands.push_back(std::move(other));
+  }
+  return commands;
+}
+
+void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop) {
+  const std::string text = prompt.text;
+  if (text.starts_with('!')) return run_shell_command(runtime, ui, text, stop);
+  if (text.starts_with('/') && run_slash_command(runtime, ui, text, stop)) return;
+  try {
+    // Esc may have come while the plugins were looking at the input.
+    if (runtime.submit(std::move(prompt), stop) == Disposition::Started && stop.stop_requested()) runtime.abort();
+  } catch (const Error&) {
+    ui.post([text](Scene& scene) { scene.composer.give_back(text); });
+    throw;
+  }
+}
+
+}  // namespace piso::terminal

@@ -1,0 +1,45 @@
+// The terminal's own slash commands. Each runs as an errand, so it may block.
+#pragma once
+
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontends/terminal/terminal_ui.hpp"
+#include "runtime/runtime.hpp"
+
+namespace piso::terminal {
+
+struct CommandCall {
+  Runtime& runtime;
+  TerminalUi& ui;
+  std::string arguments;
+  std::stop_token stop;
+
+  void say(const std::string& text) const { ui.notify(text, Severity::Info); }
+  void print(Definitions table) const;
+};
+
+struct BuiltinCommand {
+  std::string_view name;
+  std::string_view description;
+  void (*run)(const CommandCall&);
+};
+
+std::span<const BuiltinCommand> model_commands();
+std::span<const BuiltinCommand> session_commands();
+
+/// The terminal's own, then those of plugins, templates and skills.
+std::vector<CommandInfo> all_commands(const Runtime& runtime);
+
+/// Does what the user typed: a slash command, a `!` command or a prompt. A prompt that is refused returns to the editor.
+void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop);
+
+/// Leads a user who has no model to one.
+void offer_models(const CommandCall& call);
+/// No value if none was picked.
+std::optional<Path> pick_session(const CommandCall& call);
+
+}  // namespace piso::terminal

@@ -1,0 +1,88 @@
+#include "frontends/terminal/editor/completion.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "frontends/terminal/text/fuzzy.hpp"
+#include "tools/file_walk.hpp"
+
+namespace piso::terminal {
+namespace {
+
+constexpr std::size_t kMaxCandidates = 200;
+constexpr std::size_t kMaxProjectFiles = 50'000;
+
+/// A folder's quote stays open, since more of the path will follow.
+std::string quoted_path(const std::string& path) {
+  if (path.ends_with('/')) return contains(path, " ") ? '"' + path : path;
+  return (contains(path, " ") ? '"' + path + '"' : path) + ' ';
+}
+
+std::string_view unquoted(std::string_view word) { return word.substr(word.starts_with('"') ? 1 : 0); }
+
+}  // namespace
+
+Completion word_at_end(std::string_view before_caret) {
+  std::size_t start = before_caret.find_last_of(" \t\n") + 1;
+  const std::size_t quote = before_caret.rfind("@\"");
+  if (quote != std::string_view::npos && before_caret.find_first_of("\"\n", quote + 2) == std::string_view::npos) start = quote;
+  const std::string_view word = before_caret.substr(start);
+  if (start == 0 && word.starts_with('/') && !contains(word.substr(1), "/")) return {Completion::Kind::Command, start};
+  return {word.starts_with('@') ? Completion::Kind::Mention : Completion::Kind::Path, start};
+}
+
+std::vector<Candidate> complete_command(std::string_view word, const std::vector<CommandInfo>& commands) {
+  const std::string_view name = word.substr(1);
+  std::vector<std::size_t> matches = fuzzy_filter(name, commands, [](const CommandInfo& command) { return command.name; });
+  std::ranges::stable_partition(matches, [&](std::size_t index) { return commands[index].name == name; });
+  std::vector<Candidate> candidates;
+  candidates.reserve(matches.size());
+  for (const std::size_t index : matches) candidates.push_back({'/' + commands[index].name + ' ', commands[index].description});
+  return candidates;
+}
+
+std::vector<Candidate> complete_mention(std::string_view word, const std::vector<std::string>& files, const Path& cwd) {
+  const std::string_view query = unquoted(word.substr(1));
+  std::vector<Candidate> candidates;
+  if (query.starts_with('/') || query.starts_with('~') || query.starts_with("../") || query.starts_with("./")) {
+    candidates = complete_path(query, cwd);
+  } else {
+    for (const std::size_t index : fuzzy_filter(query, files, [](const std::string& file) { return std::string_view(file); })) {
+      if (candidates.size() == kMaxCandidates) break;
+      if (files[index] != query || !query.ends_with('/')) candidates.push_back({quoted_path(files[index])});
+    }
+  }
+  for (Candidate& candidate : candidates) candidate.text.insert(0, "@");
+  return candidates;
+}
+
+std::vector<Candidate> complete_path(std::string_view word, const Path& cwd) {
+  word = unquoted(word);
+  const std::string typed_folder(word.substr(0, word.rfind('/') + 1));
+  const std::string_view prefix = word.substr(typed_folder.size());
+  const Path folder = typed_folder.empty() ? cwd : resolve_path(typed_folder, cwd);
+  std::vector<Candidate> candidates;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name) continue;
+    candidates.push_back({quoted_path(typed_folder + name + (entry.is_directory(unreadable) ? "/" : ""))});
+  }
+  std::ranges::sort(candidates, {}, &Candidate::text);
+  return candidates;
+}
+
+std::vector<std::string> list_project_files(const Path& cwd, const std::stop_token& stop) {
+  std::vector<std::string> files;
+  walk_files(cwd, [&](const WalkEntry& entry) {
+    const std::string path = entry.path.lexically_relative(cwd);
+    if (strip_controls(path) == path) files.push_back(entry.type == fs::file_type::directory ? path + '/' : path);
+    return files.size() < kMaxProjectFiles && !stop.stop_requested();
+  });
+  // Among equal matches, the one nearer the top is likelier to be meant.
+  std::ranges::stable_sort(files, {}, [](const std::string& file) { return std::count(file.begin(), file.end() - 1, '/'); });
+  return files;
+}
+
+}  // namespace piso::terminal

@@ -1,0 +1,38 @@
+// What the word at the caret may become.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+#include "runtime/extensions.hpp"
+
+namespace piso::terminal {
+
+struct Candidate {
+  std::string text;  ///< Takes the word's place.
+  std::string description;
+};
+
+struct Completion {
+  enum class Kind { Command, Mention, Path };
+
+  Kind kind = Kind::Path;
+  std::size_t start = 0;  ///< Of the word, which ends at the caret.
+  std::vector<Candidate> candidates;
+};
+
+/// The kind and start of the word that `before_caret` ends with.
+Completion word_at_end(std::string_view before_caret);
+
+std::vector<Candidate> complete_command(std::string_view word, const std::vector<CommandInfo>& commands);
+/// `files` are the project's; a word that leads out of it is completed as a path.
+std::vector<Candidate> complete_mention(std::string_view word, const std::vector<std::string>& files, const Path& cwd);
+std::vector<Candidate> complete_path(std::string_view word, const Path& cwd);
+
+/// The files and folders below `cwd` that git would not ignore; folders end in a slash.
+std::vector<std::string> list_project_files(const Path& cwd, const std::stop_token& stop);
+
+}  // namespace piso::terminal

@@ -1,0 +1,122 @@
+#include "frontends/terminal/editor/composer.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "frontends/terminal/text/menu.hpp"
+#include "frontends/terminal/tty/key_decoder.hpp"
+
+namespace piso::terminal {
+
+void Composer::set_text(std::string_view text) {
+  editor_.buffer().assign(text);
+  menu_ = {};
+  recalled_ = 0;
+}
+
+void Composer::give_back(std::string_view text) {
+  if (!text.empty()) set_text(empty() ? std::string(text) : std::string(text) + "\n\n" + this->text());
+}
+
+std::string Composer::take() {
+  std::string prompt(trim(text()));
+  remember(prompt);
+  editor_.buffer().reset();
+  menu_ = {};
+  is_mentioning_ = false;
+  return prompt;
+}
+
+void Composer::remember(std::string prompt) {
+  if (!prompt.empty() && (history_.empty() || history_.back() != prompt)) history_.push_back(std::move(prompt));
+  recalled_ = 0;
+}
+
+void Composer::set_files(std::vector<std::string> files) {
+  files_ = std::move(files);
+  if (is_mentioning_) suggest();
+}
+
+std::string_view Composer::before_caret() const {
+  return std::string_view(editor_.buffer().shown()).substr(0, editor_.buffer().caret());
+}
+
+bool Composer::handle_key(const KeyPress& key) {
+  if (!menu_.candidates.empty() && handle_menu_key(key.name)) return true;
+  if (key.name == "enter" && before_caret().ends_with('\\')) {
+    editor_.buffer().replace_to(editor_.buffer().previous_atom(), "\n");
+  } else if (key.name == "tab") {
+    complete_plain_path();
+  } else if (editor_.handle_key(key)) {
+    suggest();
+  } else {
+    return is_one_of(key.name, {"up", "down"}) && recall(key.name == "up" ? 1 : -1);
+  }
+  return true;
+}
+
+bool Composer::handle_menu_key(const std::string& key) {
+  const std::size_t count = menu_.candidates.size();
+  if (key == "escape") {
+    menu_ = {};
+    is_mentioning_ = false;
+  } else if (is_one_of(key, {"up", "down"})) {
+    selected_ = (selected_ + (key == "up" ? count - 1 : 1)) % count;
+  } else if (is_one_of(key, {"tab", "enter"})) {
+    const Candidate chosen = menu_.candidates[selected_];
+    const bool was_whole = trim(chosen.text) == before_caret().substr(menu_.start);
+    const bool sends = key == "enter" && (was_whole || menu_.kind == Completion::Kind::Command);
+    accept(chosen);
+    return !sends;
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Composer::suggest() {
+  menu_ = word_at_end(before_caret());
+  selected_ = 0;
+  const std::string_view word = before_caret().substr(menu_.start);
+  const bool mentions = menu_.kind == Completion::Kind::Mention;
+  if (!std::exchange(is_mentioning_, mentions) && mentions) sources_.request_files();
+  // In the middle of a word, Enter must send what is there.
+  const std::string_view rest = std::string_view(editor_.buffer().shown()).substr(editor_.buffer().caret());
+  if (!rest.empty() && rest.front() != ' ' && rest.front() != '\n') return;
+  if (mentions) menu_.candidates = complete_mention(word, files_, sources_.cwd);
+  if (menu_.kind == Completion::Kind::Command) menu_.candidates = complete_command(word, sources_.commands());
+}
+
+void Composer::complete_plain_path() {
+  menu_ = {Completion::Kind::Path, word_at_end(before_caret()).start};
+  menu_.candidates = complete_path(before_caret().substr(menu_.start), sources_.cwd);
+  selected_ = 0;
+  if (menu_.candidates.size() == 1) accept(Candidate(menu_.candidates.front()));
+}
+
+void Composer::accept(const Candidate& candidate) {
+  editor_.buffer().replace_to(menu_.start, candidate.text);
+  suggest();
+}
+
+bool Composer::recall(int step) {
+  if (step > 0 ? recalled_ == history_.size() : recalled_ == 0) return false;
+  if (recalled_ == 0) draft_ = editor_.buffer();
+  recalled_ += step;
+  if (recalled_ == 0) {
+    editor_.buffer() = draft_;
+  } else {
+    editor_.buffer().reset();
+    editor_.buffer().paste(history_[history_.size() - recalled_]);
+  }
+  return true;
+}
+
+Lines Composer::menu_view(int width) const {
+  constexpr int kRows = 5;
+  return menu_rows(menu_.candidates.size(), selected_, kRows, width, [&](std::size_t index) {
+    return MenuItem{std::string(trim(menu_.candidates[index].text)), menu_.candidates[index].description};
+  });
+}
+
+}  // namespace piso::terminal

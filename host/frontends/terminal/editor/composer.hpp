@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "frontends/terminal/editor/completion.hpp"
+#include "frontends/terminal/editor/editor.hpp"
+
+namespace piso::terminal {
+
+/// Where prompts are written: an editor with a history and a menu of completions.
+class Composer {
+ public:
+  struct Sources {
+    Path cwd;
+    std::function<std::vector<CommandInfo>()> commands;
+    std::function<void()> request_files;  ///< Leads to set_files(), sooner or later.
+  };
+
+  explicit Composer(Sources sources) : sources_(std::move(sources)) {}
+
+  bool empty() const { return editor_.empty(); }
+  std::string text() const { return editor_.buffer().text(); }
+  void set_text(std::string_view text);
+  /// Puts text that was not sent ahead of the draft.
+  void give_back(std::string_view text);
+  /// Empties the editor into the history.
+  std::string take();
+  void remember(std::string prompt);
+  void set_files(std::vector<std::string> files);
+
+  /// False if the key is for someone else: Enter, once there is something to send, and Escape with no menu open.
+  bool handle_key(const KeyPress& key);
+  View editor_view(int width, int max_rows) { return editor_.view(width, max_rows); }
+  Lines menu_view(int width) const;
+
+ private:
+  std::string_view before_caret() const;
+  bool handle_menu_key(const std::string& key);
+  void suggest();
+  void complete_plain_path();
+  void accept(const Candidate& candidate);
+  bool recall(int step);
+
+  Sources sources_;
+  Editor editor_;
+  Completion menu_;
+  std::size_t selected_ = 0;
+  std::vector<std::string> files_;
+  bool is_mentioning_ = false;
+  std::vector<std::string> history_;
+  std::size_t recalled_ = 0;  ///< Steps back from the draft.
+  TextBuffer draft_;
+};
+
+}  // namespace piso::terminal

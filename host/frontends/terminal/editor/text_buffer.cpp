@@ -1,0 +1,134 @@
+#include "frontends/terminal/editor/text_buffer.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "frontends/terminal/text/cells.hpp"
+#include "frontends/terminal/text/quantities.hpp"
+
+namespace piso::terminal {
+namespace {
+
+constexpr std::size_t kMaxInlineLines = 10;
+constexpr std::size_t kMaxInlineBytes = 1000;
+constexpr std::size_t kMaxUndoSteps = 200;
+
+/// Terminals paste line breaks as carriage returns.
+std::string editable(std::string_view text) { return strip_controls(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n")); }
+
+}  // namespace
+
+std::string TextBuffer::unfold(std::string_view shown) const {
+  std::string text;
+  while (!shown.empty()) {
+    const auto paste = std::ranges::find_if(pastes_, [&](const auto& entry) { return shown.starts_with(entry.first); });
+    const bool is_marker = paste != pastes_.end();
+    text += is_marker ? std::string_view(paste->second) : shown.substr(0, 1);
+    shown.remove_prefix(is_marker ? paste->first.size() : 1);
+  }
+  return text;
+}
+
+std::size_t TextBuffer::atom_before(std::size_t place) const {
+  const std::string_view before = std::string_view(now_.text).substr(0, place);
+  for (const auto& [marker, content] : pastes_) {
+    if (before.ends_with(marker)) return place - marker.size();
+  }
+  return place - last_cluster_bytes(before);
+}
+
+std::size_t TextBuffer::atom_after(std::size_t place) const {
+  const std::string_view after = std::string_view(now_.text).substr(place);
+  for (const auto& [marker, content] : pastes_) {
+    if (after.starts_with(marker)) return place + marker.size();
+  }
+  return place + first_cluster(after).bytes;
+}
+
+bool TextBuffer::is_word_at(std::size_t place) const {
+  const auto first = static_cast<unsigned char>(now_.text[place]);
+  const bool is_marker = first == '[' && atom_after(place) > place + 1;
+  return first >= 0x80 || first == '_' || std::isalnum(first) != 0 || is_marker;
+}
+
+std::size_t TextBuffer::previous_atom() const { return atom_before(now_.caret); }
+std::size_t TextBuffer::next_atom() const { return atom_after(now_.caret); }
+
+std::size_t TextBuffer::previous_word() const {
+  std::size_t place = now_.caret;
+  for (const bool in_word : {false, true}) {
+    while (place > 0 && is_word_at(atom_before(place)) == in_word) place = atom_before(place);
+  }
+  return place;
+}
+
+std::size_t TextBuffer::next_word() const {
+  std::size_t place = now_.caret;
+  for (const bool in_word : {false, true}) {
+    while (place < now_.text.size() && is_word_at(place) == in_word) place = atom_after(place);
+  }
+  return place;
+}
+
+std::size_t TextBuffer::line_start() const { return now_.caret == 0 ? 0 : now_.text.rfind('\n', now_.caret - 1) + 1; }
+std::size_t TextBuffer::line_end() const { return std::min(now_.text.find('\n', now_.caret), now_.text.size()); }
+
+void TextBuffer::move_to(std::size_t place) {
+  for (const auto& [marker, content] : pastes_) {
+    const std::size_t start = now_.text.rfind(marker, place);
+    if (start != std::string::npos && start < place && place < start + marker.size()) place = start + marker.size();
+  }
+  now_.caret = place;
+  is_in_word_ = false;
+}
+
+void TextBuffer::type(std::string_view text) {
+  const bool goes_on = is_in_word_ && text != " ";
+  if (goes_on) {
+    now_.text.insert(now_.caret, text);
+    now_.caret += text.size();
+  } else {
+    replace_to(now_.caret, text);
+  }
+  is_in_word_ = true;
+}
+
+std::string TextBuffer::replace_to(std::size_t place, std::string_view text) {
+  if (place == now_.caret && text.empty()) return {};
+  if (past_.size() == kMaxUndoSteps) past_.erase(past_.begin());
+  past_.push_back(now_);
+  const std::size_t from = std::min(place, now_.caret);
+  std::string removed = now_.text.substr(from, std::max(place, now_.caret) - from);
+  now_.text.replace(from, removed.size(), text);
+  now_.caret = from + text.size();
+  is_in_word_ = false;
+  return removed;
+}
+
+void TextBuffer::assign(std::string_view text) {
+  now_.caret = now_.text.size();
+  replace_to(0, editable(text));
+}
+
+void TextBuffer::paste(std::string_view text) {
+  std::string content = editable(text);
+  const auto lines = static_cast<std::size_t>(std::ranges::count(content, '\n')) + 1;
+  if (lines > kMaxInlineLines || content.size() > kMaxInlineBytes) {
+    const std::string size = lines > kMaxInlineLines ? plural(lines, "line") : plural(content.size(), "byte");
+    const std::string marker = fmt::format("[paste #{}: {}]", pastes_.size() + 1, size);
+    pastes_[marker] = std::exchange(content, marker);
+  }
+  replace_to(now_.caret, content);
+}
+
+void TextBuffer::undo() {
+  if (past_.empty()) return;
+  now_ = std::move(past_.back());
+  past_.pop_back();
+  is_in_word_ = false;
+}
+
+}  // namespace piso::terminal

@@ -1,0 +1,65 @@
+#include "frontends/terminal/scene.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace piso::terminal {
+namespace {
+
+Lines queue_rows(const Scene& scene, int width) {
+  Lines rows;
+  const auto add = [&](std::string_view kind, const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) rows.push_back(clip(Line(kind, kAccent).add(one_line(text, 500), kMuted), width));
+  };
+  add("steer: ", scene.queued.steering);
+  add("follow-up: ", scene.queued.follow_up);
+  add("next: ", scene.waiting);
+  return rows;
+}
+
+Lines widget_rows(const Scene& scene, WidgetPlacement placement, Size size) {
+  Lines rows;
+  for (const auto& [key, widget] : scene.widgets) {
+    if (widget.placement == placement) append(rows, from_styled(widget.lines, size.columns));
+  }
+  rows.resize(std::min<std::size_t>(rows.size(), size.rows / 4));
+  return rows;
+}
+
+/// All below the transcript.
+View pinned_view(Scene& scene, Size size) {
+  const int width = size.columns;
+  Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
+  append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));
+  append(below, footer_rows(scene.facts, scene.statuses, width));
+
+  View view{{Line()}};
+  view.add(queue_rows(scene, width));
+  view.add(widget_rows(scene, WidgetPlacement::AboveEditor, size));
+  view.add(rule(width, scene.dialogs.empty() ? scene.activity.label(SteadyClock::now()) : Line()));
+  const int room = size.rows - static_cast<int>(below.size()) - 2;
+  view.add(scene.dialogs.empty() ? scene.composer.editor_view(width, std::min(room, std::max(size.rows / 3, 5)))
+                                 : scene.dialogs.front().dialog->view({width, room}));
+  view.add(rule(width, Line(scene.hint, kMuted)));
+  view.add(std::move(below));
+  return view;
+}
+
+}  // namespace
+
+void Scene::draw() {
+  const Size size = console.size();
+  Frame frame = transcript.take_frame(size.columns);
+  if (has_ended) {
+    append(frame.settled, std::exchange(frame.live.lines, {}));
+  } else {
+    View pinned = pinned_view(*this, size);
+    // Half the screen at most: rows that a resize pushes into scrollback could not be taken back.
+    keep_last(frame.live.lines, std::min(size.rows - pinned.height(), size.rows / 2));
+    frame.live.add(std::move(pinned));
+  }
+  console.draw(std::move(frame), size);
+}
+
+}  // namespace piso::terminal

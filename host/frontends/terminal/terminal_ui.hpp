@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "core/ui.hpp"
+#include "frontends/terminal/dialogs/picker.hpp"
+#include "frontends/terminal/dialogs/text_dialog.hpp"
+#include "frontends/terminal/mailbox.hpp"
+
+namespace piso::terminal {
+
+/// The screen, as every other thread sees it. Once the mailbox is closed, dialogs are dismissed at once.
+class TerminalUi final : public Ui {
+ public:
+  Mailbox& mailbox() { return mailbox_; }
+  void post(Mailbox::Letter letter) { mailbox_.post(std::move(letter)); }
+
+  std::optional<Choice> pick(Choices choices, const std::stop_token& stop);
+  std::optional<std::string> ask(Question question, const std::stop_token& stop);
+
+  bool is_interactive() const override { return true; }
+  void notify(const std::string& message, Severity severity) override;
+  std::optional<std::string> select(const std::string& title, const std::vector<std::string>& options, const std::stop_token& stop) override;
+  bool confirm(const std::string& title, const std::string& message, const std::stop_token& stop) override;
+  std::optional<std::string> input(const std::string& title, const std::string& placeholder, const std::stop_token& stop) override;
+  std::optional<std::string> edit(const std::string& title, const std::string& prefill, const std::stop_token& stop) override;
+  bool show(Component& component, const std::stop_token& stop) override;
+  void set_status(const std::string& key, const std::string& text) override;
+  void set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) override;
+  void set_title(const std::string& title) override;
+  void set_editor_text(const std::string& text) override;
+  std::string editor_text() override;
+
+ private:
+  /// Returns a source on which a stop is requested when the dialog has left the screen.
+  std::stop_source open(const std::shared_ptr<Dialog>& dialog);
+  void close(const std::shared_ptr<Dialog>& dialog);
+  /// False if `stop` came first; the dialog's answer must not be read then.
+  bool run(const std::shared_ptr<Dialog>& dialog, const std::stop_token& stop);
+
+  Mailbox mailbox_;
+};
+
+}  // namespace piso::terminal

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "core/events.hpp"
+#include "frontends/terminal/transcript/items.hpp"
+#include "frontends/terminal/transcript/tool_card.hpp"
+#include "frontends/terminal/transcript/transcript.hpp"
+#include "runtime/extensions.hpp"
+
+namespace piso::terminal {
+
+/// Turns what happens in a session into items of the transcript.
+class Narrator {
+ public:
+  using Render = std::function<RenditionPtr(Renderable)>;
+
+  Narrator(Transcript& transcript, Render render) : transcript_(transcript), render_(std::move(render)) {}
+
+  /// Returns the new state.
+  bool toggle_thinking() { return shows_thinking_ = !shows_thinking_; }
+
+  void hear(const Event& event);
+  /// The end of a conversation that is being resumed.
+  void replay(const Messages& messages);
+
+ private:
+  void tell(const Message& message);
+  void tell_reply(const AssistantMessage& reply);
+  void stream(const StreamDelta& delta);
+  void end_reply(const AssistantMessage& reply);
+  void start_card(const ToolCall& call);
+  void end_card(const std::string& call_id, const std::string& tool, const ToolResult& result, std::optional<Millis> duration);
+  void end_all_cards();
+  void end_compaction(const event::CompactionEnd& end);
+  void notify(std::string text, Severity severity) { transcript_.add(notice_item(std::move(text), severity)); }
+
+  Transcript& transcript_;
+  Render render_;
+  bool shows_thinking_ = true;
+  std::map<std::size_t, std::shared_ptr<ProseItem>> prose_;  ///< Of the reply under way, by content index.
+  std::multimap<std::string, std::shared_ptr<ToolCard>> cards_;  ///< Running, by call id.
+};
+
+}  // namespace piso::terminal

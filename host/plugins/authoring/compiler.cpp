@@ -1,0 +1,111 @@
+#include "plugins/authoring/compiler.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/ids.hpp"
+#include "base/text.hpp"
+#include "plugins/authoring/build_tools.hpp"
+
+namespace piso::plugins {
+namespace {
+
+constexpr std::size_t kMaxSourceBytes = 64 << 20;
+constexpr std::chrono::days kCacheLife{30};
+
+void add_words(std::vector<std::string>& command, std::string_view words) {
+  for (const std::string_view word : split(words, ' ')) {
+    if (!word.empty()) command.emplace_back(word);
+  }
+}
+
+/// All of it but the output files.
+std::vector<std::string> compiler_command(const InstallTree& tree, const Path& source) {
+  const bool is_c = source.extension() == ".c";
+  std::vector<std::string> command;
+  add_words(command, environment_variable(is_c ? "CC" : "CXX"));
+  if (command.empty()) command.emplace_back(is_c ? "cc" : "c++");
+  add_words(command, is_c ? "-std=gnu11" : "-std=c++20");
+  // Not optimised: this is the author's loop, and that halves the wait.
+  add_words(command, "-g1 -pipe -shared -fPIC -fvisibility=hidden -pthread -Wl,--no-undefined");
+  command.push_back("-I" + tree.include_dir().string());
+  command.insert(command.end(), {"-Xlinker", "--version-script=" + (tree.cmake_dir() / "plugin.map").string()});
+  add_words(command, environment_variable(is_c ? "CFLAGS" : "CXXFLAGS"));
+  command.push_back(source);
+  add_words(command, environment_variable("LDFLAGS"));
+  return command;
+}
+
+/// The files that a make rule, as `-MMD` writes it, depends on.
+std::vector<Path> prerequisites(std::string_view rule) {
+  std::vector<Path> files;
+  std::string name;
+  rule.remove_prefix(std::min(rule.find(':') + 1, rule.size()));
+  for (std::size_t at = 0; at <= rule.size(); ++at) {
+    const std::string_view rest = rule.substr(at);
+    if (rest.starts_with("\\ ") || rest.starts_with("\\#") || rest.starts_with("$$")) {
+      name += rule[++at];
+    } else if (!rest.empty() && rest[0] != ' ' && rest[0] != '\n' && !rest.starts_with("\\\n")) {
+      name += rest[0];
+    } else if (!name.empty()) {
+      files.emplace_back(std::exchange(name, {}));
+    }
+  }
+  return files;
+}
+
+/// One source file's place in the cache: the rule of its last build, and a shared object for each content.
+class CacheEntry {
+ public:
+  CacheEntry(const Path& cache, const Path& source, const std::vector<std::string>& command)
+      : folder_(cache / (source.stem().string() + '-' + Digest().add(join(command, "\n")).hex())) {}
+
+  const Path& folder() const { return folder_; }
+  Path rule_file() const { return folder_ / "inputs.d"; }
+
+  Path binary_for(std::string_view rule) const {
+    Digest digest;
+    for (const Path& input : prerequisites(rule)) digest.add(read_file_if_exists(input, kMaxSourceBytes).value_or(""));
+    return folder_ / (digest.hex() + ".so");
+  }
+
+ private:
+  Path folder_;
+};
+
+/// Another piso may be about to load any build, so only those that nobody has made for long are removed.
+void prune_builds(const Path& cache) {
+  std::error_code ignored;
+  const auto cutoff = fs::file_time_type::clock::now() - kCacheLife;
+  std::vector<Path> old;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(cache, ignored)) {
+    if (entry.is_regular_file(ignored) && entry.last_write_time(ignored) < cutoff) old.push_back(entry.path());
+  }
+  for (const Path& file : old) fs::remove(file, ignored);
+}
+
+}  // namespace
+
+Path compile_cached(const Runtime& runtime, const Path& source, const std::stop_token& stop) {
+  const std::string content = read_file(source, kMaxSourceBytes);
+  std::vector<std::string> command = compiler_command(runtime.tree(), source);
+  const Path cache = runtime.workspace().agent_dir.cache_dir() / "plugins";
+  const CacheEntry entry(cache, source, command);
+  if (const auto rule = read_file_if_exists(entry.rule_file(), kMaxSourceBytes)) {
+    if (Path binary = entry.binary_for(*rule); fs::exists(binary)) return binary;
+  }
+
+  prune_builds(cache);
+  const ScratchFolder scratch(entry.folder());
+  command.insert(command.end(), {"-MMD", "-MT", "plugin", "-MF", scratch / "rule", "-o", scratch / "plugin.so"});
+  run_build_tool({.argv = command}, stop);
+  // A save during the build would otherwise file the old code under the new content.
+  if (read_file(source, kMaxSourceBytes) != content) return compile_cached(runtime, source, stop);
+
+  Path binary = entry.binary_for(read_file(scratch / "rule", kMaxSourceBytes));
+  fs::rename(scratch / "plugin.so", binary);
+  fs::rename(scratch / "rule", entry.rule_file());
+  return binary;
+}
+
+}  // namespace piso::plugins

@@ -1,0 +1,173 @@
+// An installed plugin is a copy of its shared object in an `extensions` folder. A file there records where each came from.
+#include <thread>
+
+#include "base/json.hpp"
+#include "base/text.hpp"
+#include "config/json_file.hpp"
+#include "plugins/authoring/build_tools.hpp"
+#include "plugins/authoring/compiler.hpp"
+#include "plugins/authoring/management.hpp"
+#include "plugins/boundary/elf_check.hpp"
+#include "plugins/boundary/endpoint.hpp"
+#include "plugins/discovery.hpp"
+
+namespace piso {
+namespace {
+
+constexpr std::string_view kGitPrefix = "git:";
+constexpr std::size_t kMaxPluginBytes = 512 << 20;
+
+/// Shared objects' bytes, by the plugins' names.
+using PluginImages = std::map<std::string, std::string>;
+
+Path origins_file(const Path& folder) { return folder / ".piso-origins.json"; }
+
+struct GitSource {
+  std::string url;
+  std::string ref;
+
+  /// An @ before the path belongs to the user's name, as in `git@host:repository`.
+  static GitSource parse(std::string_view text) {
+    const std::size_t scheme = text.find("://");
+    const std::size_t path = text.find_first_of(scheme == std::string_view::npos ? ":/" : "/",
+                                                scheme == std::string_view::npos ? 0 : scheme + 3);
+    const std::size_t at = text.find('@', path == std::string_view::npos ? 0 : path);
+    GitSource source{std::string(text.substr(0, at)), std::string(at == std::string_view::npos ? "" : text.substr(at + 1))};
+    if (source.url.empty() || source.ref.starts_with('-')) throw Error("git:{} is not git:URL[@REF]", text);
+    return source;
+  }
+
+  std::string repository_name() const {
+    std::string_view name = url;
+    while (name.ends_with('/')) name.remove_suffix(1);
+    if (name.ends_with(".git")) name.remove_suffix(4);
+    name = name.substr(name.find_last_of(":/") + 1);
+    return name.empty() || name.starts_with('.') ? "plugin" : std::string(name);
+  }
+};
+
+/// Turns what the user named into checked shared objects.
+class PluginBuilder {
+ public:
+  PluginBuilder(const Runtime& runtime, std::stop_token stop)
+      : runtime_(runtime), stop_(std::move(stop)), scratch_(runtime.workspace().agent_dir.cache_dir()) {}
+
+  PluginImages build(const std::string& origin) const {
+    const Path path = origin.starts_with(kGitPrefix) ? clone(GitSource::parse(origin.substr(kGitPrefix.size()))) : Path(origin);
+    if (!fs::exists(path)) throw Error("{} does not exist", path.string());
+    if (!fs::is_directory(path)) return from_file(path);
+    if (fs::exists(path / "CMakeLists.txt")) return from_cmake(path);
+    const Path named = plugins::plugin_file_at(path);
+    if (!fs::is_directory(named)) return from_file(named);
+    const std::vector<Path> files = plugins::plugin_files_in(path);
+    if (files.size() == 1) return from_file(files.front());
+    throw Error("{} has neither a CMakeLists.txt nor one .cpp, .c or .so file", origin);
+  }
+
+ private:
+  Path clone(const GitSource& source) const {
+    Path folder = scratch_ / "source" / source.repository_name();
+    const Environment no_questions{{"GIT_TERMINAL_PROMPT", "0"}};
+    plugins::run_build_tool({.argv = {"git", "clone", "--quiet", "--", source.url, folder}, .cwd = runtime_.workspace().cwd, .environment = no_questions}, stop_);
+    if (!source.ref.empty()) plugins::run_build_tool({.argv = {"git", "checkout", "--quiet", source.ref, "--"}, .cwd = folder}, stop_);
+    return folder;
+  }
+
+  PluginImages from_file(const Path& file) const {
+    try {
+      std::string image = read_file(plugins::is_source_file(file) ? plugins::compile_cached(runtime_, file, stop_) : file, kMaxPluginBytes);
+      plugins::check_plugin_image(image);
+      return {{file.stem(), std::move(image)}};
+    } catch (const Error& error) {
+      throw Error("cannot install {}: {}", file.string(), error.what());
+    }
+  }
+
+  PluginImages from_cmake(const Path& folder) const {
+    const Path output = scratch_ / "build";
+    plugins::run_build_tool({.argv = {"cmake", "-S", folder, "-B", output, "-DCMAKE_BUILD_TYPE=Release", "-DBUILD_TESTING=OFF",
+                                      "-Dpiso_DIR=" + runtime_.tree().cmake_dir().string()}},
+                            stop_);
+    const std::string jobs = std::to_string(std::max(std::thread::hardware_concurrency(), 1U));
+    plugins::run_build_tool({.argv = {"cmake", "--build", output, "--parallel", jobs}}, stop_);
+
+    PluginImages images;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(output)) {
+      if (entry.path().extension() != ".so") continue;
+      std::string image = read_file(entry.path(), kMaxPluginBytes);
+      try {
+        plugins::check_plugin_image(image);
+        images[entry.path().stem()] = std::move(image);
+      } catch (const plugins::Refusal& refusal) {
+        runtime_.log().info(fmt::format("{} is not installed: {}", entry.path().string(), refusal.what()));
+      }
+    }
+    if (images.empty()) throw Error("{} builds no plugin", folder.string());
+    return images;
+  }
+
+  const Runtime& runtime_;
+  std::stop_token stop_;
+  plugins::ScratchFolder scratch_;
+};
+
+std::string install_into(const Runtime& runtime, const Path& folder, const std::string& origin, const std::stop_token& stop) {
+  std::string report;
+  for (const auto& built : PluginBuilder(runtime, stop).build(origin)) {
+    const std::string& name = built.first;
+    const Path file = folder / (name + ".so");
+    write_file_atomically(file, built.second, 0777);
+    update_json_file(origins_file(folder), [&](Json& origins) { origins[name] = origin; });
+    report += fmt::format("Installed {} as {}\n", name, file.string());
+  }
+  return report;
+}
+
+}  // namespace
+
+std::string install_plugin(const Runtime& runtime, const std::string& source, bool local, const std::stop_token& stop) {
+  const Workspace& workspace = runtime.workspace();
+  if (source.starts_with("npm:")) throw Error("{} is a package for pi; piso installs C and C++ plugins", source);
+  // `git://host` is a URL as it stands.
+  const bool is_url = contains(source, "://") && (source.starts_with("git://") || !source.starts_with(kGitPrefix));
+  const std::string origin = is_url ? std::string(kGitPrefix) + source
+                             : source.starts_with(kGitPrefix) ? source
+                                                              : resolve_path(source, workspace.cwd).string();
+  const std::string report = install_into(runtime, plugins::extensions_folder(workspace, local), origin, stop);
+  return local && !workspace.trusted ? report + "It loads once this project is trusted.\n" : report;
+}
+
+std::string remove_plugin(const Runtime& runtime, const std::string& name, bool local) {
+  const Path folder = plugins::extensions_folder(runtime.workspace(), local);
+  // Only a shared object: a source file there may be the author's one copy.
+  const Path file = folder / (name + ".so");
+  if (contains(name, "/") || !fs::remove(file)) {
+    throw Error("there is no {}.so in {}; `piso plugin disable {}` turns off any plugin", name, folder.string(), name);
+  }
+  if (fs::exists(origins_file(folder))) update_json_file(origins_file(folder), [&](Json& origins) { origins.erase(name); });
+  return fmt::format("Removed {}\n", file.string());
+}
+
+std::string update_plugins(const Runtime& runtime, const std::string& name, const std::stop_token& stop) {
+  std::string report;
+  std::vector<std::string> failures;
+  for (const bool local : {false, true}) {
+    // Building runs the code that a project's record points to.
+    if (local && !runtime.workspace().trusted) continue;
+    const Path folder = plugins::extensions_folder(runtime.workspace(), local);
+    const Json origins = read_json_file(origins_file(folder)).value_or(Json::object());
+    for (const auto& origin : origins.items()) {
+      if (!name.empty() && origin.key() != name) continue;
+      try {
+        report += install_into(runtime, folder, required_string(origins, origin.key()), stop);
+      } catch (const Error& error) {
+        failures.push_back(fmt::format("{} stays as it was: {}", origin.key(), error.what()));
+      }
+    }
+  }
+  if (!failures.empty()) throw Error("{}{}", report, join(failures, "\n"));
+  if (report.empty() && !name.empty()) throw Error("{} was not installed with `piso install`", name);
+  return report.empty() ? "No plugin was installed with `piso install`.\n" : report;
+}
+
+}  // namespace piso
