@@ -125,7 +125,8 @@ class Round {
       return take(plugin.invoke({.handler = handler.handler, .purpose = handler.name, .input = json_, .stop = stop_}));
     } catch (const std::exception& error) {
       const Json refusal = refusal_for(
-          event_, fmt::format("Refused, because the plugin {}, which checks this, failed: {}", plugin.name(), error.what()));
+          event_,
+          fmt::format("Refused, because the plugin {}, which checks this, failed: {}", plugin.name(), error.what()));
       // A cancellation has no text of its own, so the user is told its cause every time.
       if (plugin.is_up() || refusal.contains("cancel")) hub_.report(plugin, handler.name, error.what());
       return take(refusal);
@@ -168,7 +169,7 @@ void deliver_event(const Hub& hub, const Registrations& handlers, Event& event, 
     }
     if (outcome == Outcome::Settled) break;
   }
-  if (tracing) print_trace(hub, fmt::format("event {}{}", name_of(event), times));
+  if (tracing) print_trace(hub, fmt::format("event {}{}", piso::name_of(event), times));
 }
 
 }  // namespace piso::plugins

@@ -49,7 +49,8 @@ Answer register_provider(const Call& call) {
   const std::string handler = call.text("handler");
   if (!call["definition"].is_object()) throw Error("definition must be an object");
   // A provider that answers by itself has no server and no key, which an entry of models.json must have.
-  Json definition = handler.empty() ? Json::object() : Json{{"api", "plugin"}, {"baseUrl", "plugin:"}, {"apiKey", "none"}};
+  Json definition =
+      handler.empty() ? Json::object() : Json{{"api", "plugin"}, {"baseUrl", "plugin:"}, {"apiKey", "none"}};
   definition.update(call["definition"]);
   call.runtime.models().registry().add_provider(id, definition);
   call.offer({.kind = Registration::Kind::Provider, .name = id, .handler = handler});
@@ -88,8 +89,8 @@ Answer complete_once(const Call& call) {
                        .thinking = wanted_thinking(call).value_or(ThinkingLevel::Off),
                        .max_tokens = wanted_max_tokens(call)};
   if (request.messages.empty()) throw Error("messages must be a list with at least one message");
-  return to_json(
-      *make_message(complete_aside(call.runtime, call.text("model"), std::move(request), call.plugin.name(), call.stop)));
+  return to_json(*make_message(
+      complete_aside(call.runtime, call.text("model"), std::move(request), call.plugin.name(), call.stop)));
 }
 
 SubAgentSpec sub_agent_spec(const Call& call) {
@@ -112,7 +113,8 @@ SubAgentSpec sub_agent_spec(const Call& call) {
                     .token_budget = integer_field(json, "tokenBudget"),
                     .session_file = call.path("sessionFile"),
                     .count_cost = bool_field(json, "countCost", true)};
-  for (const Json& tool : call["tools"]) spec.own_tools.push_back(make_plugin_tool(call.plugin.shared_from_this(), tool));
+  for (const Json& tool : call["tools"])
+    spec.own_tools.push_back(make_plugin_tool(call.plugin.shared_from_this(), tool));
   return spec;
 }
 
@@ -126,7 +128,7 @@ Answer run_own_agent(const Call& call) {
         Registration::Kind::Event, name, call.plugin.shared_from_this(), required_string(subscription, "handler")}));
   }
   spec.on_event = [&](Event& event, const std::stop_token& stop) {
-    const auto found = handlers.find(name_of(event));
+    const auto found = handlers.find(piso::name_of(event));
     if (found != handlers.end()) deliver_event(call.hub, found->second, event, stop);
   };
 

@@ -45,7 +45,7 @@ TEST_CASE("a reminder that is due waits for a turn that ends in a tool call") {
 
 TEST_CASE("the user's input, a new run and another session each restart the count") {
   const auto [event, source] = GENERATE(table<const char*, const char*>(
-      {{"input", "interactive"}, {"input", "rpc"}, {"agent_start", ""}, {"session_start", ""}}));
+      {{"input", "interactive"}, {"input", "rpc"}, {"agent_settled", ""}, {"session_start", ""}}));
   ReminderHost host;
   host.work(2);
   host.emit(event, {{"source", source}});

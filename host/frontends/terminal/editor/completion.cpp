@@ -26,7 +26,8 @@ std::string_view unquoted(std::string_view word) { return word.substr(word.start
 Completion word_at_end(std::string_view before_caret) {
   std::size_t start = before_caret.find_last_of(" \t\n") + 1;
   const std::size_t quote = before_caret.rfind("@\"");
-  if (quote != std::string_view::npos && before_caret.find_first_of("\"\n", quote + 2) == std::string_view::npos) start = quote;
+  if (quote != std::string_view::npos && before_caret.find_first_of("\"\n", quote + 2) == std::string_view::npos)
+    start = quote;
   const std::string_view word = before_caret.substr(start);
   if (start == 0 && word.starts_with('/') && !contains(word.substr(1), "/")) return {Completion::Kind::Command, start};
   return {word.starts_with('@') ? Completion::Kind::Mention : Completion::Kind::Path, start};
@@ -34,11 +35,14 @@ Completion word_at_end(std::string_view before_caret) {
 
 std::vector<Candidate> complete_command(std::string_view word, const std::vector<CommandInfo>& commands) {
   const std::string_view name = word.substr(1);
-  std::vector<std::size_t> matches = fuzzy_filter(name, commands, [](const CommandInfo& command) { return command.name; });
-  std::ranges::stable_partition(matches, [&](std::size_t index) { return commands[index].name == name; });
+  std::vector<std::size_t> matches =
+      fuzzy_filter(name, commands, [](const CommandInfo& command) { return command.name; });
+  const auto exact = std::ranges::find(matches, name, [&](std::size_t index) { return commands[index].name; });
+  if (exact != matches.end()) std::rotate(matches.begin(), exact, exact + 1);
   std::vector<Candidate> candidates;
   candidates.reserve(matches.size());
-  for (const std::size_t index : matches) candidates.push_back({'/' + commands[index].name + ' ', commands[index].description});
+  for (const std::size_t index : matches)
+    candidates.push_back({'/' + commands[index].name + ' ', commands[index].description});
   return candidates;
 }
 
@@ -48,7 +52,8 @@ std::vector<Candidate> complete_mention(std::string_view word, const std::vector
   if (query.starts_with('/') || query.starts_with('~') || query.starts_with("../") || query.starts_with("./")) {
     candidates = complete_path(query, cwd);
   } else {
-    for (const std::size_t index : fuzzy_filter(query, files, [](const std::string& file) { return std::string_view(file); })) {
+    for (const std::size_t index :
+         fuzzy_filter(query, files, [](const std::string& file) { return std::string_view(file); })) {
       if (candidates.size() == kMaxCandidates) break;
       if (files[index] != query || !query.ends_with('/')) candidates.push_back({quoted_path(files[index])});
     }
@@ -66,7 +71,8 @@ std::vector<Candidate> complete_path(std::string_view word, const Path& cwd) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name) continue;
+    if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name)
+      continue;
     candidates.push_back({quoted_path(typed_folder + name + (entry.is_directory(unreadable) ? "/" : ""))});
   }
   std::ranges::sort(candidates, {}, &Candidate::text);
@@ -81,7 +87,9 @@ std::vector<std::string> list_project_files(const Path& cwd, const std::stop_tok
     return files.size() < kMaxProjectFiles && !stop.stop_requested();
   });
   // Among equal matches, the one nearer the top is likelier to be meant.
-  std::ranges::stable_sort(files, {}, [](const std::string& file) { return std::count(file.begin(), file.end() - 1, '/'); });
+  std::ranges::sort(files, {}, [](const std::string& file) {
+    return std::pair(std::count(file.begin(), file.end() - 1, '/'), std::string_view(file));
+  });
   return files;
 }
 
