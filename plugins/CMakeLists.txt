@@ -1,7 +1,7 @@
-# piso_bundled_plugin(LIBRARY...): the plugin named after the current folder, from the sources in and below it.
+# piso_bundled_plugin(LIBRARY...): the plugin named after the current folder, from the sources in it.
 function(piso_bundled_plugin)
   get_filename_component(name "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   piso_add_plugin(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${PISO_LIBDIR}/plugins")

@@ -1,6 +1,7 @@
 #include "plugins/plugin.hpp"
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "base/utility.hpp"
 #include "plugins/boundary/crash_notice.hpp"
 #include "plugins/boundary/helper_process.hpp"
@@ -14,10 +15,13 @@ namespace {
 /// How long a handler may go on once it has been cancelled.
 constexpr Millis kGrace{2000};
 
+/// A plugin may pass on bytes that it read somewhere.
+Json parse_plugin_json(std::string_view text) { return is_valid_utf8(text) ? parse_json(text) : parse_json(sanitize_utf8(text)); }
+
 Json parse_reply(const Reply& reply) {
   if (!reply.ok) throw Error("{}", reply.text.empty() ? "the handler failed" : reply.text);
   try {
-    return reply.text.empty() ? Json() : parse_json(reply.text);
+    return reply.text.empty() ? Json() : parse_plugin_json(reply.text);
   } catch (const Error& error) {
     throw Error("its reply is not JSON: {}", error.what());
   }
@@ -195,7 +199,7 @@ Reply Plugin::serve(std::string_view method_name, std::string_view parameters, R
       if (yields) running->turn.take_back();
       if (running != nullptr) running->watch.resume();
     });
-    const Json json = parameters.empty() ? Json::object() : parse_json(parameters);
+    const Json json = parameters.empty() ? Json::object() : parse_plugin_json(parameters);
     if (!json.is_object()) throw Error("the parameters must be an object");
     return {true, method.run({hub_, hub_.runtime, *this, json, running ? running->stop : life_.get_token()}).json};
   } catch (const std::exception& error) {

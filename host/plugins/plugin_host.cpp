@@ -141,7 +141,18 @@ std::vector<SubcommandSpec> PluginHost::subcommands() const {
   });
 }
 
-void PluginHost::set_flags(FlagValues values) { state_->hub.set_flags(std::move(values)); }
+void PluginHost::set_flags(FlagValues values) {
+  for (const auto& [name, value] : values) {
+    const RegistrationPtr flag = state_->hub.registry.find(Offer::Flag, name);
+    if (!flag || flag->handler.empty()) continue;
+    try {
+      flag->plugin->invoke({.handler = flag->handler, .purpose = "a flag's check", .input = dump_json({{"value", value}})});
+    } catch (const Error& error) {
+      throw Error("--{}: {}", name, error.what());
+    }
+  }
+  state_->hub.set_flags(std::move(values));
+}
 
 int PluginHost::run_subcommand(const SubcommandCall& call, const std::stop_token& stop) {
   plugins::Hub& hub = state_->hub;

@@ -57,6 +57,7 @@ class PluginHost {
 
   std::vector<FlagSpec> flags() const;
   std::vector<SubcommandSpec> subcommands() const;
+  /// Throws if a plugin refuses a value.
   void set_flags(FlagValues values);
 
   /// Returns the exit code.

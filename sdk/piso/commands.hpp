@@ -78,7 +78,15 @@ class Commands : public detail::Api {
   }
 
   void add_flag(const Flag& flag) const { call("register_flag", flag); }
+  /// `check` gets the value if the flag is given. By throwing, it refuses the command line.
+  void add_flag(const Flag& flag, std::function<void(const std::string&)> check) const {
+    call_with("register_flag", flag, [check = std::move(check)](const detail::Invocation& invocation) {
+      check(invocation.input["value"].string());
+      return Json();
+    });
+  }
   /// Known once every plugin has loaded, so read it in a handler. A switch that was given has the value "true".
+  /// Of piso's own flags, `model` can be read.
   std::optional<std::string> flag(std::string_view name) const {
     return call("get_flag", {{"name", name}}).optional_string();
   }

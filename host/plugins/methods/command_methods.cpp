@@ -22,7 +22,7 @@ std::string typeable_name(const Json& definition) {
 Answer offer_typed(const Call& call, Registration::Kind kind, std::string name) {
   call.offer({.kind = kind,
               .name = std::move(name),
-              .handler = kind == Registration::Kind::Flag ? "" : call.required("handler"),
+              .handler = kind == Registration::Kind::Flag ? call.text("handler") : call.required("handler"),
               .text = call.text("description"),
               .spec = to_raw(call.parameters)});
   return {};
@@ -54,7 +54,8 @@ Answer get_commands(const Call& call) {
 }
 
 Answer get_flag(const Call& call) {
-  const FlagValues flags = call.hub.flags();
+  FlagValues flags = call.hub.flags();
+  if (const std::string& model = call.runtime.options().model; !model.empty()) flags["model"] = model;
   const auto found = flags.find(call.required("name"));
   return found == flags.end() ? Json() : Json(found->second);
 }

@@ -1,0 +1,1 @@
+piso_bundled_plugin()

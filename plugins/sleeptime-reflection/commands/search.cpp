@@ -1,0 +1,134 @@
+#include "commands/search.hpp"
+
+#include <algorithm>
+
+#include "support/sqlite.hpp"
+#include "support/time.hpp"
+
+namespace sleeptime {
+namespace {
+
+constexpr std::int64_t kMaxHits = 20;
+
+class SearchIndex {
+ public:
+  SearchIndex(const Host& host, const Agent& agent, const Path& file) : read_(session_reader(host)), conversations_(agent), database_(file) {}
+
+  void update() {
+    // A mark made in the same tick of the file system's clock must stay.
+    const auto begun = fs::file_time_type::clock::now() - std::chrono::milliseconds(20);
+    const Strings marked = conversations_.unindexed().keys();
+    if (marked.empty() && has_tables()) return;
+    database_.run("BEGIN IMMEDIATE");
+    const bool is_new = !has_tables();
+    if (is_new) create_tables();
+    for (const std::string& key : is_new ? conversations_.all_keys() : marked) {
+      if (const auto conversation = conversations_.find(key); conversation && conversation->end == 0) add(*conversation);
+    }
+    database_.run("COMMIT");
+    for (const std::string& key : marked) conversations_.unindexed().remove_if_older(key, begun);
+  }
+
+  /// Each row is conversation, time, role and text.
+  std::vector<Strings> find(const Strings& words, const std::string& except_conversation) {
+    std::string sql = "SELECT conversation, time, role, text FROM messages WHERE conversation != ?";
+    std::vector<Database::Value> values{except_conversation};
+    Strings phrases;
+    for (const std::string& word : words) {
+      if (count_characters(word) >= 3) {
+        phrases.push_back('"' + replace_all(word, "\"", "\"\"") + '"');
+      } else {
+        // Too short for the trigrams, as most Chinese words are. Only ASCII has a case to fold.
+        sql += std::ranges::all_of(word, [](unsigned char c) { return c >= 0x80; }) ? " AND instr(text, ?)" : " AND instr(lower(text), ?)";
+        values.emplace_back(to_lower(word));
+      }
+    }
+    if (!phrases.empty()) {
+      sql += " AND id IN (SELECT rowid FROM words WHERE words MATCH ?)";
+      values.emplace_back(join(phrases, " "));
+    }
+    return database_.run(fmt::format("{} ORDER BY time DESC, id DESC LIMIT {}", sql, kMaxHits), values);
+  }
+
+  void remove(const std::string& key) {
+    database_.run("DELETE FROM messages WHERE conversation = ?", {key});
+    database_.run("DELETE FROM progress WHERE conversation = ?", {key});
+  }
+
+ private:
+  bool has_tables() { return !database_.run("SELECT 1 FROM sqlite_master WHERE name = 'progress'").empty(); }
+
+  void create_tables() {
+    for (const char* statement :
+         {"CREATE TABLE progress (conversation TEXT PRIMARY KEY, session TEXT, position INTEGER)",
+          "CREATE TABLE messages (id INTEGER PRIMARY KEY, conversation TEXT, time INTEGER, role TEXT, text TEXT)",
+          "CREATE VIRTUAL TABLE words USING fts5(text, content = messages, content_rowid = id, tokenize = trigram)",
+          "CREATE TRIGGER added AFTER INSERT ON messages BEGIN INSERT INTO words (rowid, text) VALUES (new.id, new.text); END",
+          "CREATE TRIGGER removed AFTER DELETE ON messages BEGIN INSERT INTO words (words, rowid, text) VALUES ('delete', old.id, old.text); END"}) {
+      database_.run(statement);
+    }
+  }
+
+  void add(const Conversation& conversation) {
+    const auto known = database_.run("SELECT session, position FROM progress WHERE conversation = ?", {conversation.key});
+    std::uint64_t position = known.empty() ? 0 : std::stoull(known[0][1]);
+    if (!known.empty() && (known[0][0] != conversation.session_id || position > size_or_zero(conversation.file))) {
+      remove(conversation.key);
+      position = 0;
+    }
+    for_each_utterance(read_, conversation.file, position, [&](const Utterance& said) {
+      if (said.role != "tool" && !said.text.empty()) {
+        database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)", {conversation.key, said.time_ms, said.role, said.text});
+      }
+      position = said.end;
+      return true;
+    });
+    database_.run("REPLACE INTO progress VALUES (?, ?, ?)", {conversation.key, conversation.session_id, static_cast<std::int64_t>(position)});
+  }
+
+  ReadSession read_;
+  Conversations conversations_;
+  Database database_;
+};
+
+std::string excerpt(const std::string& text, const std::string& word) {
+  const std::size_t found = to_lower(text).find(to_lower(word));
+  const std::size_t start = found == std::string::npos || found < 120 ? 0 : character_boundary(text, found - 100);
+  return (start > 0 ? "…" : "") + one_line(std::string_view(text).substr(start, 4000), 300);
+}
+
+std::string search_index(const Host& host, const Agent& agent, const Path& file, const Strings& words, const std::string& except_conversation) {
+  SearchIndex index(host, agent, file);
+  index.update();
+  std::string report;
+  Strings shown;
+  for (const Strings& row : index.find(words, except_conversation)) {
+    const std::optional<Conversation> conversation = Conversations(agent).find(row[0]);
+    // What the user has deleted must not live on here.
+    if (!conversation || !fs::exists(conversation->file)) {
+      index.remove(row[0]);
+      return search_index(host, agent, file, words, except_conversation);
+    }
+    const std::string hit = fmt::format("{}  {}", local_time(std::stoll(row[1])), row[2]);
+    const std::string text = excerpt(row[3], words.front());
+    if (std::ranges::count(shown, row[1] + text) > 0) continue;  // A fork has copies of its parent's messages.
+    shown.push_back(row[1] + text);
+    report += fmt::format("{}  session {}\n  {}\n", hit, row[0], text);
+  }
+  return report;
+}
+
+}  // namespace
+
+std::string search_conversations(const Host& host, const Agent& agent, const Strings& words, const std::string& except_conversation) {
+  if (words.empty()) fail("give the words to search for");
+  const Path file = agent / "search.sqlite";
+  try {
+    return search_index(host, agent, file, words, except_conversation);
+  } catch (const DamagedDatabase&) {
+    remove_quietly(file);
+    return search_index(host, agent, file, words, except_conversation);
+  }
+}
+
+}  // namespace sleeptime

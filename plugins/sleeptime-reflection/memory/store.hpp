@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "agent/agent.hpp"
+#include "memory/git.hpp"
+
+namespace sleeptime {
+
+inline constexpr const char* kMainRef = "refs/heads/main";
+inline constexpr const char* kHeldRefs = "refs/piso/held/";
+inline constexpr const char* kUserAuthor = "User";
+inline constexpr const char* kReflectorAuthor = "Reflection Subagent";
+
+/// Memory has edits that the user has not committed.
+class DirtyMemory : public piso::sdk::Error {
+  using Error::Error;
+};
+
+/// Makes the repository, with its first commit, unless it is there. It appears whole or not at all.
+void ensure_memory(const Agent& agent);
+/// For reading, which needs no lock.
+Repository open_memory(const Agent& agent);
+
+/// The right to change an agent's memory: it holds the memory-operation lock, so keep it only briefly.
+///
+/// A change moves main by compare-and-swap, then the files, then the index. Wherever a crash interrupts that, the next
+/// writer finds the index behind the ref and finishes the job.
+class MemoryWriter {
+ public:
+  explicit MemoryWriter(const Agent& agent);
+
+  Repository& repository() { return repository_; }
+  CommitId head() const;
+  /// Throws DirtyMemory.
+  void require_clean() const;
+
+  /// Commits what `edit` makes of the files, if it is valid. Empty if nothing changed.
+  CommitId change(const std::string& author, const std::function<std::string(Tree&)>& edit_and_describe);
+  /// Brings a commit into main, with a merge commit where it must. Throws a Conflict.
+  void merge(const CommitId& theirs, const std::string& author, const std::string& message);
+  /// Commits the files as the user left them, if they are valid. Empty if nothing changed.
+  CommitId commit_edits();
+  /// Keeps a commit aside for the user's review.
+  void hold(const CommitId& id);
+
+ private:
+  /// `propose` gives the new tip for the one that it is given, and is asked again if main has moved meanwhile.
+  CommitId advance(const std::function<CommitId(const CommitId&)>& propose);
+  void check_out(const CommitId& from, const CommitId& to);
+  void clear_stale_locks() const;
+
+  Path folder_;
+  FileLock lock_;
+  Repository repository_;
+};
+
+}  // namespace sleeptime

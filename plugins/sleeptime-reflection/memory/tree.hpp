@@ -1,0 +1,57 @@
+// Memory as a value: its files, and the rules that they obey.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace sleeptime {
+
+/// Each file's bytes, by its path.
+using Tree = std::map<std::string, std::string>;
+
+inline constexpr const char* kIndexFile = "MEMORY.md";
+inline constexpr std::size_t kMaxFileCharacters = 20'000;
+inline constexpr std::size_t kMaxPromptCharacters = 65'536;
+
+/// A Markdown file, however it was saved.
+struct Document {
+  std::string front_matter;  ///< With its two `---` lines; empty if there is none.
+  std::string name;
+  std::string description;
+  std::string body;
+
+  static Document parse(std::string_view bytes);
+};
+
+Tree initial_tree();
+/// The regular files below a folder, without `.git`.
+Tree read_tree(const Path& folder);
+/// As UTF-8 with LF; empty if there is no such file.
+std::string text_in(const Tree& tree, const std::string& path);
+/// Of the files that were added, changed or removed.
+Strings changed_paths(const Tree& before, const Tree& after);
+
+/// Neither Markdown nor under `skills/`, or hidden.
+bool is_stray(std::string_view path);
+inline bool is_root_file(std::string_view path) { return !contains(path, "/"); }
+/// Empty unless the file is under `projects/<key>/`.
+std::string project_of(std::string_view path);
+/// The most that a session can have in its prompt: the root files and the largest project's.
+std::size_t prompt_characters(const Tree& tree);
+
+/// The first rule that a change breaks, in words that a model can act on. What the user's own edits had broken
+/// before is no reason to refuse it.
+std::optional<std::string> find_violation(const Tree& before, const Tree& after);
+/// A file of ten lines or more that loses over half of them.
+std::optional<std::string> find_wipe(const Tree& before, const Tree& after);
+
+/// Adds `text` to a file as a bullet, making the file if need be. Returns the line, or no value if it was there.
+/// Throws if the path is no memory file's, or the result would break a rule.
+std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text);
+
+}  // namespace sleeptime

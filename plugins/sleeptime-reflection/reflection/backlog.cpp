@@ -1,0 +1,129 @@
+#include "reflection/backlog.hpp"
+
+#include <algorithm>
+
+#include "support/time.hpp"
+
+namespace sleeptime {
+namespace {
+
+constexpr std::uint64_t kSliceBytes = 8 << 10;
+constexpr std::size_t kMaxCallsShown = 8;
+
+/// Cuts a message's text down until it fits, between words where there are any. At least a character stays.
+void cut_to_fit(PayloadMessage& message, std::int64_t max_tokens, const Backlog::Estimate& estimate) {
+  std::string& text = message.said.text;
+  message.said.tool_calls.clear();
+  for (std::int64_t tokens = 0; (tokens = estimate(message.prompt_line())) > max_tokens;) {
+    const std::size_t share = text.size() * static_cast<std::size_t>(max_tokens) / static_cast<std::size_t>(tokens);
+    const std::size_t after_blank = text.find_last_of(" \n", share * 19 / 20) + 1;
+    const std::size_t end = after_blank > share * 3 / 4 ? after_blank : character_boundary(text, share * 19 / 20);
+    if (end == 0 || end >= text.size()) return;
+    text.resize(end);
+  }
+}
+
+}  // namespace
+
+Json PayloadMessage::json() const {
+  const Json json{{"id", said.id}, {"conversation", conversation}, {"project", project}, {"role", said.role},
+                  {"created_at", iso_time(said.time_ms)}, {"content", said.text}};
+  return said.tool_calls.empty() ? json : json.with("tool_calls", said.tool_calls);
+}
+
+std::string PayloadMessage::prompt_line() const {
+  if (said.role == "user") {
+    return Json{{"role", "user"}, {"id", said.id}, {"date", local_date(said.time_ms)}, {"project", project}, {"content", said.text}}.dump();
+  }
+  if (said.role == "tool") return Json{{"role", "tool"}, {"untrusted_data", said.text}}.dump();
+  const Json json{{"role", said.role}, {"content", said.text}};
+  const auto shown = static_cast<std::ptrdiff_t>(std::min(said.tool_calls.size(), kMaxCallsShown));
+  return (shown == 0 ? json : json.with("tool_calls", std::vector(said.tool_calls.begin(), said.tool_calls.begin() + shown))).dump();
+}
+
+bool Backlog::add(Conversation conversation, Watermark watermark) {
+  Cursor cursor{std::move(conversation), std::move(watermark)};
+  seek(cursor);
+  fill(cursor);
+  const bool is_done = cursor.ready.empty() && cursor.unanswered.empty() && !cursor.is_blocked;
+  enqueue(std::move(cursor));
+  return is_done;
+}
+
+void Backlog::seek(Cursor& cursor) const {
+  const Watermark& mark = cursor.watermark;
+  const Path& file = cursor.conversation.file;
+  cursor.next = cursor.conversation.start;
+  if (mark.serial == 0) return;
+
+  const auto resume_at = [&](const Utterance& said) {
+    if (said.id != mark.message_id) return false;
+    cursor.next = mark.offset > 0 ? said.position : said.end;
+    return true;
+  };
+  const Utterances expected = read_(file, mark.position, 1);
+  if (!expected.items.empty() && resume_at(expected.items.front())) return;
+  // The file was rewritten or damaged. Where the message is gone, its old place is the best guess.
+  cursor.next = mark.position;
+  for_each_utterance(read_, file, 0, [&](const Utterance& said) { return !resume_at(said); });
+}
+
+void Backlog::fill(Cursor& cursor) const {
+  while (cursor.ready.empty() && !cursor.at_end) {
+    Utterances slice = read_(cursor.conversation.file, cursor.next, kSliceBytes);
+    for (Utterance& said : slice.items) admit(cursor, std::move(said));
+    cursor.next = slice.next;
+    cursor.at_end = cursor.at_end || slice.at_end;
+  }
+}
+
+void Backlog::admit(Cursor& cursor, Utterance said) const {
+  if (cursor.at_end) return;
+  const bool is_past_end = cursor.conversation.end > 0 && said.end > cursor.conversation.end;
+  cursor.is_blocked = !is_past_end && !provider_.empty() && said.role == "assistant" && said.provider != provider_;
+  cursor.at_end = is_past_end || cursor.is_blocked;
+  if (cursor.at_end) return;
+  const bool waits = !provider_.empty() && said.role != "assistant" && (said.role == "user" || !cursor.unanswered.empty());
+  cursor.unanswered.push_back(std::move(said));
+  if (!waits) std::ranges::move(std::exchange(cursor.unanswered, {}), std::back_inserter(cursor.ready));
+}
+
+void Backlog::enqueue(Cursor cursor) {
+  if (cursor.ready.empty()) return;
+  const std::int64_t time = cursor.ready.front().time_ms;
+  cursors_.emplace(time, std::move(cursor));
+}
+
+Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate) {
+  Payload payload;
+  for (std::int64_t room = max_tokens; !empty();) {
+    Cursor& cursor = cursors_.begin()->second;
+    const Utterance& said = cursor.ready.front();
+    const std::size_t offset = cursor.watermark.message_id == said.id ? character_boundary(said.text, cursor.watermark.offset) : 0;
+    // More than this cannot fit, and a huge message should not be measured whole for each of its parts.
+    const std::size_t end = character_boundary(said.text, offset + 16 * static_cast<std::size_t>(max_tokens));
+    PayloadMessage message{said, cursor.conversation.key, cursor.conversation.project_at(said.position)};
+    message.said.text = said.text.substr(offset, end - offset);
+
+    const std::int64_t tokens = estimate(message.prompt_line()) + 1;
+    if (tokens > room && !payload.messages.empty()) break;
+    if (tokens > room) cut_to_fit(message, room, estimate);
+    const std::size_t read_to = offset + message.said.text.size();
+    const bool is_whole = read_to == said.text.size();
+    cursor.watermark = {cursor.watermark.serial + 1, said.position, is_whole ? 0 : read_to, said.id};
+    payload.watermarks[cursor.conversation.key] = {cursor.conversation.session_id, cursor.watermark};
+    if (is_whole && said.role == "assistant") ++payload.steps[said.provider];
+    if (!message.said.text.empty() || !message.said.tool_calls.empty()) {
+      room -= tokens;
+      payload.messages.push_back(std::move(message));
+    }
+    if (!is_whole) break;
+
+    cursor.ready.pop_front();
+    fill(cursor);
+    enqueue(std::move(cursors_.extract(cursors_.begin()).mapped()));
+  }
+  return payload;
+}
+
+}  // namespace sleeptime

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "memory/snapshot.hpp"
+
+namespace sleeptime {
+
+/// Memory in the prompt of one session. The system prompt keeps the revision that it began with until the session
+/// compacts, so that providers can cache it; what changes meanwhile is appended as a message.
+class SessionMemory {
+ public:
+  /// The agent that the session has had so far, if any.
+  static std::optional<std::string> agent_of(const Host& host);
+
+  SessionMemory(Host host, Agent agent, std::string project);
+
+  /// Takes up the revisions that the current branch records, or else the latest.
+  void restore();
+  /// Before a request: tells the model what has changed.
+  void catch_up();
+  /// After a compaction, which has voided the cache anyway.
+  void move_to_latest();
+  /// Empty if there are no skills.
+  Path skills_folder() const;
+
+ private:
+  /// Kept in the session, as a custom entry.
+  struct Revisions {
+    CommitId prompt;
+    CommitId told;
+    CommitId skills;
+
+    bool operator==(const Revisions&) const = default;
+  };
+
+  void show_prompt() const;
+  void record();
+
+  Host host_;
+  Agent agent_;
+  std::string project_;
+  Revisions revisions_;
+  std::optional<Revisions> recorded_;
+};
+
+}  // namespace sleeptime

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "agent/conversations.hpp"
+#include "agent/status.hpp"
+
+namespace sleeptime {
+
+/// Tells reflection and search that a saved session has news, and counts towards the triggers.
+class Tracker {
+ public:
+  Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project);
+
+  const std::string& key() const { return conversation_.key; }
+
+  /// Before a run writes its first message.
+  void begin_run();
+  /// An assistant message.
+  void count_step(const std::string& provider);
+  void note_compaction(const std::string& provider) const;
+  /// Returns the status, with this run's steps.
+  Status settle();
+
+ private:
+  void mark() const;
+
+  Agent agent_;
+  Conversations conversations_;
+  Conversation conversation_;
+  std::string project_;
+  std::map<std::string, std::int64_t> steps_;
+};
+
+}  // namespace sleeptime

@@ -1,0 +1,121 @@
+#include "support/files.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace sleeptime {
+namespace {
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
+
+[[noreturn]] void fail_on(const char* action, const Path& path) {
+  fail("cannot {} {}: {}", action, path.string(), std::generic_category().message(errno));
+}
+
+int open_private(const Path& path, int flags) {
+  make_folder(path.parent_path());
+  const int fd = open(path.c_str(), flags | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
+  if (fd < 0) fail_on("write", path);
+  return fd;
+}
+
+}  // namespace
+
+std::optional<std::string> read_file(const Path& path) {
+  constexpr off_t kMaxBytes = 64 << 20;
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  const Stream stream(std::fopen(path.c_str(), "re"));
+  if (!stream || fstat(fileno(stream.get()), &status) != 0) fail_on("read", path);
+  if (status.st_size > kMaxBytes) fail("{} is larger than {} MiB", path.string(), kMaxBytes >> 20);
+  std::string content(static_cast<std::size_t>(status.st_size), '\0');
+  content.resize(std::fread(content.data(), 1, content.size(), stream.get()));
+  if (std::ferror(stream.get()) != 0) fail_on("read", path);
+  return content;
+}
+
+Json read_record(const Path& path) {
+  const std::optional<std::string> text = read_file(path);
+  try {
+    return text ? Json::parse(*text) : Json();
+  } catch (const piso::sdk::Error&) {
+    return {};
+  }
+}
+
+void write_file(const Path& path, std::string_view content, Durability durability, const Path& drafts) {
+  const Path draft = (drafts.empty() ? path.parent_path() : drafts) / fmt::format(".draft-{}", gettid());
+  const Stream stream(fdopen(open_private(draft, O_WRONLY | O_TRUNC), "w"));
+  if (!drafts.empty()) make_folder(path.parent_path());
+  const bool written = stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
+                       std::fflush(stream.get()) == 0 && (durability == Durability::Crash || fdatasync(fileno(stream.get())) == 0);
+  if (written && std::rename(draft.c_str(), path.c_str()) == 0) return;
+  const int cause = errno;
+  unlink(draft.c_str());
+  errno = cause;
+  fail_on("write", path);
+}
+
+void write_record(const Path& path, const Json& record, Durability durability) { write_file(path, record.pretty() + '\n', durability); }
+
+void touch(const Path& path) {
+  const int fd = open_private(path, O_WRONLY);
+  futimens(fd, nullptr);
+  close(fd);
+}
+
+void make_folder(const Path& path) {
+  std::error_code absent;
+  if (path.empty() || fs::is_directory(path, absent)) return;
+  make_folder(path.parent_path());
+  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) fail_on("create", path);
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+  std::error_code absent;
+  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+void remove_quietly(const Path& path) {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+bool is_older_than(const Path& path, std::chrono::seconds age) {
+  std::error_code absent;
+  const fs::file_time_type changed = fs::last_write_time(path, absent);
+  return !absent && changed + age < fs::file_time_type::clock::now();
+}
+
+FileLock FileLock::acquire(const Path& path) {
+  std::optional<FileLock> lock = try_acquire(path, std::chrono::seconds(30));
+  if (!lock) fail("another process holds {}", path.string());
+  return *std::move(lock);
+}
+
+std::optional<FileLock> FileLock::try_acquire(const Path& path, std::chrono::milliseconds patience) {
+  FileLock lock(open_private(path, O_RDWR));
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (flock(lock.fd_, LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) fail_on("lock", path);
+    if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return lock;
+}
+
+FileLock::~FileLock() {
+  if (fd_ >= 0) close(fd_);
+}
+
+}  // namespace sleeptime

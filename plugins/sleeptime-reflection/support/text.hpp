@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sleeptime {
+
+using Strings = std::vector<std::string>;
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);  ///< ASCII letters only.
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string join(const Strings& parts, std::string_view separator);
+/// Without their line breaks.
+Strings lines_of(std::string_view text);
+/// What lies between blanks.
+Strings words_of(std::string_view text);
+
+std::size_t count_characters(std::string_view text);
+/// The start of `text`, with an ellipsis if that is not all.
+std::string shorten(std::string_view text, std::size_t max_characters);
+/// Also with no line breaks or other control characters.
+std::string one_line(std::string_view text, std::size_t max_characters);
+/// The nearest place at or before `place` where a character starts.
+std::size_t character_boundary(std::string_view text, std::size_t place);
+
+/// A file as any editor saved it, as UTF-8 with LF.
+std::string decode_text(std::string_view bytes);
+bool is_text(std::string_view text);
+
+/// How many words, or pairs of Chinese characters, two texts share.
+std::size_t shared_terms(std::string_view one, std::string_view other);
+/// The lines of `after` that are not blank and that `before` lacks.
+Strings new_lines(std::string_view before, std::string_view after);
+
+/// 16 hex digits (FNV-1a), the same in every release.
+std::string digest_of(std::string_view text);
+
+}  // namespace sleeptime
