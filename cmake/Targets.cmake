@@ -1,13 +1,5 @@
 # How the project's targets are declared.
 
-function(piso_add_subdirectories)
-  foreach(folder IN LISTS ARGN)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endfunction()
-
 # piso_layer(NAME LIBRARY...): the static library piso_NAME, from the sources in and below the current folder.
 # A file named *main.cpp starts a program and is left out.
 function(piso_layer name)

@@ -18,6 +18,8 @@ add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside libstdc++'s own string and optional code (its bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # In a unity build it takes every source file for a header.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 if(PISO_WERROR)
   add_compile_options(-Werror)

@@ -26,5 +26,5 @@ configure_file(cmake/piso.pc.in piso.pc @ONLY)
 piso_ship("${CMAKE_CURRENT_BINARY_DIR}/piso.pc" lib/pkgconfig/piso.pc)
 
 if(PISO_TESTS)
-  piso_add_subdirectories(examples)
+  add_subdirectory(examples)
 endif()

@@ -19,7 +19,6 @@ struct InstallTree {
   Path bundled_plugins() const { return prefix / "lib/piso/plugins"; }
   Path include_dir() const { return prefix / "include"; }
   Path cmake_dir() const { return prefix / "lib/cmake/piso"; }
-  Path share_dir() const { return prefix / "share/piso"; }
 };
 
 }  // namespace piso

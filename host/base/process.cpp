@@ -50,7 +50,7 @@ Child::Child(const Command& command, const Redirections& redirections) : leads_g
 
   // Copies above every target number, so that one redirection cannot overwrite the source of the next.
   std::vector<Fd> sources;
-  for (const auto [theirs, ours] : redirections) {
+  for (const auto& [theirs, ours] : redirections) {
     sources.emplace_back(fcntl(ours, F_DUPFD_CLOEXEC, std::max(redirections.rbegin()->first, STDERR_FILENO) + 1));
     if (!sources.back()) throw_errno("cannot run {}", command.argv[0]);
     posix_spawn_file_actions_adddup2(&actions, sources.back().get(), theirs);

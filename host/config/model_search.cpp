@@ -45,7 +45,11 @@ std::optional<ModelChoice> find_partial(const ProviderList& providers, std::stri
   const std::string wanted = to_lower(name);
   const auto is_better = [&](const ModelInfo& a, const ModelInfo& b) {
     // `claude-haiku-4-5` is the alias of `claude-haiku-4-5-20251001`, and plainer than any other longer id.
-    if (a.id.starts_with(b.id + '-') || b.id.starts_with(a.id + '-')) return a.id.size() < b.id.size();
+    // But `claude-sonnet-5-5` is the successor of `claude-sonnet-5`.
+    const auto is_variant = [](const std::string& id, const std::string& of) {
+      return id.starts_with(of + '-') && id.size() > of.size() + std::string_view("-10").size();
+    };
+    if (is_variant(a.id, b.id) || is_variant(b.id, a.id)) return a.id.size() < b.id.size();
     return strverscmp(a.id.c_str(), b.id.c_str()) > 0;
   };
   for (const Provider* provider : providers) {

@@ -47,11 +47,15 @@ int run_print(Runtime& runtime, std::vector<Prompt> prompts, const std::stop_tok
 
   runtime.start([&] {
     if (runtime.options().mode != Mode::Json) return;
-    stream.emplace(runtime.bus(), [&] { runtime.abort("standard output was closed"); });
+    stream.emplace(runtime.bus(), [&] {
+      quitting = true;
+      runtime.abort();
+    });
     stream->write(to_json(runtime.session()->header()));
   });
   const RunOutcome outcome = run_in_turn(runtime, prompts, quitting, stop);
 
+  if (stream && stream->broken()) throw Error("standard output was closed");
   if (!stream) print_answer(outcome);
   if (outcome.status != RunOutcome::Status::Finished) print_notice(outcome.error);
   return outcome.status == RunOutcome::Status::Finished && runtime.session()->unsaved() == 0 ? 0 : 1;

@@ -1,11 +1,10 @@
 // Any bytes as a session file: it is refused, or it opens as a tree whose every entry is valid JSON.
-#include <cstdint>
-#include <cstdlib>
 #include <set>
 
 #include <sys/mman.h>
 
 #include "base/json.hpp"
+#include "fuzz/fuzzing.hpp"
 #include "session/html/markup.hpp"
 #include "session/session_reader.hpp"
 #include "session/session_stats.hpp"
@@ -13,10 +12,6 @@
 namespace {
 
 using namespace piso;
-
-void require(bool holds) {
-  if (!holds) std::abort();
-}
 
 void check_tree(const Session& session) {
   std::set<std::string> earlier{""};
@@ -30,25 +25,24 @@ void check_tree(const Session& session) {
 
 }  // namespace
 
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+FUZZ(input) {
   const Fd memory(memfd_create("session", MFD_CLOEXEC));
-  require(write_all(memory.get(), {reinterpret_cast<const char*>(data), size}));
+  require(write_all(memory.get(), input));
   const Path file = fmt::format("/proc/self/fd/{}", memory.get());
 
   std::shared_ptr<Session> session;
   try {
     session = Session::view(file, nullptr);
   } catch (const Error&) {
-    return 0;
+    return;
   }
   check_tree(*session);
   stats_of(*session);
   session->last_model();
-  read_session(file, size / 2, size);
+  read_session(file, input.size() / 2, input.size());
 
   const std::size_t before = session->messages().size();
   session->append_message(make_user_message("more"));
   require(session->messages().size() == before + 1);
   check_tree(*session->fork(session->leaf_id(), {}, "/"));
-  return 0;
 }

@@ -16,7 +16,8 @@ struct CommandLineRig {
   }
 
   CommandLine parse(const Words& words) {
-    return parse_command_line(words, vocabulary, "/project", [&](const std::string& line) { warnings.push_back(line); });
+    return parse_command_line(words, vocabulary, "/project",
+                              [&](const std::string& line) { warnings.push_back(line); });
   }
   std::string refusal(const Words& words) {
     try {
@@ -76,7 +77,7 @@ TEST_CASE_METHOD(CommandLineRig, "host names beat plugin names, with a warning")
 }
 
 TEST_CASE_METHOD(CommandLineRig, "a mistake is named") {
-  CHECK(contains(refusal({"--modle", "m"}), "did you mean --model?"));
+  CHECK(contains(refusal({"--thinkng", "m"}), "did you mean --thinking?"));
   CHECK(contains(refusal({"--model"}), "--model needs a value"));
   CHECK(contains(refusal({"--mode", "xml"}), "xml"));
   CHECK(contains(refusal({"--print=yes"}), "takes no value"));

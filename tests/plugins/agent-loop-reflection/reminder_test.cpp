@@ -36,9 +36,17 @@ TEST_CASE("by default it steers after ten turns, and does not count the turn tha
   for (const char* output : {"notify", "set_status", "set_widget"}) CHECK(host.calls(output).empty());
 }
 
+TEST_CASE("a retry neither counts nor restarts the count") {
+  ReminderHost host;
+  host.work(1);
+  host.work(2, "error");
+  host.emit("agent_start");
+  CHECK(host.work(2) == Turns{2});
+}
+
 TEST_CASE("a reminder that is due waits for a turn that ends in a tool call") {
   ReminderHost host;
-  CHECK(host.work(4, GENERATE("stop", "length", "error", "aborted")).empty());
+  CHECK(host.work(4, GENERATE("stop", "length", "aborted")).empty());
   CHECK(host.work(1) == Turns{1});
   CHECK(host.texts("send_user_message") == std::vector<std::string>{"PAUSE"});
 }

@@ -1,0 +1,1 @@
+piso_test(frontends piso_frontends rapidcheck)

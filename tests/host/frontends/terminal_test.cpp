@@ -1,0 +1,123 @@
+#include "frontends/terminal/editor/composer.hpp"
+#include "frontends/terminal/markdown/markdown_stream.hpp"
+#include "frontends/terminal/tty/key_decoder.hpp"
+#include "support/pieces.hpp"
+#include "support/property.hpp"
+
+namespace piso::terminal {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Texts texts_of(const Lines& lines) {
+  Texts texts;
+  for (const Line& line : lines) texts.push_back(line.text());
+  return texts;
+}
+
+struct Typist {
+  Composer composer{{"/nonexistent", [] { return std::vector<CommandInfo>{{"reload"}, {"resume"}, {"new"}}; }, [] {}}};
+
+  /// Returns whether the last key was taken.
+  bool type(std::string_view bytes) {
+    bool taken = false;
+    for (const KeyPress& key : KeyDecoder().feed(bytes)) taken = composer.handle_key(key);
+    return taken;
+  }
+};
+
+TEST_CASE("keys are the same however their bytes are split") {
+  const std::vector<std::pair<std::string, std::string>> keys{{"a", "a"},
+                                                              {"汉", "汉"},
+                                                              {"\r", "enter"},
+                                                              {"\x1b\r", "alt+enter"},
+                                                              {"\x1b[A", "up"},
+                                                              {"\x1bOH", "home"},
+                                                              {"\x1b[3~", "delete"},
+                                                              {"\x1b[1;5C", "ctrl+right"},
+                                                              {"\x1b[27;2;13~", "shift+enter"},
+                                                              {"\x1b[97;5u", "ctrl+a"},
+                                                              {"\x1b[200~x\r\x1b[Ay\x1b[201~", "paste"}};
+  check_property([&] {
+    std::string bytes;
+    Texts sent;
+    for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {
+      const auto key = *rc::gen::elementOf(keys);
+      bytes += key.first;
+      sent.push_back(key.second);
+    }
+    KeyDecoder decoder;
+    Texts received;
+    for (const std::string& part : cut_anywhere(bytes)) {
+      for (const KeyPress& key : decoder.feed(part)) received.push_back(key.name);
+    }
+    RC_ASSERT(received == sent);
+  });
+}
+
+TEST_CASE("streamed Markdown looks as it does whole, fits its width and holds no control code") {
+  check_property([] {
+    const std::string text = text_from({"word ", "汉字", "\n", "\n\n", "- ", "1. ", "# ", "> ", "**", "`", "```cpp\n",
+                                        "```\n", "|a|b|\n|-|-|\n", "\x1b[2J", "\t"});
+    const int width = *rc::gen::inRange(20, 60);
+    MarkdownStream stream;
+    Lines rows;
+    for (const std::string& part : cut_anywhere(text)) {
+      stream.add(part);
+      append(rows, stream.take_settled(width));
+    }
+    append(rows, stream.preview(width));
+    RC_ASSERT(texts_of(rows) == texts_of(render_markdown(text, width)));
+    for (const Line& row : rows) RC_ASSERT(row.width() <= width && row.text().find('\x1b') == std::string::npos);
+  });
+}
+
+TEST_CASE("the caret stays in view and inside the width, whatever is typed") {
+  check_property([] {
+    Typist typist;
+    typist.type(text_from({"a", " ", "汉", "👨‍👩‍👧", "\n", "\x7f", "\x1b[A", "\x1b[B", "\x1b[D", "\x01",
+                           "\x0b", "\x17", "\x19", "\x1f"}));
+    const View view = typist.composer.editor_view(20, 3);
+    RC_ASSERT(view.caret.has_value());
+    RC_ASSERT(view.height() <= 3 && view.caret->row < view.height() && view.caret->column <= 20);
+  });
+}
+
+TEST_CASE("Emacs keys cut, yank and undo") {
+  Typist typist;
+  typist.type("one two three\x17\x17\x01\x19 ");
+  CHECK(typist.composer.text() == "two three one ");
+  typist.type("\x1f\x1f");
+  CHECK(typist.composer.text() == "one ");
+}
+
+TEST_CASE("a long paste is one marker, which one Backspace removes") {
+  Typist typist;
+  const std::string pasted(2000, 'x');
+  typist.type("a\x1b[200~" + pasted + "\x1b[201~");
+  CHECK(typist.composer.text() == 'a' + pasted);
+  CHECK(typist.composer.editor_view(80, 5).height() == 1);
+  typist.type("\x7f");
+  CHECK(typist.composer.text() == "a");
+}
+
+TEST_CASE("the history keeps the draft") {
+  Typist typist;
+  typist.composer.remember("earlier");
+  typist.type("draft\x1b[A");
+  CHECK(typist.composer.text() == "earlier");
+  typist.type("\x1b[B");
+  CHECK(typist.composer.text() == "draft");
+}
+
+TEST_CASE("Enter completes a command and sends it, but only completes a file") {
+  Typist typist;
+  CHECK_FALSE(typist.type("/rld\r"));
+  CHECK(typist.composer.take() == "/reload");
+  typist.composer.set_files({"src/main.cpp", "my notes.md"});
+  CHECK(typist.type("see @notes\r"));
+  CHECK(typist.composer.text() == "see @\"my notes.md\" ");
+}
+
+}  // namespace
+}  // namespace piso::terminal

@@ -1,0 +1,1 @@
+piso_test(providers piso_providers rapidcheck)

@@ -1,0 +1,1 @@
+piso_test(tools piso_tools rapidcheck)

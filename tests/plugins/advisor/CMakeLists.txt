@@ -1,0 +1,2 @@
+piso_test(advisor)
+piso_test_plugin(test_advisor advisor)
