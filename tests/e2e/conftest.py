@@ -7,6 +7,8 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from harness import ModelServer, Sandbox  # noqa: E402
+from harness.memory import Memory  # noqa: E402
+from harness.probe import Probe  # noqa: E402
 
 
 @pytest.fixture
@@ -22,3 +24,15 @@ def model(piso: Sandbox) -> ModelServer:
     server = piso.start_server()
     piso.use_model(server)
     return server
+
+
+@pytest.fixture
+def memory(piso: Sandbox, model: ModelServer) -> Memory:
+    return Memory(piso, model)
+
+
+@pytest.fixture(params=["helper", "in-process"])
+def probe(piso: Sandbox, request: pytest.FixtureRequest) -> Probe:
+    """A test that uses it runs twice: the same plugin must behave alike in both places."""
+    piso.settings(inProcessPlugins=["probe"] if request.param == "in-process" else [])
+    return Probe(piso)

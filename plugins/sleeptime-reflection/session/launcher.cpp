@@ -22,7 +22,7 @@ void Launcher::start_if_due(const Agent& agent, const Settings& shared, const St
 
   if (!status.is_announced) {
     Status::update(agent, [](Status& now) { now.is_announced = true; });
-    host_.ui().notify(fmt::format("piso now reflects on this agent's conversations in the background, with {} and up to {} tokens a "
+    host_.ui().notify(fmt::format("Reflection begins: it reads this agent's conversations in the background, with {} and up to {} tokens a "
                                   "day, and keeps what it learns in {}. `piso sleeptime --trigger off` turns that off.",
                                   settings.model.empty() ? model->reference() : settings.model, settings.daily_tokens, agent.memory().string()));
   }

@@ -1,0 +1,86 @@
+"""An agent's memory, with a scripted reflector behind the sandbox's model."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from harness.replies import Reply, calls
+from harness.sandbox import Sandbox
+from harness.server import ModelServer, Request
+
+Script = Callable[[Request], Reply | str]
+
+
+def git(folder: Path, *arguments: str | Path) -> str:
+    command = ["git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com", *arguments]
+    environment = {"PATH": "/usr/bin:/bin", "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True, text=True).stdout
+
+
+def reflector(*replies: Reply | Callable[[], Reply], changed: bool = True) -> Script:
+    """Gives these replies, and then finishes."""
+
+    def script(request: Request) -> Reply:
+        reply = [*replies, calls("finish", summary="a lesson", changed=changed)][min(len(request.texts("assistant")), len(replies))]
+        return reply() if callable(reply) else reply
+
+    return script
+
+
+def learns(text: str, file: str = "human.md") -> Script:
+    return reflector(calls("remember", file=file, text=text))
+
+
+def payload_of(request: Request) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in request.texts("user")[0].split("\n") if line.startswith("{")]
+
+
+class Memory:
+    def __init__(self, piso: Sandbox, model: ModelServer) -> None:
+        self._piso, self._model = piso, model
+        self.reflector: Script = reflector(changed=False)
+        self.chat: Script = lambda _: "ok"
+        model.always(lambda request: (self.reflector if "finish" in request.tool_names else self.chat)(request))
+
+    @property
+    def home(self) -> Path:
+        return self._piso.agent_dir / "sleeptime/agents/agent-default"
+
+    @property
+    def folder(self) -> Path:
+        return self.home / "memory"
+
+    @property
+    def reflections(self) -> list[Request]:
+        """The first request of each."""
+        return [it for it in self._model.requests if "finish" in it.tool_names and not it.texts("assistant")]
+
+    @property
+    def reflected(self) -> list[str]:
+        """What the user said, in all payloads."""
+        return [it["content"] for request in self.reflections for it in payload_of(request) if it["role"] == "user"]
+
+    def configure(self, **settings: Any) -> None:
+        self._piso.config("sleeptime-reflection.json", settings)
+
+    def read(self, file: str = "human.md") -> str:
+        return git(self.folder, "show", f"main:{file}")
+
+    def commit(self, file: str, content: str | bytes) -> None:
+        """As the user, with plain git."""
+        self._piso.run("memory", "path")
+        self._piso.write(self.folder / file, content)
+        git(self.folder, "add", "-A")
+        git(self.folder, "commit", "-qm", "by hand")
+
+    def reflect(self, result: str, *arguments: str | Path) -> str:
+        output = self._piso.run("reflect", *arguments, code=int(result not in ("merged", "no_changes", "held", "no_payload"))).stdout
+        assert output.splitlines()[-1].startswith(result), output
+        return output
+
+    def assert_tidy(self) -> None:
+        assert not list(self.home.glob("memory-worktrees/*")) and not list(self.folder.glob(".git/worktrees/*"))
+        assert git(self.folder, "status", "--porcelain") == "" and git(self.folder, "branch") == "* main\n"
+        git(self.folder, "fsck", "--strict")
