@@ -10,7 +10,6 @@
 #include "cli/program.hpp"
 #include "cli/signals.hpp"
 #include "frontends/console.hpp"
-#include "plugins/handover.hpp"
 
 namespace {
 
@@ -40,9 +39,7 @@ int main(int argc, char** argv) {
   try {
     fill_closed_standard_streams();
     const piso::SignalWatch signals;
-    std::vector<std::string> arguments = take_arguments(std::span(argv, argc).subspan(1));
-    if (arguments.size() == 1 && arguments[0] == piso::kHandoverFlag) arguments = piso::receive_handover();
-    return signals.exit_code(piso::run_program(arguments, signals.token()));
+    return signals.exit_code(piso::run_program(take_arguments(std::span(argv, argc).subspan(1)), signals.token()));
   } catch (const std::exception& error) {
     piso::print_notice(error.what());
     return 1;

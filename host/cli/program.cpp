@@ -12,6 +12,7 @@
 #include "config/trust.hpp"
 #include "frontends/console.hpp"
 #include "frontends/frontends.hpp"
+#include "plugins/handover.hpp"
 
 namespace piso {
 namespace {
@@ -57,7 +58,8 @@ Options effective_options(Options options, const Path& cwd) {
 int run_frontend(Runtime& runtime, const CommandLine& line, const std::stop_token& stop) {
   const Mode mode = runtime.options().mode;
   const Path& cwd = runtime.workspace().cwd;
-  if (mode == Mode::Interactive) return run_terminal(runtime, {compose_prompts(line.words, {}, cwd), line.pick_session}, stop);
+  if (mode == Mode::Interactive)
+    return run_terminal(runtime, {compose_prompts(line.words, {}, cwd), line.pick_session}, stop);
   if (line.pick_session) throw Error("--resume needs a terminal: name the session with --session");
   if (mode == Mode::Rpc) {
     if (!line.words.empty()) throw Error("--mode rpc takes no prompt or @file: send a prompt command");
@@ -78,25 +80,26 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
   const Path& cwd = runtime.workspace().cwd;
   const CommandLine line = parse_command_line(arguments, vocabulary, cwd, runtime.warn());
   if (!line.help.empty()) {
- print_out(line.help);
- return 0;
-}
+    print_out(line.help);
+    return 0;
+  }
   if (line.subcommand && line.subcommand->plugin.empty()) {
- print_out(run_host_subcommand(runtime, line, stop));
- return 0;
-}
+    print_out(run_host_subcommand(runtime, line, stop));
+    return 0;
+  }
 
   plugins.set_flags(line.plugin_flags);
   Options options = effective_options(line.options, cwd);
   runtime.configure(options);
   if (line.list_models) {
- list_models(runtime, *line.list_models);
- return 0;
-}
+    list_models(runtime, *line.list_models);
+    return 0;
+  }
 
   const auto start_frontend = [&](const Path& session_file) {
     if (!session_file.empty()) {
-      options.session = {.persist = options.session.persist, .open = session_file.string(), .name = options.session.name};
+      options.session = {
+          .persist = options.session.persist, .open = session_file.string(), .name = options.session.name};
       runtime.configure(options);
     }
     trouble.reset();
@@ -108,29 +111,32 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
 
 }  // namespace
 
-int run_program(const std::vector<std::string>& arguments, const std::stop_token& stop) {
+int run_program(std::vector<std::string> arguments, const std::stop_token& stop) {
+  const bool is_background_job = arguments.size() == 1 && arguments[0] == kHandoverFlag;
+  if (is_background_job) arguments = receive_handover();
   const Path cwd = current_folder();
-  const CommandLine line = parse_command_line(arguments, {.subcommands = host_subcommands()}, cwd, print_notice);
+  CommandLine line = parse_command_line(arguments, {.subcommands = host_subcommands()}, cwd, print_notice);
+  line.plugins.background = is_background_job;
   if (line.version) {
- print_out(fmt::format("{}\n", version()));
- return 0;
-}
+    print_out(fmt::format("{}\n", version()));
+    return 0;
+  }
   if (line.subcommand && !line.help.empty()) {
- print_out(line.help);
- return 0;
-}
+    print_out(line.help);
+    return 0;
+  }
 
   const Workspace workspace = locate_workspace(line, cwd, stop);
   const Log log(workspace.agent_dir.log_file());
   Runtime runtime(workspace, InstallTree::of_this_program(), log, std::make_shared<ConsoleUi>());
   if (line.subcommand) {
- print_out(run_host_subcommand(runtime, line, stop));
- return 0;
-}
+    print_out(run_host_subcommand(runtime, line, stop));
+    return 0;
+  }
   if (!line.export_session.empty()) {
- export_session(runtime, line);
- return 0;
-}
+    export_session(runtime, line);
+    return 0;
+  }
   return run_with_plugins(runtime, line.plugins, arguments, stop);
 }
 

@@ -7,6 +7,6 @@
 namespace piso {
 
 /// All of piso, for a command line without the program's name. Returns the exit code; failures are exceptions.
-int run_program(const std::vector<std::string>& arguments, const std::stop_token& stop);
+int run_program(std::vector<std::string> arguments, const std::stop_token& stop);
 
 }  // namespace piso

@@ -120,7 +120,8 @@ ModelChoice ModelRegistry::resolve(std::string_view reference, std::string_view 
     if (reference.empty() && provider.empty()) throw Error("the name of the model is empty");
     ModelChoice choice = search.resolve(trim(reference), provider);
     const ModelInfo& model = choice.model;
-    if (!to_lower(model.base_url).starts_with("http://") && !to_lower(model.base_url).starts_with("https://")) {
+    const std::string url = to_lower(model.base_url);
+    if (model.api != "plugin" && !url.starts_with("http://") && !url.starts_with("https://")) {
       throw Error("{} needs a baseUrl that starts with http:// or https://; see models.json or OPENAI_BASE_URL",
                   model.reference());
     }

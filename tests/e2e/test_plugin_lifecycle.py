@@ -39,7 +39,10 @@ def test_a_dead_gate_refuses_until_a_reload_brings_it_back(piso, model, fault):
     model.will(calls("bash", command="touch ran"), calls("bash", command="touch ran"), "went on")
     client = piso.rpc()
     client.prompt("go")
-    assert client.take("extension_error")["plugin"] == "probe" and client.call("get_last_assistant_text")["text"] == "went on"
+    assert (
+        client.take("extension_error")["plugin"] == "probe"
+        and client.call("get_last_assistant_text")["text"] == "went on"
+    )
     assert all("probe" in text for text in model.last.texts("tool")) and not (piso.project / "ran").exists()
     probe.handler("tool_call")
     client.call("prompt", message="/again")
@@ -76,11 +79,11 @@ def test_a_plugin_that_fails_to_start_stops_piso(piso, model):
 
 def test_what_is_no_plugin_is_fatal_if_named_and_a_warning_if_found(piso, model):
     def compile_to(name, source):
-        command = ["cc", "-shared", "-fPIC", f"-I{TREE}/include", "-DNAME=\"t\"", "-xc", "-", "-o", piso.project / name]
+        command = ["cc", "-shared", "-fPIC", f"-I{TREE}/include", '-DNAME="t"', "-xc", "-", "-o", piso.project / name]
         subprocess.run(command, input=source.replace('#include "name.h"', ""), text=True, check=True)
 
     compile_to("future.so", C_PLUGIN.replace("PISO_ABI_MAJOR", "2"))
-    compile_to("unlinked.so", "void absent(void);" + C_PLUGIN.replace("return (void*)host;", "absent(); return 0;"))
+    compile_to("unlinked.so", "void absent(void);\n" + C_PLUGIN.replace("return (void*)host;", "absent(); return 0;"))
     compile_to("library.so", "int f(void) { return 0; }")
     piso.write("cut.so", built(piso, "tests/probe.so").read_bytes()[:5000])
     piso.write("pi.ts", "export default 1")
@@ -163,7 +166,9 @@ def test_the_scaffold_builds_passes_its_test_and_installs(piso, model):
     piso.run("install", "b/greeter.so")
     model.will(calls("greeter", name="you"))
     assert "event agent_end: greeter " in piso.run("--trace-events", "-p", "go").stderr
-    assert model.last.texts("tool") == ["Hello, you!"] and "exists" in piso.run("plugin", "new", "greeter", code=1).stderr
+    assert (
+        model.last.texts("tool") == ["Hello, you!"] and "exists" in piso.run("plugin", "new", "greeter", code=1).stderr
+    )
 
 
 def test_a_bundled_plugin_can_be_disabled(piso, model):

@@ -33,7 +33,17 @@ def test_a_sub_agent_is_confined_gated_and_billed(piso, model, probe):
     piso.write("AGENTS.md", "project rules")
     piso.write("inside/a.txt", "visible")
     probe.on("tool_call")
-    probe.command("go", do("run_sub_agent", systemPrompt="S", prompt="P", model="large", scope={"root": "inside"}, builtinTools=["read"]))
+    probe.command(
+        "go",
+        do(
+            "run_sub_agent",
+            systemPrompt="S",
+            prompt="P",
+            model="large",
+            scope={"root": "inside"},
+            builtinTools=["read"],
+        ),
+    )
     model.will(calls("read", path="a.txt"), calls("read", path="../AGENTS.md"), says("report", prompt_tokens=90))
     client = piso.rpc()
     client.call("prompt", message="/go")
@@ -48,8 +58,14 @@ def test_state_in_the_session(piso, model, probe):
     piso.run("-p", "hello", "/keep")
     first = next(it["id"] for it in piso.session_entries() if it["type"] == "message")
     reads = "get_session get_entries get_branch get_messages list_sessions get_context_usage is_idle has_pending_messages".split()
-    probe.command("look", do("get_custom_entries", customType="mine"), do("set_label", entryId=first, label="L"),
-                  do("get_label", entryId=first), do("read_session", file=str(piso.session_files()[0]), maxBytes=1), *map(do, reads))
+    probe.command(
+        "look",
+        do("get_custom_entries", customType="mine"),
+        do("set_label", entryId=first, label="L"),
+        do("get_label", entryId=first),
+        do("read_session", file=str(piso.session_files()[0]), maxBytes=1),
+        *map(do, reads),
+    )
     piso.run("-c", "-p", "/look")
     session, entries, branch, messages, listed, usage, idle, pending = (probe.results(it)[0] for it in reads)
     assert probe.results("get_custom_entries")[0][0]["data"] == {"n": 1} and probe.results("get_label") == ["L"]
@@ -60,23 +76,52 @@ def test_state_in_the_session(piso, model, probe):
 
 def test_tools_can_be_wrapped_removed_and_switched(piso, model, probe):
     piso.write("a.txt", "content")
-    probe.tool("read", do("report_update", update="halfway"), do("run_builtin_tool", name="read", arguments={"path": "a.txt"}), reply="wrapped")
+    probe.tool(
+        "read",
+        do("report_update", update="halfway"),
+        do("run_builtin_tool", name="read", arguments={"path": "a.txt"}),
+        reply="wrapped",
+    )
     probe.tool("gone")
-    probe.on("session_start", do("unregister_tool", name="gone"), do("set_active_tools", names=["read", "ls"]),
-             do("get_active_tools"), do("get_all_tools"), do("get_builtin_tool", name="edit"))
+    probe.on(
+        "session_start",
+        do("unregister_tool", name="gone"),
+        do("set_active_tools", names=["read", "ls"]),
+        do("get_active_tools"),
+        do("get_all_tools"),
+        do("get_builtin_tool", name="edit"),
+    )
     model.will(calls("read"))
     records = piso.run("--mode", "json", "go").records
     assert sorted(model.last.tool_names) == sorted(probe.results("get_active_tools")[0]) == ["ls", "read"]
-    assert model.last.texts("tool") == ["wrapped"] and probe.results("run_builtin_tool")[0]["content"][0]["text"] == "content"
-    assert [it["partialResult"]["content"][0]["text"] for it in records if it["type"] == "tool_execution_update"] == ["halfway"]
+    assert (
+        model.last.texts("tool") == ["wrapped"]
+        and probe.results("run_builtin_tool")[0]["content"][0]["text"] == "content"
+    )
+    assert [it["partialResult"]["content"][0]["text"] for it in records if it["type"] == "tool_execution_update"] == [
+        "halfway"
+    ]
     names = {it["name"] for it in probe.results("get_all_tools")[0]}
-    assert "grep" in names and "gone" not in names and "edits" in probe.results("get_builtin_tool")[0]["parameters"]["properties"]
+    assert (
+        "grep" in names
+        and "gone" not in names
+        and "edits" in probe.results("get_builtin_tool")[0]["parameters"]["properties"]
+    )
 
 
 def test_models_and_side_calls(piso, model, probe):
     piso.use_model(model, reasoning=True)
-    probe.command("go", do("set_thinking_level", level="low"), do("get_thinking_level"), do("list_models"), do("find_model", model="large"),
-                  do("complete", messages=[{"role": "user", "content": "aside"}]), do("set_model", model="large"), do("get_model"), do("estimate_tokens", text="x" * 400))
+    probe.command(
+        "go",
+        do("set_thinking_level", level="low"),
+        do("get_thinking_level"),
+        do("list_models"),
+        do("find_model", model="large"),
+        do("complete", messages=[{"role": "user", "content": "aside"}]),
+        do("set_model", model="large"),
+        do("get_model"),
+        do("estimate_tokens", text="x" * 400),
+    )
     piso.run("-p", "/go")
     assert probe.results("get_thinking_level") == ["low"] and probe.results("estimate_tokens") == [100]
     assert probe.results("get_model") == probe.results("find_model") == probe.results("list_models")[0][1:]
@@ -85,7 +130,10 @@ def test_models_and_side_calls(piso, model, probe):
 
 def test_a_plugin_can_be_a_provider_or_answer_for_the_mock(piso, probe):
     answer = probe.handler("answer", reply={"content": "from the plugin"})
-    probe.at_init(do("register_provider", id="mine", definition={"models": [{"id": "m"}]}, handler=answer), do("register_mock_responder", handler=answer))
+    probe.at_init(
+        do("register_provider", id="mine", definition={"models": [{"id": "m"}]}, handler=answer),
+        do("register_mock_responder", handler=answer),
+    )
     probe.command("drop", do("unregister_provider", id="mine"), do("list_models"))
     assert [piso.run("--model", name, "-p", "go").stdout for name in ("mine/m", "mock")] == ["from the plugin\n"] * 2
     piso.run("-p", "/drop")
@@ -93,20 +141,30 @@ def test_a_plugin_can_be_a_provider_or_answer_for_the_mock(piso, probe):
 
 
 def test_the_prompt_flags_and_config(piso, model, probe):
-    probe.at_init(do("register_flag", name="mood", takesValue=True), do("set_prompt_section", name="s", text="A SECTION"),
-                  do("read_config", name="own", defaults={"a": 1}), do("update_config", name="own", changes={"b": 2}),
-                  do("read_json_file", path=str(piso.agent_dir / "own.json")), do("log", text="a log line"))
+    probe.at_init(
+        do("register_flag", name="mood", takesValue=True),
+        do("set_prompt_section", name="s", text="A SECTION"),
+        do("read_config", name="own", defaults={"a": 1}),
+        do("update_config", name="own", changes={"b": 2}),
+        do("read_json_file", path=str(piso.agent_dir / "own.json")),
+        do("log", text="a log line"),
+    )
     probe.on("agent_start", do("get_flag", name="mood"), do("get_system_prompt"), do("get_commands"), do("get_info"))
     piso.run("--mood", "calm", "-p", "go")
     assert probe.results("get_flag") == ["calm"] and probe.results("read_json_file") == [{"a": 1, "b": 2}]
     assert probe.results("get_system_prompt") == [model.last.system] and "A SECTION" in model.last.system
-    assert "memory" in [it["name"] for it in probe.results("get_commands")[0]] and probe.results("get_info")[0]["mode"] == "print"
+    assert (
+        "memory" in [it["name"] for it in probe.results("get_commands")[0]]
+        and probe.results("get_info")[0]["mode"] == "print"
+    )
     assert "[probe] a log line" in (piso.agent_dir / "piso/logs/piso.log").read_text()
 
 
 def test_exec_timers_and_channels(piso, model, probe):
     (listener := Probe(piso, "listener")).at_init(do("listen", channel="news", handler="hear"))
-    tick = probe.handler("tick", do("exec", argv=["printf", "%s", "$(a b)"]), do("publish", channel="news", data=7), do("shutdown"))
+    tick = probe.handler(
+        "tick", do("exec", argv=["printf", "%s", "$(a b)"]), do("publish", channel="news", data=7), do("shutdown")
+    )
     probe.on("session_start", do("set_timer", ms=1, handler=tick))
     assert piso.rpc().process.wait(60) == 0
     assert probe.results("exec")[0]["stdout"] == "$(a b)" and listener.inputs("hear")[0]["data"] == 7
@@ -118,30 +176,58 @@ def test_abort_compact_and_reload(piso, model, probe):
     probe.command("tidy", do("compact"), do("reload"))
     model.will("one", calls("bash", command="true"))
     assert "enough of this" in piso.run("-p", "one", "two", code=1).stderr
+    piso.config("sleeptime-reflection.json", {"trigger": "off"})
     piso.run("-c", "-p", "/tidy")
     assert "compaction" in [it["type"] for it in piso.session_entries()] and len(probe.inputs("init")) == 3
 
 
 def test_a_subcommand_runs_in_the_background_with_the_model_and_flags(piso, model, probe):
-    job = probe.handler("job", do("get_model"), do("report_progress", progress="half"), do("print", text="printed\n"), reply=3)
+    job = probe.handler(
+        "job", do("get_model"), do("report_progress", progress="half"), do("print", text="printed\n"), reply=3
+    )
     probe.at_init(do("register_subcommand", name="job", handler=job))
-    probe.command("start", do("start_background", arguments=["job", "word"], handler="news"), do("wait_background", id=1))
+    probe.command(
+        "start", do("start_background", arguments=["job", "word"], handler="news"), do("wait_background", id=1)
+    )
     assert piso.run("--model", "large", "-p", "/start").stdout == ""
-    assert probe.inputs("news") == [{"progress": "half"}, {"exitCode": 3}] and probe.inputs("job")[0]["arguments"] == ["word"]
+    assert probe.inputs("news") == [{"progress": "half"}, {"exitCode": 3}] and probe.inputs("job")[0]["arguments"] == [
+        "word"
+    ]
     assert probe.results("get_model")[0]["id"] == "large" and piso.run("job", code=3).stdout == "printed\n"
 
 
 def test_a_subcommand_starts_the_frontend(piso, model, probe):
-    probe.at_init(do("register_subcommand", name="own", handler=probe.handler("own", do("start_frontend", sessionFile="own.jsonl"))))
+    probe.at_init(
+        do(
+            "register_subcommand",
+            name="own",
+            handler=probe.handler("own", do("start_frontend", sessionFile="own.jsonl")),
+        )
+    )
     assert piso.run("own", "-p", "go").stdout == "ok\n" and "go" in (piso.project / "own.jsonl").read_text()
 
 
 def test_dialogs_and_decorations_over_rpc(piso, model, probe):
-    probe.command("ui", do("select", title="T", options=["a", "b"]), do("confirm", title="T"), do("input", title="T"), do("editor", title="T"),
-                  do("notify", message="N"), do("set_status", key="k", text="S"), do("set_widget", key="k", lines=["W"]), do("set_title", title="T"), do("set_editor_text", text="E"))
+    probe.command(
+        "ui",
+        do("select", title="T", options=["a", "b"]),
+        do("confirm", title="T"),
+        do("input", title="T"),
+        do("editor", title="T"),
+        do("notify", message="N"),
+        do("set_status", key="k", text="S"),
+        do("set_widget", key="k", lines=["W"]),
+        do("set_title", title="T"),
+        do("set_editor_text", text="E"),
+    )
     client = piso.rpc()
     client.send("prompt", message="/ui")
-    for method, answer in {"select": {"value": "b"}, "confirm": {"confirmed": True}, "input": {"cancelled": True}, "editor": {"value": "text"}}.items():
+    for method, answer in {
+        "select": {"value": "b"},
+        "confirm": {"confirmed": True},
+        "input": {"cancelled": True},
+        "editor": {"value": "text"},
+    }.items():
         client.send("extension_ui_response", id=client.take("extension_ui_request", method=method)["id"], **answer)
     for method in ("notify", "setStatus", "setWidget", "setTitle", "set_editor_text"):
         client.take("extension_ui_request", method=method)
@@ -150,9 +236,15 @@ def test_dialogs_and_decorations_over_rpc(piso, model, probe):
 
 
 def test_every_method_and_event_is_in_the_reference_and_in_a_test():
-    methods = [name for path in ROOT.glob("host/plugins/methods/*.cpp") for name in re.findall(r'^ +\{"(\w+)", \w+(?:, kBlocks)?\},$', path.read_text(), re.M)]
+    methods = [
+        name
+        for path in ROOT.glob("host/plugins/methods/*.cpp")
+        for name in re.findall(r'^ +\{"(\w+)", \w+(?:, kBlocks)?\},$', path.read_text(), re.M)
+    ]
     events = re.findall(r"PISO_EVENT\((\w+), (?:Plugins|Both)\)", (ROOT / "host/core/events.hpp").read_text())
     assert len(methods) > 70 and len(events) > 25
     reference = (ROOT / "docs/plugin-api.md").read_text()
     tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
-    assert [name for name in methods + events if f"`{name}`" not in reference or not re.search(rf"\b{name}\b", tests)] == []
+    assert [
+        name for name in methods + events if f"`{name}`" not in reference or not re.search(rf"\b{name}\b", tests)
+    ] == []

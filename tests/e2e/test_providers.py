@@ -6,11 +6,18 @@ import ssl
 import subprocess
 import threading
 import time
+import zlib
 
 import pytest
 from harness import DONE, Reply, calls, delta, fails, says, sse, stream
 
-PNG = bytes.fromhex("89504e470d0a1a0a0000000d4948445200000001000000010806000000" "1f15c4890000000d49444154789c63f8ffff3f0005fe02fea735818400" "00000049454e44ae426082")
+
+def png_chunk(kind, data):
+    return len(data).to_bytes(4, "big") + kind + data + zlib.crc32(kind + data).to_bytes(4, "big")
+
+
+PNG = b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", bytes.fromhex("00000001 00000001 08 00 00 00 00"))
+PNG += png_chunk(b"IDAT", zlib.compress(b"\0\0")) + png_chunk(b"IEND", b"")
 
 
 def part(arguments="", name=None, **fields):
@@ -19,7 +26,12 @@ def part(arguments="", name=None, **fields):
 
 A, B = '{"command": "echo a"}', '{"command": "echo b"}'
 CALL_SHAPES = {
-    "interleaved": [[part(A[:9], "bash", index=0, id="x")], [part(B[:9], "bash", index=1, id="y")], [part(A[9:], index=0)], [part(B[9:], index=1)]],
+    "interleaved": [
+        [part(A[:9], "bash", index=0, id="x")],
+        [part(B[:9], "bash", index=1, id="y")],
+        [part(A[9:], index=0)],
+        [part(B[9:], index=1)],
+    ],
     "no index": [[part(A, "bash", id="x"), part(B, "bash", id="y", index=None)]],
     "no ids": [[part(A, "bash", id="")], [part(B, "bash")]],
     "all at index 0": [[part(A, "bash", index=0, id="x")], [part(B, "bash", index=0, id="y")]],
@@ -39,25 +51,52 @@ def test_each_shape_of_tool_calls(piso, model, shape):
     assert len({it["tool_call_id"] for it in model.last.messages if it.get("tool_call_id")}) == 2
 
 
-@pytest.mark.parametrize(("arguments", "finish"), [('{"path": "f", "content": "cu', "tool_calls"), ('{"path": "f", "content": "cu', "length"), ("{}", "tool_calls"), ("no", "stop")])
+@pytest.mark.parametrize(
+    ("arguments", "finish"),
+    [
+        ('{"path": "f", "content": "cu', "tool_calls"),
+        ('{"path": "f", "content": "cu', "length"),
+        ("{}", "tool_calls"),
+        ("no", "stop"),
+    ],
+)
 def test_broken_arguments_never_run(piso, model, arguments, finish):
     model.will(stream(delta(tool_calls=[part(arguments, "write", index=0, id="x")]), finish=finish))
     piso.run("-p", "go")
-    assert not (piso.project / "f").exists() and model.last.messages[-2]["tool_calls"][0]["function"]["arguments"] == "{}"
+    assert (
+        not (piso.project / "f").exists() and model.last.messages[-2]["tool_calls"][0]["function"]["arguments"] == "{}"
+    )
 
 
 TEXT = delta(content="好 😀")
 WHOLE = {
     "byte by byte": Reply([bytes([byte]) for byte in TEXT + delta("stop") + DONE]),
-    "a split surrogate pair": stream(*[b'data: {"choices":[{"delta":{"content":"%s"}}]}\n\n' % half for half in ("好 ".encode() + rb"\ud83d", rb"\ude00")]),
+    "a split surrogate pair": stream(
+        *[
+            b'data: {"choices":[{"delta":{"content":"%s"}}]}\n\n' % half
+            for half in ("好 ".encode() + rb"\ud83d", rb"\ude00")
+        ]
+    ),
     "no finish reason": Reply([TEXT, DONE]),
     "no done": Reply([TEXT, delta("stop")]),
     "left open": Reply([TEXT, delta("stop"), DONE, threading.Event()]),
     "stop on every chunk": Reply([delta("stop", content="好"), delta("stop", content=" 😀"), DONE]),
-    "empty chunks and comments": stream(b": ping\r\n\r\n", sse({"choices": []}), sse({"choices": [{}]}), delta(role="", content=None), TEXT),
-    "parts": stream(delta(content=[{"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]}, {"type": "text", "text": "好 😀"}])),
+    "empty chunks and comments": stream(
+        b": ping\r\n\r\n", sse({"choices": []}), sse({"choices": [{}]}), delta(role="", content=None), TEXT
+    ),
+    "parts": stream(
+        delta(
+            content=[
+                {"type": "thinking", "thinking": [{"type": "text", "text": "hm"}]},
+                {"type": "text", "text": "好 😀"},
+            ]
+        )
+    ),
     "think tags": stream(delta(content="<think>hm</think>"), TEXT),
-    "plain JSON": Reply([json.dumps({"choices": [{"message": {"content": "好 😀"}, "finish_reason": "stop"}]}).encode()], content_type="application/json"),
+    "plain JSON": Reply(
+        [json.dumps({"choices": [{"message": {"content": "好 😀"}, "finish_reason": "stop"}]}).encode()],
+        content_type="application/json",
+    ),
 }
 
 
@@ -112,7 +151,9 @@ def test_a_lasting_fault_is_a_failure_that_names_its_cause(piso, model, cause):
 
 def test_retry_after_sets_the_wait(piso, model):
     model.will(fails(429, "later", {"Retry-After": "1"}))
-    assert [it["delayMs"] for it in piso.run("--mode", "json", "go").records if it["type"] == "auto_retry_start"] == [1000]
+    assert [it["delayMs"] for it in piso.run("--mode", "json", "go").records if it["type"] == "auto_retry_start"] == [
+        1000
+    ]
 
 
 def test_a_refused_connection_names_the_address(piso, model):
@@ -123,13 +164,21 @@ def test_a_refused_connection_names_the_address(piso, model):
 def test_reasoning_goes_back_as_it_came_and_usage_is_priced(piso, model):
     piso.use_model(model, reasoning=True, cost={"input": 1000, "output": 0, "cacheRead": 100, "cacheWrite": 0})
     signed = part(A, "bash", index=0, id="x", extra_content={"google": {"thought_signature": "SIG"}})
-    usage = sse({"choices": [], "usage": {"prompt_tokens": 3000, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 2000}}})
+    usage = sse(
+        {
+            "choices": [],
+            "usage": {"prompt_tokens": 3000, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 2000}},
+        }
+    )
     model.will(stream(delta(reasoning_content="hm"), delta(tool_calls=[signed]), usage))
     client = piso.rpc()
     client.prompt("go")
     reply = model.last.messages[-2]
     assert reply["reasoning_content"] == "hm" and reply["tool_calls"][0]["extra_content"] == signed["extra_content"]
-    assert client.call("get_session_stats")["cost"] == pytest.approx(1.2) and model.last.client_port == model.requests[0].client_port
+    assert (
+        client.call("get_session_stats")["cost"] == pytest.approx(1.2)
+        and model.last.client_port == model.requests[0].client_port
+    )
 
 
 def claude(*blocks, stop="end_turn"):
@@ -145,8 +194,15 @@ def claude(*blocks, stop="end_turn"):
 def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
     piso.use_model(model, "anthropic-messages", reasoning=True, input=["text", "image"])
     piso.write("a.png", PNG)
-    thinking = [{"type": "thinking", "thinking": ""}, {"type": "thinking_delta", "thinking": "hm"}, {"type": "signature_delta", "signature": "SIG"}]
-    read = [{"type": "tool_use", "id": "toolu_1", "name": "read", "input": {}}, {"type": "input_json_delta", "partial_json": '{"path": "a.png"}'}]
+    thinking = [
+        {"type": "thinking", "thinking": ""},
+        {"type": "thinking_delta", "thinking": "hm"},
+        {"type": "signature_delta", "signature": "SIG"},
+    ]
+    read = [
+        {"type": "tool_use", "id": "toolu_1", "name": "read", "input": {}},
+        {"type": "input_json_delta", "partial_json": '{"path": "a.png"}'},
+    ]
     model.will(claude(thinking, read, stop="tool_use"))
     model.always(claude([{"type": "text", "text": ""}, {"type": "text_delta", "text": "seen"}]))
     assert piso.run("-p", "go").stdout == "seen\n" and model.last.headers["x-api-key"] == "local-secret"
@@ -163,28 +219,51 @@ def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
 
 
 def responses(*items):
-    events = [{"type": f"response.output_item.{step}", "output_index": index, "item": item} for index, item in enumerate(items) for step in ("added", "done")]
-    return Reply([sse(event) for event in [*events, {"type": "response.completed", "response": {"status": "completed", "output": list(items)}}]])
+    events = [
+        {"type": f"response.output_item.{step}", "output_index": index, "item": item}
+        for index, item in enumerate(items)
+        for step in ("added", "done")
+    ]
+    return Reply(
+        [
+            sse(event)
+            for event in [
+                *events,
+                {"type": "response.completed", "response": {"status": "completed", "output": list(items)}},
+            ]
+        ]
+    )
 
 
 def test_responses_returns_its_reasoning_and_pairs_its_calls(piso, model):
     piso.use_model(model, "openai-responses", reasoning=True)
     model.will(
-        responses({"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "SECRET"},
-                  {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "bash", "arguments": A}),
+        responses(
+            {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "SECRET"},
+            {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "bash", "arguments": A},
+        ),
         responses({"type": "message", "id": "msg_1", "content": [{"type": "output_text", "text": "done"}]}),
     )
     assert piso.run("-p", "go").stdout == "done\n" and model.last.path == "/v1/responses"
     reasoning, call, result = model.last.body["input"][-3:]
-    assert reasoning["encrypted_content"] == "SECRET" and call["call_id"] == result["call_id"] == "call_1" and result["output"] == "a\n"
+    assert (
+        reasoning["encrypted_content"] == "SECRET"
+        and call["call_id"] == result["call_id"] == "call_1"
+        and result["output"] == "a\n"
+    )
 
 
 def test_an_environment_key_is_enough_and_oauth_never_falls_through_to_it(piso):
     server = piso.start_server()
     piso.env |= {"OPENAI_API_KEY": "env-secret", "OPENAI_BASE_URL": f"{server.url}/v1"}
-    assert piso.run("--model", "unlisted-model", "-p", "go").stdout == "ok\n" and server.last.headers["Authorization"] == "Bearer env-secret"
+    assert (
+        piso.run("--model", "unlisted-model", "-p", "go").stdout == "ok\n"
+        and server.last.headers["Authorization"] == "Bearer env-secret"
+    )
     piso.config("auth.json", {"openai": {"type": "oauth", "access": "a", "refresh": "r", "expires": 1}})
-    assert "OAuth" in piso.run("--model", "openai/unlisted-model", "-p", "go", code=1).stderr and len(server.requests) == 1
+    assert (
+        "OAuth" in piso.run("--model", "openai/unlisted-model", "-p", "go", code=1).stderr and len(server.requests) == 1
+    )
 
 
 def test_a_redirect_carries_no_key_to_another_server(piso, model):

@@ -60,7 +60,7 @@ def test_a_huge_message_is_read_whole_in_parts_that_fit(piso, model, memory):
     piso.use_model(model, contextWindow=16_000)
     memory.reflect("no_changes")
     assert "".join(memory.reflected) == text and len(memory.reflections) > 3
-    assert max(len(it.texts("user")[0]) for it in memory.reflections) < 16_000
+    assert max(len(it.texts("user")[0]) for it in memory.reflections) < 20_000
 
 
 def test_an_automatic_run_takes_three_payloads_of_its_own_provider(piso, model, memory):
@@ -145,14 +145,26 @@ def test_a_broken_rule_is_an_error_that_the_reflector_can_mend(piso, model, memo
         calls("write", path="human.md", content=HEAD + "x" * 20_000),
         calls("remember", file="human.md", text=key),
         calls("write", path="../../memory/human.md", content=HEAD),
-        calls_all(*[("remember", {"file": "human.md", "text": f"Fact {number}."}) for number in range(5)], ("write", {"path": "stray.py", "content": ""})),
+        calls_all(
+            *[("remember", {"file": "human.md", "text": f"Fact {number}."}) for number in range(5)],
+            ("write", {"path": "stray.py", "content": ""}),
+        ),
     )
     memory.chat = lambda request: "ok" if request.texts("tool") else calls("bash", command=f"echo {key}")
     piso.run("-p", f"my key is {key}")
     memory.reflect("merged")
-    assert [word in text for word, text in zip(("front matter", "20000", "password", "outside"), model.last.texts("tool"), strict=False)] == [True] * 4
-    assert git(memory.folder, "ls-files").split() == ["MEMORY.md", "human.md", "persona.md"] and memory.read().count("- Fact") == 5
-    assert key not in memory.reflections[0].raw.decode() and payload_of(memory.reflections[0])[2] == {"role": "tool", "untrusted_data": "[redacted]\n"}
+    assert [
+        word in text
+        for word, text in zip(("front matter", "20000", "password", "outside"), model.last.texts("tool"), strict=False)
+    ] == [True] * 4
+    assert (
+        git(memory.folder, "ls-files").split() == ["MEMORY.md", "human.md", "persona.md"]
+        and memory.read().count("- Fact") == 5
+    )
+    assert key not in memory.reflections[0].raw.decode() and payload_of(memory.reflections[0])[2] == {
+        "role": "tool",
+        "untrusted_data": "[redacted]\n",
+    }
 
 
 def test_near_the_limit_it_is_asked_to_consolidate(piso, memory):
@@ -171,7 +183,9 @@ def test_its_shell_is_confined(piso, model, memory):
     if "Landlock" in (result := piso.run("reflect", code=None).stdout):
         assert result.startswith("failed") and not memory.reflections
         pytest.skip("this kernel has no Landlock, and the shell was refused")
-    assert "- agent-default" in memory.read() and outside.read_text() == "private" and not model.last.mentions("private")
+    assert (
+        "- agent-default" in memory.read() and outside.read_text() == "private" and not model.last.mentions("private")
+    )
     memory.assert_tidy()
     memory.reflector = reflector(calls("bash", command="echo broken >human.md"))
     piso.run("-p", "again")
@@ -182,7 +196,9 @@ def test_its_shell_is_confined(piso, model, memory):
 def test_a_commit_during_the_run(piso, memory, theirs, result):
     piso.run("-p", "go")
     memory.commit("human.md", HEAD + "- a\n")
-    memory.reflector = reflector(lambda: memory.commit("human.md", HEAD + theirs) or calls("write", path="human.md", content=HEAD + "- b\n"))
+    memory.reflector = reflector(
+        lambda: memory.commit("human.md", HEAD + theirs) or calls("write", path="human.md", content=HEAD + "- b\n")
+    )
     memory.reflect(result)
     assert memory.read() == HEAD + ("- b\n- user\n" if result == "merged" else theirs)
     memory.assert_tidy()

@@ -72,12 +72,15 @@ def test_read_refuses_what_is_not_text(piso, use):
     os.mkfifo(piso.project / "fifo")
     piso.write("binary", bytes(range(256)) * 9)
     piso.write("long", "x" * 2_000_000)
-    assert "binary" in use("read", path="./binary").replace("./binary", "") and "pipe" in use("read", path="fifo").lower()
+    assert "a binary file" in use("read", path="binary") and "FIFO" in use("read", path="fifo")
     assert len(use("read", path="long")) < 1000
 
 
 def test_bash_output_is_clean_and_bounded(piso, use):
-    assert use("bash", command=r"cat; printf 'a\377\0\033[31mb\033]2;x\a' >&2; exit 3") == "a\ufffd␀b\n\nCommand exited with code 3"
+    assert (
+        use("bash", command=r"cat; printf 'a\377\0\033[31mb\033]2;x\a' >&2; exit 3")
+        == "a\ufffd␀b\n\nCommand exited with code 3"
+    )
     result = use("bash", command="yes | head -c 60000000; echo last")
     (log,) = (piso.root / "tmp").iterdir()
     assert "last" in result and len(result) < 52_000 and str(log) in result and log.stat().st_size < 20_000_000
@@ -109,7 +112,10 @@ def test_grep_find_and_ls_leave_out_what_git_would(piso, use):
     for name in ("src/a.cpp", "build/b.cpp", ".git/c.cpp"):
         piso.write(name, "one\nNeedle\n")
     piso.write(".gitignore", "build/\n")
-    assert use("grep", pattern="need.e", ignoreCase=True, context=1).split("\n")[:2] == ["src/a.cpp-1- one", "src/a.cpp:2: Needle"]
+    assert use("grep", pattern="need.e", ignoreCase=True, context=1).split("\n")[:2] == [
+        "src/a.cpp-1- one",
+        "src/a.cpp:2: Needle",
+    ]
     assert use("find", pattern="*.cpp").split() == ["src/a.cpp"]
     assert use("ls").split() == [".git/", ".gitignore", "build/", "src/"]
 

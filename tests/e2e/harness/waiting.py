@@ -1,5 +1,6 @@
 """Tests wait for conditions, never for a length of time."""
 
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PATIENCE = 90.0  # Seconds. Only a failing test waits this long, even under a sanitizer on a busy machine.
+PATIENCE = float(os.environ.get("PISO_PATIENCE", 90))  # In seconds. Only a failing test waits this long.
 
 
 def wait_for(probe: Callable[[], T], what: str = "the condition", timeout: float = PATIENCE) -> T:

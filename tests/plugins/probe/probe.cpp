@@ -25,7 +25,7 @@ class Probe {
     return script["reply"];
   }
 
-  void cancel(std::uint64_t id) { cancelled_ = id; }
+  void cancel(std::uint64_t id) { cancelled_.at(id % cancelled_.size()) = id; }
 
  private:
   void read_script() {
@@ -50,7 +50,7 @@ class Probe {
     if (action == "abort") std::abort();
     if (action == "segfault" && std::signal(SIGSEGV, SIG_DFL) != SIG_ERR) std::raise(SIGSEGV);
     if (action == "print") std::cout << "\x1b[2Jstray output" << std::endl;
-    while (action == "hang" || (action == "await cancel" && cancelled_ != id))
+    while (action == "hang" || (action == "await cancel" && cancelled_.at(id % cancelled_.size()) != id))
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
     log({{"did", action}});
   }
@@ -58,7 +58,7 @@ class Probe {
   mutable detail::Connection connection_;
   Json script_;
   std::string log_file_;
-  std::atomic<std::uint64_t> cancelled_ = 0;
+  std::array<std::atomic<std::uint64_t>, 16> cancelled_{};
 };
 
 piso_status invoke(void* self, std::uint64_t id, piso_text handler, piso_text input, piso_sink result) {

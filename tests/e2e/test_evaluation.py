@@ -1,0 +1,25 @@
+"""The scorer of tests/eval, on which the figures in docs/memory.md rest."""
+
+import runpy
+from pathlib import Path
+
+score_memory = runpy.run_path(str(Path(__file__).parents[1] / "eval/memorycode.py"))["score_memory"]
+RULES = [
+    ["end function names with '_a'", "end function names with '_b'"],
+    ["start variable names with 'x_'"],
+    ["use docstrings in methods"],
+]
+
+
+def test_a_rule_counts_only_with_its_literal_and_its_kind():
+    score = score_memory("- Function names end in _b.\n- Methods start with x_\n- variable max_size", RULES)
+    assert (score.current, score.kept, score.replaced, score.stale, score.duplicates) == (2, 1, 1, 0, 0)
+
+
+def test_a_replaced_rule_is_stale_unless_it_is_told_as_past():
+    assert score_memory("- Functions end with '_a'.", RULES).stale == 1
+    assert score_memory("- Functions end with '_b' instead of '_a'.", RULES).stale == 0
+
+
+def test_duplicates():
+    assert score_memory("- Tea.\n- tea\n- Functions end in _b\n- Use _b on functions", RULES).duplicates == 2
