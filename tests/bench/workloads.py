@@ -1,0 +1,187 @@
+"""Each workload prepares a sandbox for a size, and returns the function that measures one run."""
+
+import json
+import shutil
+import statistics
+import time
+from functools import partial
+
+from harness import Reply, calls, delta, says, stream
+from harness.probe import built
+from instruments import InstantModel, cost_of, handler_time, on_terminal
+
+STAMP = "2026-01-01T00:00:00.000Z"
+USAGE = dict.fromkeys(["input", "output", "cacheRead", "cacheWrite", "totalTokens"], 1) | {"cost": {"total": 0}}
+REPLY = {
+    "role": "assistant",
+    "api": "openai-completions",
+    "provider": "local",
+    "model": "small",
+    "usage": USAGE,
+    "stopReason": "stop",
+}
+
+
+def write_session(path, count, text, compacted=False):
+    def entry(kind, number, **fields):
+        parent = f"{number - 1:08x}" if number else None
+        return (
+            json.dumps(
+                {"type": kind, "id": f"{number:08x}", "parentId": parent, "timestamp": STAMP, **fields},
+                separators=(",", ":"),
+                ensure_ascii=False,
+            )
+            + "\n"
+        )
+
+    with path.open("w") as file:
+        file.write(
+            json.dumps({"type": "session", "version": 3, "id": path.stem, "timestamp": STAMP, "cwd": str(path.parent)})
+            + "\n"
+        )
+        for number in range(count):
+            role = REPLY if number % 2 else {"role": "user"}
+            file.write(
+                entry(
+                    "message", number, message=role | {"content": [{"type": "text", "text": text}], "timestamp": number}
+                )
+            )
+        if compacted:
+            file.write(
+                entry("compaction", count, summary="so far", firstKeptEntryId=f"{count - 20:08x}", tokensBefore=1)
+            )
+    return path
+
+
+def warmed_up(box):
+    """The first run of all also makes the memory's repository."""
+    InstantModel(box, lambda _: says("done"))
+    box.run("-p", "first")
+
+
+def prompts(box, count):
+    warmed_up(box)
+    return partial(cost_of, box, "-p", *["hello"] * count)
+
+
+def tool_loop(box, turns):
+    warmed_up(box)
+    for turn in range(turns):
+        box.write(f"{turn}.txt", f"int value_{turn} = compute(something, something_else);\n" * 40)
+    InstantModel(
+        box, lambda n: calls("read", path=f"{turn}.txt") if (turn := n % (turns + 1)) < turns else says("done")
+    )
+    return partial(cost_of, box, "-p", "read them all")
+
+
+def long_stream(box, deltas):
+    warmed_up(box)
+    InstantModel(box, lambda _: stream(*[delta(content="word ") * 100] * (deltas // 100)))
+    return partial(cost_of, box, "-p", "go on and on")
+
+
+def resume(box, megabytes):
+    warmed_up(box)
+    session = write_session(
+        box.project / "long.jsonl", megabytes * 450, 'a line with a "quotation" in it\n' * 56, compacted=True
+    )
+    box.run("--session", session, "-p", "flushes the file")
+    return partial(cost_of, box, "--session", session, "-p", "go on")
+
+
+def plugin_flags(box, count):
+    copies = [
+        shutil.copy(built(box, "examples/turn-counter.so"), box.root / f"p{number}.so") for number in range(count)
+    ]
+    return ["-ne", *(word for copy in copies for word in ("-e", copy))]
+
+
+def event(place, box, plugins):
+    InstantModel(box, lambda n: calls("read", path="none") if n % 200 < 199 else says("done"))
+    flags = [*place, *plugin_flags(box, plugins), "--trace-events", "-p", "go"]
+    return lambda: {"µs": handler_time(box.run(*flags).stderr, "turn_end") * 1e3}
+
+
+def start_up(place, box, plugins):
+    warmed_up(box)
+    return partial(cost_of, box, *place, *plugin_flags(box, plugins), "-p", "go")
+
+
+def terminal(box, messages):
+    def endless_reply():
+        while True:
+            time.sleep(0.002)
+            yield delta(content="streaming **words** `and` more\n\n")
+
+    warmed_up(box)
+    InstantModel(box, lambda _: Reply(endless_reply()))
+    session = write_session(box.project / "long.jsonl", messages, "An earlier message of a usual length. " * 5)
+
+    def measure():
+        with on_terminal(box, "--session", session) as exchange:
+            first_frame = exchange("", "a project")
+            exchange("go\r", "streaming")
+            keys = []
+            for key in map(chr, range(0x4E00, 0x4E64)):
+                time.sleep(0.01)
+                keys.append(exchange(key, key))
+        return {"ms first frame": first_frame, "ms key": statistics.median(keys), "ms key p95": sorted(keys)[94]}
+
+    return measure
+
+
+def history(box, conversations):
+    """All of them unreflected, which is the worst case for a trigger."""
+    warmed_up(box)
+    agent = box.agent_dir / "sleeptime/agents/agent-default"
+    folder = box.session_files()[0].parent
+    for number in range(conversations):
+        file = write_session(folder / f"c{number}.jsonl", 4, f"We spoke of topic{number}, 数据库 and the like. " * 4)
+        box.config(agent / f"conversations/c{number}/conversation.json", {"sessionId": f"c{number}", "file": str(file)})
+        box.config(agent / f"unreflected/c{number}", "")
+    box.run("search", "builds the index")
+
+    def measure():
+        start = cost_of(box, "-p", "go")["ms"]
+        trace = box.run("--trace-events", "-p", *["go"] * 9).stderr
+        check = sum(
+            handler_time(trace, it, "sleeptime-reflection")
+            for it in ("agent_start", "turn_start", "turn_end", "agent_settled")
+        )
+        searches = {f"ms search {word}": cost_of(box, "search", word)["ms"] for word in ("topic777", "spoke", "端口")}
+        return {"ms prompt": start, "ms trigger": check, **searches}
+
+    return measure
+
+
+def reflection(box, messages):
+    warmed_up(box)
+
+    def reflector(n):
+        if n % 2:
+            return calls("finish", summary="a fact", changed=True)
+        return calls("remember", file="human.md", text=f"Fact {n}.")
+
+    InstantModel(box, reflector)
+
+    def measure():
+        session = write_session(box.project / f"s{time.time_ns()}.jsonl", messages, "Something that was said. " * 4)
+        return cost_of(box, "reflect", "--from", session)
+
+    return measure
+
+
+# A workload, its usual size, and whether pi can run it.
+WORKLOADS = {
+    "prompts": (prompts, 1, True),
+    "loop": (tool_loop, 100, True),
+    "stream": (long_stream, 100_000, True),
+    "resume-mb": (resume, 100, True),
+    "event": (partial(event, ["--in-process"]), 10, False),
+    "event-helpers": (partial(event, []), 10, False),
+    "start": (partial(start_up, ["--in-process"]), 30, False),
+    "start-helpers": (partial(start_up, []), 30, False),
+    "terminal": (terminal, 10_000, False),
+    "history": (history, 10_000, False),
+    "reflection": (reflection, 50, False),
+}
