@@ -14,7 +14,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 
 # Designated initialisers that leave fields at their defaults are the project's way to pass options.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
-add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+add_compile_options(-fno-semantic-interposition)
+add_link_options(LINKER:--as-needed LINKER:--gc-sections LINKER:-O1)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these inside libstdc++'s own string and optional code (its bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)

@@ -21,21 +21,41 @@ EntryKind kind_of(const Outline& outline) {
   return type == "custom" ? EntryKind::Custom : EntryKind::Other;
 }
 
+std::uint32_t hash_of_id(std::string_view id) { return static_cast<std::uint32_t>(std::hash<std::string_view>()(id)); }
+
 }  // namespace
 
 EntryIndex EntryTree::add(const Outline& outline, EntryIndex parent) {
   const EntryIndex index = size();
-  const Node& node = nodes_.emplace_back(Node{std::string(outline.id), parent, kind_of(outline)});
-  if (const auto [place, is_new] = by_id_.emplace(node.id, index); !is_new) {
-    const EntryIndex earlier = place->second;
-    by_id_.erase(place);
-    by_id_.emplace(node.id, index);
-    std::string& other_id = nodes_[earlier].id;
-    while (!by_id_.emplace(other_id += '~' + std::to_string(earlier), earlier).second) {
-    }
+  nodes_.push_back({std::string(outline.id), parent, kind_of(outline)});
+  if (2 * nodes_.size() > by_id_.size()) grow_index();
+  if (const EntryIndex earlier = index_id(index); earlier != kNoEntry) {
+    std::string other_id = nodes_[earlier].id;
+    while (find(other_id) != kNoEntry) other_id += '~' + std::to_string(earlier);
+    nodes_[earlier].id = std::move(other_id);
+    index_id(earlier);
   }
   take_notes(outline);
   return index;
+}
+
+std::size_t EntryTree::slot_of(std::string_view id, std::uint32_t hash) const {
+  const std::size_t mask = by_id_.size() - 1;
+  for (std::size_t place = hash & mask;; place = (place + 1) & mask) {
+    const Slot& slot = by_id_[place];
+    if (slot.entry == kNoEntry || (slot.hash == hash && nodes_[slot.entry].id == id)) return place;
+  }
+}
+
+void EntryTree::grow_index() {
+  for (const Slot& slot : std::exchange(by_id_, std::vector<Slot>(4 * by_id_.size()))) {
+    if (slot.entry != kNoEntry) by_id_[slot_of(nodes_[slot.entry].id, slot.hash)] = slot;
+  }
+}
+
+EntryIndex EntryTree::index_id(EntryIndex entry) {
+  const std::uint32_t hash = hash_of_id(nodes_[entry].id);
+  return std::exchange(by_id_[slot_of(nodes_[entry].id, hash)], {hash, entry}).entry;
 }
 
 void EntryTree::take_notes(const Outline& outline) {
@@ -51,8 +71,7 @@ void EntryTree::take_notes(const Outline& outline) {
 
 EntryIndex EntryTree::find(std::string_view id) const {
   if (!nodes_.empty() && nodes_.back().id == id) return last();
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? kNoEntry : found->second;
+  return by_id_[slot_of(id, hash_of_id(id))].entry;
 }
 
 EntryIndex EntryTree::find_or_heir(const std::string& id) const {
@@ -62,7 +81,7 @@ EntryIndex EntryTree::find_or_heir(const std::string& id) const {
 
 std::string EntryTree::unused_id() const {
   for (;;) {
-    if (std::string id = random_hex(8); !by_id_.contains(id)) return id;
+    if (std::string id = random_hex(8); find(id) == kNoEntry) return id;
   }
 }
 

@@ -28,7 +28,7 @@ enum class EntryKind : std::uint8_t {
   Other,
 };
 
-/// The shape of a session without its content: about 100 bytes an entry. A parent always comes before its children,
+/// The shape of a session without its content: about 60 bytes an entry. A parent always comes before its children,
 /// so there can be no cycle, whatever the file says.
 class EntryTree {
  public:
@@ -37,10 +37,6 @@ class EntryTree {
     EntryIndex parent = kNoEntry;
     EntryKind kind = EntryKind::Other;
   };
-
-  EntryTree() = default;
-  EntryTree(const EntryTree&) = delete;  // The keys of `by_id_` point into `nodes_`.
-  EntryTree& operator=(const EntryTree&) = delete;
 
   /// An earlier entry with the same id is given another.
   EntryIndex add(const Outline& outline, EntryIndex parent);
@@ -65,10 +61,21 @@ class EntryTree {
   const std::unordered_map<std::string, std::string>& labels() const { return labels_; }
 
  private:
+  /// A place in an open-addressed table. A node-based map took a sixth of the time to open a large session.
+  struct Slot {
+    std::uint32_t hash = 0;
+    EntryIndex entry = kNoEntry;
+  };
+
+  /// Of the entry with that id, or else a free one.
+  std::size_t slot_of(std::string_view id, std::uint32_t hash) const;
+  void grow_index();
+  /// Returns the entry that had the same id until now, if any.
+  EntryIndex index_id(EntryIndex entry);
   void take_notes(const Outline& outline);
 
   std::deque<Node> nodes_;
-  std::unordered_map<std::string_view, EntryIndex> by_id_;
+  std::vector<Slot> by_id_ = std::vector<Slot>(64);
   std::unordered_map<std::string, EntryIndex> heirs_;
   std::unordered_map<EntryIndex, std::string> custom_types_;
   std::unordered_map<std::string, std::string> labels_;

@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -12,6 +13,20 @@
 #include "session/session_file.hpp"
 
 namespace piso {
+namespace {
+
+/// fdatasync would also wait for all that others have just written, such as the whole of a fresh copy.
+bool sync_range(int fd, std::uint64_t from, std::uint64_t to) {
+  from -= from % static_cast<std::uint64_t>(getpagesize());
+  void* const pages = from > 0 && from < to
+                          ? mmap(nullptr, to - from, PROT_READ, MAP_SHARED, fd, static_cast<off_t>(from))
+                          : MAP_FAILED;
+  if (pages == MAP_FAILED) return fdatasync(fd) == 0;
+  const ScopeExit unmap([&] { munmap(pages, to - from); });
+  return msync(pages, to - from, MS_SYNC) == 0;
+}
+
+}  // namespace
 
 Journal::Journal(Path file, Fd fd, Warn warn)
     : file_(std::move(file)), fd_(std::move(fd)), warn_(std::move(warn)), size_(fd_ ? size_of(fd_.get()) : 0) {}
@@ -41,8 +56,9 @@ void Journal::flush() {
 
 void Journal::sync() {
   if (failing_) flush();
-  if (file_.empty() || !fd_) return;
-  if (fdatasync(fd_.get()) != 0 && errno != EINVAL) {
+  if (file_.empty() || !fd_ || (synced_to_ == size_ && name_is_durable_)) return;
+  const std::uint64_t from = std::exchange(synced_to_, size_);
+  if (!sync_range(fd_.get(), name_is_durable_ ? from : 0, size_) && errno != EINVAL) {
     warn_(fmt::format("cannot write {}: {}", file_.native(), std::generic_category().message(errno)));
   }
   if (!std::exchange(name_is_durable_, true)) {
@@ -97,6 +113,7 @@ void Journal::notice_other_writers() {
                       file_.native()));
   }
   size_ = size;
+  synced_to_ = std::min(synced_to_, size);
   ends_in_line_feed_ = false;
 }
 

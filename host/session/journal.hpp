@@ -34,6 +34,7 @@ class Journal {
 
   /// Writes the backlog, creating the file if need be.
   void flush();
+  /// Waits until what this process has written is on the disk.
   void sync();
 
   int fd() const { return fd_.get(); }
@@ -56,6 +57,7 @@ class Journal {
   std::deque<Span> stored_;
   std::deque<std::string> backlog_;
   std::uint64_t size_ = 0;
+  std::uint64_t synced_to_ = size_;
   bool has_header_ = false;
   bool ends_in_line_feed_ = false;  ///< As far as is known.
   bool name_is_durable_ = true;

@@ -40,19 +40,22 @@ class ChatDecoder final : public Decoder {
   ChatDecoder(ReplyBuilder& reply, bool needs_ending) : reply_(reply), needs_ending_(needs_ending) {}
 
   bool read(JsonView chunk) override {
-    reply_.set_response_id(chunk["id"].text());
-    read_usage(chunk["usage"]);
-    read_usage(chunk["x_groq"]["usage"]);
+    const auto [id, choices, usage, groq] = chunk.pick({"id", "choices", "usage", "x_groq"});
+    reply_.set_response_id(id.text());
+    read_usage(usage);
+    read_usage(groq["usage"]);
     bool whole = false;
-    chunk["choices"].each([&](JsonView choice) {
-      if (choice["index"].count().value_or(0) != 0) return;
-      const JsonView delta = choice["delta"];
+    choices.each([&](JsonView choice) {
+      const auto [index, delta, reason, own_usage, error] =
+          choice.pick({"index", "delta", "finish_reason", "usage", "error"});
+      if (index.count().value_or(0) != 0) return;
       whole = !delta && reply_.size() == 0 && choice["message"];
       const std::size_t before = reply_.size();
       read_delta(whole ? choice["message"] : delta, whole);
       if (ending_ && reply_.size() > before) went_on_after_ending_ = true;
-      read_usage(choice["usage"]);
-      read_finish(choice);
+      read_usage(own_usage);
+      if (error.is_object()) throw failure_from_event(error.raw());
+      if (!reason.text().empty()) read_finish(reason.text(), choice["native_finish_reason"].text());
     });
     return whole;
   }
@@ -72,6 +75,9 @@ class ChatDecoder final : public Decoder {
 
  private:
   void read_delta(JsonView delta, bool whole) {
+    // Nearly every chunk is just this.
+    if (const JsonView text = delta.only("content"); !text.text().empty()) return tags_.feed(text.text());
+
     for (const std::string_view source : {"reasoning_content", "reasoning", "reasoning_text"}) {
       if (const std::string_view piece = delta[source].text(); !piece.empty()) {
         add_thinking(piece, source);
@@ -142,11 +148,8 @@ class ChatDecoder final : public Decoder {
     }
   }
 
-  void read_finish(JsonView choice) {
-    if (const JsonView error = choice["error"]; error.is_object()) throw failure_from_event(error.raw());
-    const std::string_view reason = choice["finish_reason"].text();
-    if (reason.empty()) return;
-    native_reason_ = choice["native_finish_reason"].text();
+  void read_finish(std::string_view reason, std::string_view native_reason) {
+    native_reason_ = native_reason;
     const Ending ending = chat_ending(reason);
     if (ending_ != Ending::OutputLimit) ending_ = ending;
   }

@@ -1,6 +1,8 @@
 // Reading the chunks of a reply. There may be 100,000 of them, so they are parsed by simdjson and never copied.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -31,6 +33,25 @@ class JsonView {
   std::optional<std::int64_t> count() const;
   /// The value as compact JSON; empty if there is none.
   std::string raw() const;
+
+  /// The value of `key` if the object has no other.
+  JsonView only(std::string_view key) const {
+    const auto object = get<simdjson::dom::object>();
+    return object && object->size() == 1 ? (*this)[key] : JsonView();
+  }
+
+  /// The values of several keys. In one pass, which counts when a reply has 100,000 chunks.
+  template <std::size_t Count>
+  std::array<JsonView, Count> pick(const std::string_view (&keys)[Count]) const {
+    std::array<JsonView, Count> values;
+    if (const auto object = get<simdjson::dom::object>()) {
+      for (const simdjson::dom::key_value_pair member : *object) {
+        const auto* wanted = std::find(keys, keys + Count, member.key);
+        if (wanted != keys + Count) values[static_cast<std::size_t>(wanted - keys)] = JsonView(member.value);
+      }
+    }
+    return values;
+  }
 
   /// Calls `visit` with each item of an array.
   void each(auto visit) const {

@@ -48,4 +48,7 @@ struct Status {
   void back_off();
 };
 
+/// While a run is under way, the status records it as killed.
+inline bool is_reflecting(const Agent& agent) { return !FileLock::try_acquire(agent.reflection_lock()); }
+
 }  // namespace sleeptime

@@ -20,11 +20,13 @@ std::string describe_backlog(const MemoryCall& call) {
   std::size_t messages = 0;
   Watermarks conversations;
   while (!backlog.empty() && messages < kMostCounted) {
-    Payload part = backlog.take(1 << 20, [](std::string_view text) { return static_cast<std::int64_t>(text.size() / 4); });
+    Payload part =
+        backlog.take(1 << 20, [](std::string_view text) { return static_cast<std::int64_t>(text.size() / 4); });
     messages += part.messages.size();
     conversations.merge(part.watermarks);
   }
-  return fmt::format("{}{} message(s) in {} conversation(s)", backlog.empty() ? "" : "over ", messages, conversations.size());
+  return fmt::format("{}{} message(s) in {} conversation(s)", backlog.empty() ? "" : "over ", messages,
+                     conversations.size());
 }
 
 std::string describe_obstacle(const Agent& agent) try {
@@ -36,7 +38,9 @@ std::string describe_obstacle(const Agent& agent) try {
 
 /// The commit that brought a line, which a merge only passes on.
 std::optional<Commit> origin_of(const Repository& repository, const std::string& path, const std::string& line) {
-  const auto has_line = [&](const CommitId& id) { return std::ranges::count(lines_of(text_in(repository.tree(id), path)), line) > 0; };
+  const auto has_line = [&](const CommitId& id) {
+    return std::ranges::count(lines_of(text_in(repository.tree(id), path)), line) > 0;
+  };
   for (Commit commit = named_commit(repository, kMainRef); has_line(commit.id);) {
     const auto parent = std::ranges::find_if(commit.parents, has_line);
     if (parent == commit.parents.end()) return commit;
@@ -57,8 +61,8 @@ std::string quote_source(const MemoryCall& call, const Source& source) {
     });
   }
   if (!is_found || !prompt) return fmt::format("from session {}, which is not on this machine", source.conversation);
-  return fmt::format("{} what you said on {}, in session {}:\n    {}", source.is_guess ? "most like" : "from", local_time(prompt->time_ms),
-                     source.conversation, one_line(prompt->text, 1000));
+  return fmt::format("{} what you said on {}, in session {}:\n    {}", source.is_guess ? "most like" : "from",
+                     local_time(prompt->time_ms), source.conversation, one_line(prompt->text, 1000));
 }
 
 }  // namespace
@@ -67,24 +71,31 @@ std::string show_status(const MemoryCall& call) {
   const Settings settings = call.settings.of_agent(call.host, call.agent);
   const Repository repository = open_memory(call.agent);
   const Status status = Status::read(call.agent);
-  const bool is_running = !FileLock::try_acquire(call.agent.reflection_lock());
+  const bool is_running = is_reflecting(call.agent);
   const std::size_t held = repository.refs(kHeldRefs).size();
 
   std::string report;
-  const auto add = [&](std::string_view label, const std::string& value) { report += value.empty() ? "" : fmt::format("{:10}{}\n", label, value); };
+  const auto add = [&](std::string_view label, const std::string& value) {
+    report += value.empty() ? "" : fmt::format("{:10}{}\n", label, value);
+  };
   add("memory", call.agent.memory());
-  add("prompt", fmt::format("{} of {} characters", prompt_characters(committed_tree(repository)), kMaxPromptCharacters));
+  add("prompt",
+      fmt::format("{} of {} characters", prompt_characters(committed_tree(repository)), kMaxPromptCharacters));
   add("project", "projects/" + project_key(call.host.info().cwd));
-  add("trigger", settings.trigger == Trigger::StepCount ? fmt::format("step-count, every {}", settings.step_count) : name_of(settings.trigger));
+  add("trigger", settings.trigger == Trigger::StepCount ? fmt::format("step-count, every {}", settings.step_count)
+                                                        : name_of(settings.trigger));
   add("backlog", describe_backlog(call));
-  add("last run", is_running                   ? "running now"
-                  : status.last_result.empty() ? "none yet"
-                                               : fmt::format("{} {}{}{}", local_time(status.last_run_ms), status.last_result,
-                                                             status.last_cause.empty() ? "" : ": ", status.last_cause));
-  add("next try", !settings.broken_file.empty()                  ? "paused until you mend " + settings.broken_file
-                  : settings.trigger == Trigger::Off             ? "only with `piso reflect`"
-                  : !is_running && status.next_try_ms > now_ms() ? fmt::format("not before {}, after {} failure(s); `piso reflect` tries now", local_time(status.next_try_ms), status.failures)
-                                                                 : "at the next trigger");
+  add("last run", is_running ? "running now"
+                  : status.last_result.empty()
+                      ? "none yet"
+                      : fmt::format("{} {}{}{}", local_time(status.last_run_ms), status.last_result,
+                                    status.last_cause.empty() ? "" : ": ", status.last_cause));
+  add("next try", !settings.broken_file.empty()      ? "paused until you mend " + settings.broken_file
+                  : settings.trigger == Trigger::Off ? "only with `piso reflect`"
+                  : !is_running && status.next_try_ms > now_ms()
+                      ? fmt::format("not before {}, after {} failure(s); `piso reflect` tries now",
+                                    local_time(status.next_try_ms), status.failures)
+                      : "at the next trigger");
   add("spent", fmt::format("{} of {} tokens today", status.spent_today(), settings.daily_tokens));
   add("blocked", describe_obstacle(call.agent));
   add("held", held == 0 ? "" : fmt::format("{} change(s); see `piso memory review`", held));
@@ -106,7 +117,8 @@ std::string show_log(const MemoryCall& call) {
 std::string show_tree(const MemoryCall& call) {
   std::string list;
   for (const auto& [path, bytes] : committed_tree(open_memory(call.agent))) {
-    list += fmt::format("{:6}  {:28} {}", count_characters(decode_text(bytes)), path, one_line(Document::parse(bytes).description, 80));
+    list += fmt::format("{:6}  {:28} {}", count_characters(decode_text(bytes)), path,
+                        one_line(Document::parse(bytes).description, 80));
     list.erase(list.find_last_not_of(' ') + 1).append("\n");
   }
   return list;
@@ -116,7 +128,8 @@ std::string show_file(const MemoryCall& call) {
   const Tree tree = committed_tree(open_memory(call.agent));
   if (call.words.empty()) {
     std::string all;
-    for (const auto& [path, bytes] : tree) all += is_stray(path) ? "" : fmt::format("==> {} <==\n{}\n\n", path, trim(Document::parse(bytes).body));
+    for (const auto& [path, bytes] : tree)
+      all += is_stray(path) ? "" : fmt::format("==> {} <==\n{}\n\n", path, trim(Document::parse(bytes).body));
     return all;
   }
   const std::string name = call.text("the file");

@@ -45,7 +45,11 @@ std::string adopt_past(const Host& host, const Conversations& conversations, con
 class Run {
  public:
   Run(Host host, const Agent& agent, const Settings& settings, const RunRequest& request)
-      : host_(host), agent_(agent), settings_(settings), request_(request), conversations_(agent),
+      : host_(host),
+        agent_(agent),
+        settings_(settings),
+        request_(request),
+        conversations_(agent),
         model_reference_(request.prefers_flag_model ? "" : settings.model) {}
 
   /// No value if the backlog is empty.
@@ -72,7 +76,8 @@ class Run {
       status.failures = outcome.is_success() ? 0 : earlier_failures_;
       status.next_try_ms = 0;
       // What the user can mend at once costs nothing to try again.
-      if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) status.back_off();
+      if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty)
+        status.back_off();
       if (outcome.is_success() && backlog_->empty() && request_.old_session.empty()) clear_triggers(status);
     });
   }
@@ -91,7 +96,9 @@ class Run {
 
   void scan() {
     counts_at_scan_ = Status::read(agent_);
-    const Strings keys = request_.old_session.empty() ? conversations_.unreflected().keys() : Strings{adopt_past(host_, conversations_, request_.old_session)};
+    const Strings keys = request_.old_session.empty()
+                             ? conversations_.unreflected().keys()
+                             : Strings{adopt_past(host_, conversations_, request_.old_session)};
     backlog_.emplace(open_backlog(host_, agent_, keys, provider_));
   }
 
@@ -102,6 +109,7 @@ class Run {
       begun.last_cause = "the run was killed or crashed";
       begun.last_run_ms = now_ms();
       begun.back_off();
+      if (begun.failures == 1) begun.next_try_ms = 0;  // One kill says nothing about the next try.
     });
     last_run_ = std::max(now_ms(), last_run_ + 1);
     const std::string run = std::to_string(last_run_);
@@ -109,7 +117,8 @@ class Run {
     const std::int64_t left_today = settings_.daily_tokens - status.spent_today();
     const auto spend = [this](std::int64_t tokens) { Status::update(agent_, [&](Status& now) { now.spend(tokens); }); };
     Reflector reflector(host_, agent_, settings_, worktree,
-                        {host_.models().find(model_reference_), model_reference_, request_.instruction, request_.is_automatic ? left_today : 0, spend});
+                        {host_.models().find(model_reference_), model_reference_, request_.instruction,
+                         request_.is_automatic ? left_today : 0, spend});
 
     // A failure may have been a matter of size, so each halves the payload.
     std::int64_t size = reflector.payload_tokens();
@@ -117,14 +126,19 @@ class Run {
     if (request_.is_automatic) {
       constexpr std::int64_t kUsualRequests = 3;
       size = std::min(size, left_today / kUsualRequests - reflector.overhead_tokens());
-      if (size < 100) return {Result::OverBudget, fmt::format("{} of today's {} tokens are spent; raise dailyTokens, or run `piso reflect`", status.spent_today(), settings_.daily_tokens)};
+      if (size < 100)
+        return {Result::OverBudget,
+                fmt::format("{} of today's {} tokens are spent; raise dailyTokens, or run `piso reflect`",
+                            status.spent_today(), settings_.daily_tokens)};
     }
 
-    const Payload payload = backlog_->take(size, [&](std::string_view text) { return host_.models().estimate_tokens(text); });
+    const Payload payload =
+        backlog_->take(size, [&](std::string_view text) { return host_.models().estimate_tokens(text); });
     ++payloads_;
     for (const auto& [key, progress] : payload.watermarks) conversations_.note_start(key);
-    Outcome outcome = payload.messages.empty() ? finalize_unchanged(agent_, payload)
-                                               : finalize(agent_, settings_, worktree, payload, reflector.run(run, payload));
+    Outcome outcome = payload.messages.empty()
+                          ? finalize_unchanged(agent_, payload)
+                          : finalize(agent_, settings_, worktree, payload, reflector.run(run, payload));
     if (outcome.is_success()) move_watermarks(payload);
     return outcome;
   }
@@ -153,7 +167,8 @@ class Run {
     }
     std::erase_if(status.compactions, [&](const auto& entry) {
       const auto earlier = counts_at_scan_.compactions.find(entry.first);
-      return was_read(entry.second.provider) && earlier != counts_at_scan_.compactions.end() && earlier->second.position == entry.second.position;
+      return was_read(entry.second.provider) && earlier != counts_at_scan_.compactions.end() &&
+             earlier->second.position == entry.second.position;
     });
   }
 
@@ -183,7 +198,8 @@ Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, 
     std::optional<Conversation> conversation = conversations.find(key);
     if (!conversation) continue;
     Watermark watermark = conversations.watermark(key);
-    if (const Watermark later = committed.of(*conversation); later.serial > watermark.serial) conversations.note_success(key, watermark = later);
+    if (const Watermark later = committed.of(*conversation); later.serial > watermark.serial)
+      conversations.note_success(key, watermark = later);
     try {
       if (backlog.add(*std::move(conversation), watermark)) conversations.unreflected().remove_if_older(key, long_ago);
     } catch (const piso::sdk::Error& error) {
@@ -195,7 +211,7 @@ Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, 
 
 bool run_reflection(Host host, const Agent& agent, const Settings& settings, const RunRequest& request,
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop) {
-  // `memory status` holds the lock for an instant.
+  // is_reflecting() holds the lock for an instant.
   const std::optional<FileLock> lock = FileLock::try_acquire(agent.reflection_lock(), std::chrono::milliseconds(50));
   if (!lock) {
     report({Result::AlreadyActive, "another reflection is running"});
@@ -206,7 +222,8 @@ bool run_reflection(Host host, const Agent& agent, const Settings& settings, con
   bool has_merged = false;
   Outcome last{Result::NoPayload};
   int steps = 0;
-  for (; last.is_success() && !stop.stop_requested() && !(request.is_automatic && steps == kMaxAutomaticPayloads); ++steps) {
+  for (; last.is_success() && !stop.stop_requested() && !(request.is_automatic && steps == kMaxAutomaticPayloads);
+       ++steps) {
     const std::optional<Outcome> outcome = run.take_step();
     run.record(last = outcome.value_or(last));
     if (outcome || steps == 0) report(last);

@@ -5,7 +5,8 @@
 namespace sleeptime {
 
 void Launcher::start_if_due(const Agent& agent, const Settings& shared, const Status& status) {
-  if (!shared.broken_file.empty()) return warn_once("config", "Automatic reflection is paused until you mend " + shared.broken_file);
+  if (!shared.broken_file.empty())
+    return warn_once("config", "Automatic reflection is paused until you mend " + shared.broken_file);
   Settings settings;
   try {
     settings = shared.of_agent(host_, agent);
@@ -14,17 +15,15 @@ void Launcher::start_if_due(const Agent& agent, const Settings& shared, const St
   }
   const std::optional<piso::sdk::Model> model = host_.models().current();
   if (job_ || !model || !status.is_due(settings, settings.model.empty() ? model->provider : "")) return;
-  if (now_ms() < status.next_try_ms) {
-    // A run that is under way has recorded a failure in advance.
-    if (FileLock::try_acquire(agent.reflection_lock())) tell_lasting_trouble(status);
-    return;
-  }
+  if (is_reflecting(agent)) return;
+  if (now_ms() < status.next_try_ms) return tell_lasting_trouble(status);
 
   if (!status.is_announced) {
     Status::update(agent, [](Status& now) { now.is_announced = true; });
-    host_.ui().notify(fmt::format("Reflection begins: it reads this agent's conversations in the background, with {} and up to {} tokens a "
-                                  "day, and keeps what it learns in {}. `piso sleeptime --trigger off` turns that off.",
-                                  settings.model.empty() ? model->reference() : settings.model, settings.daily_tokens, agent.memory().string()));
+    host_.ui().notify(fmt::format(
+        "Reflection begins: it reads this agent's conversations in the background, with {} and up to {} tokens a "
+        "day, and keeps what it learns in {}. `piso sleeptime --trigger off` turns that off.",
+        settings.model.empty() ? model->reference() : settings.model, settings.daily_tokens, agent.memory().string()));
   }
   start(agent, {"--automatic"}, true);
 }
@@ -34,7 +33,9 @@ void Launcher::start_by_hand(const Agent& agent, const std::string& instruction)
   start(agent, {"--instruction=" + instruction}, false);
 }
 
-void Launcher::start_sync(const Agent& agent) { host_.processes().start_background({{"memory", "--agent", agent.id(), "sync"}}); }
+void Launcher::start_sync(const Agent& agent) {
+  host_.processes().start_background({{"memory", "--agent", agent.id(), "sync"}});
+}
 
 void Launcher::start(const Agent& agent, const Strings& arguments, bool is_automatic) {
   Strings command{"reflect", "--agent", agent.id()};
@@ -42,9 +43,10 @@ void Launcher::start(const Agent& agent, const Strings& arguments, bool is_autom
   const auto on_exit = [this, agent](int) {
     job_.reset();
     host_.ui().set_status("reflection", "");
-    if (FileLock::try_acquire(agent.reflection_lock())) tell_lasting_trouble(Status::read(agent));
+    if (!is_reflecting(agent)) tell_lasting_trouble(Status::read(agent));
   };
-  job_ = host_.processes().start_background({command, [this, is_automatic](const Json& progress) { hear(progress, is_automatic); }, on_exit});
+  job_ = host_.processes().start_background(
+      {command, [this, is_automatic](const Json& progress) { hear(progress, is_automatic); }, on_exit});
   host_.ui().set_status("reflection", "reflecting…");
 }
 
@@ -59,15 +61,18 @@ void Launcher::hear(const Json& progress, bool is_automatic) {
   if (result == "merged") return host_.ui().notify("Learned: " + detail);
   if (result == "no_changes") return host_.ui().notify("Reflected; there was nothing new to keep.");
   if (is_automatic) return;
-  result == "no_payload" ? host_.ui().notify("There is nothing new to reflect on.") : host_.ui().warn(fmt::format("Reflection: {}: {}", result, detail));
+  result == "no_payload" ? host_.ui().notify("There is nothing new to reflect on.")
+                         : host_.ui().warn(fmt::format("Reflection: {}: {}", result, detail));
 }
 
 void Launcher::tell_lasting_trouble(const Status& status) {
   if (status.failures >= 2) {
-    warn_once("failures", fmt::format("Reflection has failed {} times in a row: {}. `piso memory status` has more, and `piso reflect` tries again now.",
+    warn_once("failures", fmt::format("Reflection has failed {} times in a row: {}. `piso memory status` has more, and "
+                                      "`piso reflect` tries again now.",
                                       status.failures, status.last_cause));
   }
-  if (!status.sync_problem.empty()) warn_once("sync", fmt::format("Memory is not synced: {}. `piso memory sync` tries again.", status.sync_problem));
+  if (!status.sync_problem.empty())
+    warn_once("sync", fmt::format("Memory is not synced: {}. `piso memory sync` tries again.", status.sync_problem));
 }
 
 void Launcher::warn_once(const std::string& topic, const std::string& text) {
