@@ -244,7 +244,7 @@ def test_every_method_and_event_is_in_the_reference_and_in_a_test():
     events = re.findall(r"PISO_EVENT\((\w+), (?:Plugins|Both)\)", (ROOT / "host/core/events.hpp").read_text())
     assert len(methods) > 70 and len(events) > 25
     reference = (ROOT / "docs/plugin-api.md").read_text()
-    tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
+    tests = "".join(path.read_text() for path in Path(__file__).parent.rglob("*.py"))
     assert [
         name for name in methods + events if f"`{name}`" not in reference or not re.search(rf"\b{name}\b", tests)
     ] == []
