@@ -33,7 +33,10 @@ def test_why_diff_undo_and_forget(piso, memory):
 
 
 def test_the_agents_own_remember_is_shown_traced_and_checked(piso, model, memory):
-    model.will(calls("remember", file="human.md", text="Born in May."), calls("remember", file="human.md", text="ghp_" + "x1" * 20))
+    model.will(
+        calls("remember", file="human.md", text="Born in May."),
+        calls("remember", file="human.md", text="ghp_" + "x1" * 20),
+    )
     piso.run("-p", "please note my birthday")
     assert "- Born in May." in model.last.texts("tool")[0] and "ghp_" not in memory.read()
     assert "please note my birthday" in piso.run("memory", "why", "May").stdout
@@ -69,7 +72,7 @@ def test_edit_commits_what_is_valid_and_keeps_what_is_not(piso, memory):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("head", ["", "---\nname: x\ndescription: y\n---\n"])
+@pytest.mark.parametrize("head", ["", "--- \nname: x\ndescription: y\n--- \n"])
 def test_files_as_people_save_them(piso, model, memory, encoding, head):
     memory.commit("偏好.md", (head + "- 喝茶\n").replace("\n", "\r\n").encode(encoding))
     learn(piso, memory, "早起", file="偏好.md")
@@ -83,7 +86,11 @@ def test_an_unknown_encoding_is_named(piso, memory):
 
 
 def test_a_projects_notes_load_in_its_clones_only_and_skills_everywhere(piso, model, memory):
-    for name, url in {"a": "https://me:secret@host/team/app.git", "b": "git@host:team/app", "c": "git@host:other/app"}.items():
+    for name, url in {
+        "a": "https://me:secret@host/team/app.git",
+        "b": "git@host:team/app",
+        "c": "git@host:other/app",
+    }.items():
         git(piso.project, "init", "-q", name)
         git(piso.project / name, "remote", "add", "origin", url)
     folder = piso.run("memory", "status", cwd=piso.project / "a").stdout.partition("project ")[2].split()[0]
@@ -117,7 +124,9 @@ def test_the_page_keeps_text_as_text_and_all_is_private(piso, memory):
 
 def test_the_users_git_config_changes_nothing(piso, memory):
     (piso.home / "ignore").write_text("*")
-    (piso.home / ".gitconfig").write_text(f"[core]\nautocrlf=true\nexcludesFile={piso.home}/ignore\n[commit]\ngpgsign=true\n[broken")
+    (piso.home / ".gitconfig").write_text(
+        f"[core]\nautocrlf=true\nexcludesFile={piso.home}/ignore\n[commit]\ngpgsign=true\n[broken"
+    )
     learn(piso, memory, "Fact.", file="new.md")
     assert b"\r" not in (memory.folder / "new.md").read_bytes()
 

@@ -34,7 +34,8 @@ void ensure_memory(const Agent& agent) {
   if (fs::exists(agent.memory() / ".git")) return;
   const FileLock lock = lock_memory(agent);
   if (fs::exists(agent.memory() / ".git")) return;
-  if (!entries_of(agent.memory()).empty()) fail("{} is not a git repository: move it away, or run `git init -b main` in it", agent.memory().string());
+  if (!entries_of(agent.memory()).empty())
+    fail("{} is not a git repository: move it away, or run `git init -b main` in it", agent.memory().string());
 
   const Path draft = agent / "memory-draft";
   remove_quietly(draft);
@@ -74,7 +75,8 @@ CommitId MemoryWriter::head() const {
 
 void MemoryWriter::clear_stale_locks() const {
   std::vector<Path> files = entries_of(folder_ / ".git");
-  files.insert(files.end(), fs::recursive_directory_iterator(folder_ / ".git/refs"), fs::recursive_directory_iterator());
+  files.insert(files.end(), fs::recursive_directory_iterator(folder_ / ".git/refs"),
+               fs::recursive_directory_iterator());
   for (const Path& file : files) {
     if (file.extension() != ".lock") continue;
     // Other programs hold one for a moment.
@@ -88,11 +90,14 @@ void MemoryWriter::clear_stale_locks() const {
 }
 
 void MemoryWriter::require_clean() const {
-  if (!repository_.is_on_main()) throw DirtyMemory(fmt::format("memory is not on its branch; run `git switch main` in {}", folder_.string()));
-  if (repository_.is_amid_operation()) throw DirtyMemory(fmt::format("a git operation in {} is unfinished", folder_.string()));
+  if (!repository_.is_on_main())
+    throw DirtyMemory(fmt::format("memory is not on its branch; run `git switch main` in {}", folder_.string()));
+  if (repository_.is_amid_operation())
+    throw DirtyMemory(fmt::format("a git operation in {} is unfinished", folder_.string()));
   const Strings paths = repository_.uncommitted();
   if (paths.empty()) return;
-  throw DirtyMemory(fmt::format("memory has uncommitted edits in {}; `piso memory commit` keeps them", shorten(join(paths, ", "), 200)));
+  throw DirtyMemory(fmt::format("memory has uncommitted edits in {}; `piso memory commit` keeps them",
+                                shorten(join(paths, ", "), 200)));
 }
 
 CommitId MemoryWriter::advance(const std::function<CommitId(const CommitId&)>& propose) {
@@ -161,17 +166,25 @@ CommitId MemoryWriter::commit_edits() {
     const std::optional<std::string> bytes = read_file(folder_ / path);
     if (bytes) after[path] = *bytes;
   }
-  // The user need not write front matter, so a new file is checked as if it had been there, empty.
+  // The user need not write front matter, so each file is checked as if it had been there without any.
   Tree baseline = before;
-  for (const std::string& path : paths) baseline.try_emplace(path);
+  for (const std::string& path : paths) {
+    if (Document::parse(text_in(after, path)).front_matter.empty())
+      baseline[path] = Document::parse(baseline[path]).body;
+    baseline.try_emplace(path);
+  }
   require_valid(baseline, after);
 
-  CommitId next = after == before ? tip : repository_.write_commit(after, {tip}, kUserAuthor, "edit: " + one_line(join(paths, ", "), 100) + '\n');
+  CommitId next = after == before ? tip
+                                  : repository_.write_commit(after, {tip}, kUserAuthor,
+                                                             "edit: " + one_line(join(paths, ", "), 100) + '\n');
   if (next != tip && !repository_.swap_ref(kMainRef, tip, next)) fail("memory has just changed; try again");
   repository_.reset_index(next);
   return next == tip ? "" : next;
 }
 
-void MemoryWriter::hold(const CommitId& id) { repository_.set_ref(fmt::format("{}{}-{}", kHeldRefs, now_ms(), id.substr(0, 7)), id); }
+void MemoryWriter::hold(const CommitId& id) {
+  repository_.set_ref(fmt::format("{}{}-{}", kHeldRefs, now_ms(), id.substr(0, 7)), id);
+}
 
 }  // namespace sleeptime

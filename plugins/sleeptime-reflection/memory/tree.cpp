@@ -30,13 +30,16 @@ std::optional<std::string> find_file_violation(const Tree& before, const std::st
   const std::size_t size = count_characters(text);
   if (!is_text(text) && is_text(old_text)) return path + " is not UTF-8 text";
   if (size > kMaxFileCharacters && size > count_characters(old_text)) {
-    return fmt::format("{} would have {} characters, and the limit is {}: shorten it, or move a part to another file", path, size, kMaxFileCharacters);
+    return fmt::format("{} would have {} characters, and the limit is {}: shorten it, or move a part to another file",
+                       path, size, kMaxFileCharacters);
   }
   if (needs_front_matter(path) && !has_front_matter(text) && (!before.contains(path) || has_front_matter(old_text))) {
-    return path + " must begin with YAML front matter: a line \"---\", \"name: ...\", \"description: ...\" and a line \"---\"";
+    return path +
+           " must begin with YAML front matter: a line \"---\", \"name: ...\", \"description: ...\" and a line \"---\"";
   }
   if (has_secret(join(new_lines(old_text, text), "\n")) || (has_secret(path) && !before.contains(path))) {
-    return redact_secrets(path) + " would hold a key, token or password: leave it out, and at most say where it is kept";
+    return redact_secrets(path) +
+           " would hold a key, token or password: leave it out, and at most say where it is kept";
   }
   return std::nullopt;
 }
@@ -52,17 +55,24 @@ std::string bullet_text(std::string_view line) {
 Document Document::parse(std::string_view bytes) {
   Document document{.body = decode_text(bytes)};
   const std::string& text = document.body;
-  const std::size_t close = text.starts_with("---\n") ? (text + '\n').find("\n---\n", 3) : std::string::npos;
-  if (close == std::string::npos) return document;
+  const auto end_of_line = [&](std::size_t start) { return std::min(text.find('\n', start), text.size() - 1) + 1; };
+  const auto is_fence = [&](std::size_t start) {
+    return text[start] == '-' && trim(text.substr(start, end_of_line(start) - start)) == "---";
+  };
+  if (text.empty() || !is_fence(0)) return document;
+  const std::size_t open = end_of_line(0);
+  std::size_t close = open;
+  while (close < text.size() && !is_fence(close)) close = end_of_line(close);
+  if (close == text.size()) return document;
   try {
-    const YAML::Node fields = YAML::Load(text.substr(3, close - 3));
+    const YAML::Node fields = YAML::Load(text.substr(open, close - open));
     if (!fields.IsMap()) return document;  // Two horizontal rules.
     document.name = fields["name"].as<std::string>("");
     document.description = fields["description"].as<std::string>("");
   } catch (const YAML::Exception&) {
     return document;
   }
-  document.front_matter = text.substr(0, close + 5);
+  document.front_matter = text.substr(0, end_of_line(close));
   document.body.erase(0, document.front_matter.size());
   return document;
 }
@@ -108,13 +118,16 @@ Strings changed_paths(const Tree& before, const Tree& after) {
 
 bool is_stray(std::string_view path) {
   const bool is_odd = std::ranges::any_of(path, [](unsigned char c) { return c < ' ' || c == '\\'; }) || !is_text(path);
-  return is_odd || path.starts_with('.') || contains(path, "/.") || !(path.ends_with(".md") || path.starts_with("skills/"));
+  return is_odd || path.starts_with('.') || contains(path, "/.") ||
+         !(path.ends_with(".md") || path.starts_with("skills/"));
 }
 
 std::string project_of(std::string_view path) {
   constexpr std::string_view kFolder = "projects/";
   const std::size_t end = path.find('/', kFolder.size());
-  return path.starts_with(kFolder) && end != std::string_view::npos ? std::string(path.substr(kFolder.size(), end - kFolder.size())) : "";
+  return path.starts_with(kFolder) && end != std::string_view::npos
+             ? std::string(path.substr(kFolder.size(), end - kFolder.size()))
+             : "";
 }
 
 std::size_t prompt_characters(const Tree& tree) {
@@ -137,9 +150,10 @@ std::optional<std::string> find_violation(const Tree& before, const Tree& after)
   }
   const std::size_t size = prompt_characters(after);
   if (size <= kMaxPromptCharacters || size <= prompt_characters(before)) return std::nullopt;
-  return fmt::format("the files that are always in the prompt would have {} characters, and the limit is {}: merge or "
-                     "shorten entries, or move details to a file in a subfolder such as notes/",
-                     size, kMaxPromptCharacters);
+  return fmt::format(
+      "the files that are always in the prompt would have {} characters, and the limit is {}: merge or "
+      "shorten entries, or move details to a file in a subfolder such as notes/",
+      size, kMaxPromptCharacters);
 }
 
 std::optional<std::string> find_wipe(const Tree& before, const Tree& after) {
@@ -157,7 +171,8 @@ std::optional<std::string> find_wipe(const Tree& before, const Tree& after) {
 std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text) {
   const Path file = Path(trim(path)).lexically_normal();
   path = file.string() + (file.has_extension() || !file.has_filename() ? "" : ".md");
-  if (file.is_absolute() || is_stray(path) || !path.ends_with(".md")) fail("{} is no memory file: give a path such as human.md", path);
+  if (file.is_absolute() || is_stray(path) || !path.ends_with(".md"))
+    fail("{} is no memory file: give a path such as human.md", path);
   const std::string bullet = bullet_text(text);
   if (bullet.empty()) fail("the text is empty");
 
