@@ -167,6 +167,18 @@ def test_a_broken_rule_is_an_error_that_the_reflector_can_mend(piso, model, memo
     }
 
 
+def test_a_new_rule_replaces_the_old_one(piso, model, memory):
+    piso.run("-p", "go")
+    memory.commit("human.md", HEAD + "- Uses npm.\n- Uses npm at work.\n")
+    memory.reflector = reflector(
+        calls("remember", file="human.md", text="Uses pnpm.", replaces="uses npm"),
+        calls("remember", file="human.md", text="Likes tea.", replaces="at work"),
+    )
+    memory.reflect("merged")
+    assert memory.read() == HEAD + "- Uses npm at work.\n- Uses pnpm.\n- Likes tea.\n"
+    assert "none was removed" in model.last.texts("tool")[1]
+
+
 def test_near_the_limit_it_is_asked_to_consolidate(piso, memory):
     piso.run("-p", "go")
     memory.commit("human.md", HEAD + "- a fact\n" * 2000)

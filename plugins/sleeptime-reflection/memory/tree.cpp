@@ -50,6 +50,14 @@ std::string bullet_text(std::string_view line) {
   return one_line(line, kMaxFileCharacters + 1);
 }
 
+bool is_same_bullet(std::string_view one, std::string_view other) {
+  const auto bare = [](std::string_view line) {
+    std::string text = to_lower(bullet_text(line));
+    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+  };
+  return bare(one) == bare(other);
+}
+
 }  // namespace
 
 Document Document::parse(std::string_view bytes) {
@@ -177,7 +185,7 @@ std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string
   if (bullet.empty()) fail("the text is empty");
 
   std::string content = text_in(tree, path);
-  const auto is_same = [&](const std::string& line) { return to_lower(bullet_text(line)) == to_lower(bullet); };
+  const auto is_same = [&](const std::string& line) { return is_same_bullet(line, bullet); };
   if (std::ranges::any_of(lines_of(content), is_same)) return std::nullopt;
   if (!tree.contains(path) && needs_front_matter(path)) {
     const std::string name = path.ends_with("/SKILL.md") ? file.parent_path().filename() : file.stem();
@@ -190,6 +198,17 @@ std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string
   if (const auto violation = find_violation(tree, changed)) fail("{}", *violation);
   tree = std::move(changed);
   return "- " + bullet;
+}
+
+bool remove_bullet(std::string& content, std::string_view outdated, std::string_view successor) {
+  if (is_same_bullet(outdated, successor)) return true;
+  const Document document = Document::parse(content);
+  Strings lines = lines_of(document.body);
+  if (std::erase_if(
+          lines, [&](const std::string& line) { return !trim(line).empty() && is_same_bullet(line, outdated); }) == 0)
+    return false;
+  content = document.front_matter + join(lines, "\n") + '\n';
+  return true;
 }
 
 }  // namespace sleeptime

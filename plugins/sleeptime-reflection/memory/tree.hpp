@@ -54,4 +54,7 @@ std::optional<std::string> find_wipe(const Tree& before, const Tree& after);
 /// Throws if the path is no memory file's, or the result would break a rule.
 std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text);
 
+/// Removes the bullet that says `outdated`, unless that is the same as `successor`. False if there is none.
+bool remove_bullet(std::string& content, std::string_view outdated, std::string_view successor);
+
 }  // namespace sleeptime

@@ -15,6 +15,10 @@ using piso::sdk::ToolRun;
 constexpr std::string_view kInstructions =
 #include "embedded/instructions.md.inc"
     ;
+/// Said again after the payload, since a small model follows what it read last.
+constexpr std::string_view kTask =
+    "Did the user give or change a rule or preference above, or state a lasting fact? Most messages have none. Call "
+    "`remember` once for each, in one short sentence with its exact names and values. Then call `finish`.";
 constexpr std::int64_t kMaxPayloadTokens = 32'000;
 constexpr std::int64_t kMinPayloadTokens = 200;
 constexpr std::int64_t kToolSchemaTokens = 900;
@@ -22,6 +26,7 @@ constexpr std::int64_t kToolSchemaTokens = 900;
 constexpr const char* kRememberParameters = R"({"type": "object", "required": ["file", "text"], "properties": {
     "file": {"type": "string", "description": "Such as human.md"},
     "text": {"type": "string", "description": "The fact, in one sentence"},
+    "replaces": {"type": "string", "description": "The line of that file which this fact makes wrong, if any"},
     "source": {"type": "string", "description": "The id of the user's message"}}})";
 constexpr const char* kFinishParameters = R"({"type": "object", "required": ["summary", "changed"], "properties": {
     "summary": {"type": "string", "description": "What was learned, in a few words"},
@@ -30,46 +35,63 @@ constexpr const char* kFinishParameters = R"({"type": "object", "required": ["su
 Strings projects_in(const Payload& payload) {
   Strings projects;
   for (const PayloadMessage& message : payload.messages) {
-    if (!message.project.empty() && std::ranges::count(projects, message.project) == 0) projects.push_back(message.project);
+    if (!message.project.empty() && std::ranges::count(projects, message.project) == 0)
+      projects.push_back(message.project);
   }
   return projects;
 }
 
 bool is_nearly_full(const Tree& tree) {
-  const auto is_large = [](const auto& file) { return !is_stray(file.first) && count_characters(file.second) > kMaxFileCharacters * 4 / 5; };
+  const auto is_large = [](const auto& file) {
+    return !is_stray(file.first) && count_characters(file.second) > kMaxFileCharacters * 4 / 5;
+  };
   return prompt_characters(tree) > kMaxPromptCharacters * 4 / 5 || std::ranges::any_of(tree, is_large);
 }
 
 /// Ollama, for one, drops the start of a prompt that exceeds its context and says nothing.
 void check_prompt_arrived(std::int64_t sent, std::int64_t counted) {
   if (sent <= 4000 || counted == 0 || 2 * counted >= sent) return;
-  fail("the server cut the prompt: it counted {} of about {} tokens; raise its context size, or lower contextWindow in models.json", counted, sent);
+  fail(
+      "the server cut the prompt: it counted {} of about {} tokens; raise its context size, or lower contextWindow in "
+      "models.json",
+      counted, sent);
 }
 
 }  // namespace
 
-Reflector::Reflector(Host host, const Agent& agent, const Settings& settings, const Worktree& worktree, Assignment assignment)
-    : host_(host), agent_(agent), settings_(settings), worktree_(worktree), assignment_(std::move(assignment)), scope_{.root = worktree.folder()} {
-  if (settings.has_shell && !host.info().can_confine_shell) fail("\"shell\" is set, but this system has no Landlock to confine it");
+Reflector::Reflector(Host host, const Agent& agent, const Settings& settings, const Worktree& worktree,
+                     Assignment assignment)
+    : host_(host),
+      agent_(agent),
+      settings_(settings),
+      worktree_(worktree),
+      assignment_(std::move(assignment)),
+      scope_{.root = worktree.folder()} {
+  if (settings.has_shell && !host.info().can_confine_shell)
+    fail("\"shell\" is set, but this system has no Landlock to confine it");
 }
 
 std::string Reflector::system_prompt(const Strings& projects) const {
   const Tree& tree = worktree_.base_tree();
-  std::string prompt = fmt::format("{}\nThe memory now:\n{}", kInstructions, render_memory(Snapshot::of(tree), projects));
+  std::string prompt =
+      fmt::format("{}\nThe memory now:\n{}", kInstructions, render_memory(Snapshot::of(tree), projects));
   if (is_nearly_full(tree)) {
-    prompt += fmt::format("\nMemory is nearly full: the limits are {} characters a file and {} in the prompt. Consolidate it: merge "
-                          "entries that overlap, drop what is outdated, and move details to files under notes/.\n",
-                          kMaxFileCharacters, kMaxPromptCharacters);
+    prompt += fmt::format(
+        "\nMemory is nearly full: the limits are {} characters a file and {} in the prompt. Consolidate it: merge "
+        "entries that overlap, drop what is outdated, and move details to files under notes/.\n",
+        kMaxFileCharacters, kMaxPromptCharacters);
   }
-  if (settings_.has_shell) prompt += "\nIn bash, $MEMORY_DIR is the memory and $TRANSCRIPT_PATH the conversation as JSON. Do not use git.\n";
+  if (settings_.has_shell)
+    prompt += "\nIn bash, $MEMORY_DIR is the memory and $TRANSCRIPT_PATH the conversation as JSON. Do not use git.\n";
   return prompt;
 }
 
 std::string Reflector::first_message(const Payload& payload) const {
   Strings lines;
   for (const PayloadMessage& message : payload.messages) lines.push_back(message.prompt_line());
-  const std::string instruction = assignment_.instruction.empty() ? "" : std::string(kInstructionLabel) + assignment_.instruction + '\n';
-  return fmt::format("{}{}{}{}Update the memory from these messages with your tools, then call `finish`.", kPayloadOpen, join(lines, "\n"), kPayloadClose, instruction);
+  const std::string instruction =
+      assignment_.instruction.empty() ? "" : std::string(kInstructionLabel) + assignment_.instruction + '\n';
+  return fmt::format("{}{}{}{}{}", kPayloadOpen, join(lines, "\n"), kPayloadClose, instruction, kTask);
 }
 
 std::int64_t Reflector::reply_tokens() const {
@@ -84,7 +106,8 @@ std::int64_t Reflector::payload_tokens() const {
   // The other half is for the projects' notes, the reflector's calls, and the error of the estimate.
   const std::int64_t room = (assignment_.model.context_window - overhead_tokens() - reply_tokens()) / 2;
   if (room < kMinPayloadTokens) {
-    fail("memory leaves no room in the {}-token window of {}; set \"model\" to a larger one", assignment_.model.context_window, assignment_.model.reference());
+    fail("memory leaves no room in the {}-token window of {}; set \"model\" to a larger one",
+         assignment_.model.context_window, assignment_.model.reference());
   }
   return std::min(room, kMaxPayloadTokens);
 }
@@ -95,7 +118,10 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
   for (const PayloadMessage& message : payload.messages) records.push_back(message.json());
   write_record(payload_file, records, Durability::Crash);
   scope_.readable = {payload_file};
-  scope_.environment = {{"MEMORY_DIR", scope_.root}, {"TRANSCRIPT_PATH", payload_file.native()}, {"PARENT_AGENT_ID", agent_.id()}, {"AGENT_ID", agent_.id() + "~reflection"}};
+  scope_.environment = {{"MEMORY_DIR", scope_.root},
+                        {"TRANSCRIPT_PATH", payload_file.native()},
+                        {"PARENT_AGENT_ID", agent_.id()},
+                        {"AGENT_ID", agent_.id() + "~reflection"}};
 
   const auto estimate = [&](const std::string& text) { return host_.models().estimate_tokens(text); };
   std::string system = system_prompt(projects_in(payload));
@@ -103,7 +129,8 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
     system = system_prompt({}) + "\nThe projects' files are too large to show here: `read` one before you change it.\n";
   }
   const Path log = agent_.reflector_logs() / run;
-  write_record(log / "system-prompt.json", {{"agent", agent_.id() + "~reflection"}, {"content", system}}, Durability::Crash);
+  write_record(log / "system-prompt.json", {{"agent", agent_.id() + "~reflection"}, {"content", system}},
+               Durability::Crash);
 
   piso::sdk::SubAgent sub_agent{.system_prompt = system,
                                 .prompt = first_message(payload),
@@ -123,9 +150,11 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
   std::int64_t least_counted = 0;
   sub_agent.on<piso::sdk::event::TurnEnd>([&](piso::sdk::event::TurnEnd& turn) {
     const Json usage = turn.message()["usage"];
-    const std::int64_t counted = usage["input"].integer() + usage["cacheRead"].integer() + usage["cacheWrite"].integer();
+    const std::int64_t counted =
+        usage["input"].integer() + usage["cacheRead"].integer() + usage["cacheWrite"].integer();
     if (counted > 0 && (least_counted == 0 || counted < least_counted)) least_counted = counted;
-    if (counted > 0 || turn.stop_reason() != "error") assignment_.on_spend((counted > 0 ? counted : sent) + usage["output"].integer());
+    if (counted > 0 || turn.stop_reason() != "error")
+      assignment_.on_spend((counted > 0 ? counted : sent) + usage["output"].integer());
   });
 
   const piso::sdk::SubAgentResult result = host_.models().run_sub_agent(sub_agent);
@@ -137,20 +166,21 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
 }
 
 std::vector<Tool> Reflector::tools() {
-  std::vector<Tool> tools{{.name = "remember",
-                           .description = "Add one fact to a memory file, which is made if need be.",
-                           .parameters = Json::parse(kRememberParameters),
-                           .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
-                          checked("edit"),
-                          checked("write"),
-                          {.name = "finish",
-                           .description = "End your work. Call it once, last.",
-                           .parameters = Json::parse(kFinishParameters),
-                           .run = [this](const ToolRun& call) {
-                             findings_.summary = one_line(redact_secrets(call.arguments["summary"].string()), 120);
-                             claims_change_ = call.arguments["changed"].boolean();
-                             return ToolOutput("Finished.");
-                           }}};
+  std::vector<Tool> tools{
+      {.name = "remember",
+       .description = "Add one fact to a memory file, which is made if need be.",
+       .parameters = Json::parse(kRememberParameters),
+       .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
+      checked("edit"),
+      checked("write"),
+      {.name = "finish",
+       .description = "End your work. Call it once, last.",
+       .parameters = Json::parse(kFinishParameters),
+       .run = [this](const ToolRun& call) {
+         findings_.summary = one_line(redact_secrets(call.arguments["summary"].string()), 120);
+         claims_change_ = call.arguments["changed"].boolean();
+         return ToolOutput("Finished.");
+       }}};
   if (settings_.has_shell) tools.push_back(checked("bash"));
   return tools;
 }
@@ -179,7 +209,8 @@ Tool Reflector::checked(std::string_view builtin) {
       const Tree after = worktree_.read();
       const std::optional<std::string> violation = find_violation(worktree_.base_tree(), after);
       if (!violation) return output;
-      if (!undoes) return ToolOutput::error(fmt::format("{}\nMend this before you finish: {}", output.text(), *violation));
+      if (!undoes)
+        return ToolOutput::error(fmt::format("{}\nMend this before you finish: {}", output.text(), *violation));
       worktree_.write(after, before);
       return ToolOutput::error("Nothing was changed: " + *violation);
     });
@@ -191,11 +222,14 @@ ToolOutput Reflector::remember(const Json& arguments) {
   const Tree before = worktree_.read();
   Tree after = before;
   std::string path = arguments["file"].string();
-  const std::optional<std::string> line = add_bullet(after, path, arguments["text"].string());
-  if (!line) return path + " has this already.";
+  const std::string text = arguments["text"].string();
+  const std::optional<std::string> line = add_bullet(after, path, text);
+  const std::string outdated = arguments["replaces"].string();
+  const bool is_missing = !trim(outdated).empty() && !remove_bullet(after.at(path), outdated, text);
   worktree_.write(before, after);
-  findings_.sources[*line] = arguments["source"].string();
-  return "Added to " + path + '.';
+  if (line) findings_.sources[*line] = arguments["source"].string();
+  return fmt::format("{} has this {}.{}", path, line ? "now" : "already",
+                     is_missing ? " It has no line like `replaces`, so none was removed." : "");
 }
 
 }  // namespace sleeptime
