@@ -71,8 +71,9 @@ Child::Child(const Command& command, const Redirections& redirections) : leads_g
   const auto environment = environment_of(command);
   errno = posix_spawnp(&pid_, command.argv[0].c_str(), &actions, &attributes, c_strings(command.argv).data(),
                        c_strings(environment).data());
-  if (errno != 0)
+  if (errno != 0) {
     throw_errno("cannot run {}{}", command.argv[0], command.cwd.empty() ? "" : " in " + command.cwd.native());
+  }
 }
 
 Child::Child(Child&& other) noexcept

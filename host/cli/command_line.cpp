@@ -58,7 +58,9 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Error("{}", error.what());
     }
-    if (app_.count("--help") > 0) line_.help = line_.subcommand ? subcommand_help(*line_.subcommand) : program_help(vocabulary_);
+    if (app_.count("--help") > 0) {
+      line_.help = line_.subcommand ? subcommand_help(*line_.subcommand) : program_help(vocabulary_);
+    }
     return std::move(line_);
   }
 
@@ -87,7 +89,8 @@ class Parser {
         declare("--" + flag.name, flag.takes_value,
                 [&values, flag](const std::string& value) { values[flag.name] = flag.takes_value ? value : "true"; });
       } catch (const CLI::ConstructionError&) {
-        warn_(fmt::format("the flag --{} of the plugin {} is ignored: the name is taken or invalid", flag.name, flag.plugin));
+        warn_(fmt::format("the flag --{} of the plugin {} is ignored: the name is taken or invalid", flag.name,
+                          flag.plugin));
       }
     }
   }
@@ -96,7 +99,8 @@ class Parser {
     const auto& all = vocabulary_.subcommands;
     for (auto subcommand = all.begin(); subcommand != all.end(); ++subcommand) {
       if (std::ranges::find(all, subcommand->name, &SubcommandSpec::name) == subcommand) continue;
-      warn_(fmt::format("the subcommand {} of the plugin {} is ignored: the name is taken", subcommand->name, subcommand->plugin));
+      warn_(fmt::format("the subcommand {} of the plugin {} is ignored: the name is taken", subcommand->name,
+                        subcommand->plugin));
     }
   }
 

@@ -34,8 +34,9 @@ std::string program_help(const Vocabulary& vocabulary) {
   text += "\nFlags:\n";
   for (const HostFlag& flag : host_flags()) {
     if (flag.description.empty()) continue;
-    text += help_row(fmt::format("{}{}{} {}", flag.short_name, flag.short_name.empty() ? "" : ", ", flag.name, flag.value),
-                     flag.description);
+    text +=
+        help_row(fmt::format("{}{}{} {}", flag.short_name, flag.short_name.empty() ? "" : ", ", flag.name, flag.value),
+                 flag.description);
   }
   return text + flag_section("Flags of plugins", vocabulary.flags);
 }

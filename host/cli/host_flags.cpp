@@ -38,8 +38,9 @@ void add_plugin(CommandLine& line, const std::string& path, const Path& cwd) {
 }
 
 // Each row says what its flag does as one statement about `line`, `value` and `cwd`.
-#define DOES(...) \
-  []([[maybe_unused]] CommandLine& line, [[maybe_unused]] const std::string& value, [[maybe_unused]] const Path& cwd) { __VA_ARGS__; }
+#define DOES(...)                                                                   \
+  []([[maybe_unused]] CommandLine& line, [[maybe_unused]] const std::string& value, \
+     [[maybe_unused]] const Path& cwd) { __VA_ARGS__; }
 
 // clang-format off
 constexpr auto kHostFlags = std::to_array<HostFlag>({

@@ -58,8 +58,9 @@ Options effective_options(Options options, const Path& cwd) {
 int run_frontend(Runtime& runtime, const CommandLine& line, const std::stop_token& stop) {
   const Mode mode = runtime.options().mode;
   const Path& cwd = runtime.workspace().cwd;
-  if (mode == Mode::Interactive)
+  if (mode == Mode::Interactive) {
     return run_terminal(runtime, {compose_prompts(line.words, {}, cwd), line.pick_session}, stop);
+  }
   if (line.pick_session) throw Error("--resume needs a terminal: name the session with --session");
   if (mode == Mode::Rpc) {
     if (!line.words.empty()) throw Error("--mode rpc takes no prompt or @file: send a prompt command");

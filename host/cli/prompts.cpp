@@ -16,7 +16,9 @@ namespace {
 constexpr std::size_t kMaxPipedBytes = 32 << 20;
 constexpr int kPatienceMs = 2000;
 
-std::string_view without_bom(std::string_view text) { return text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0); }
+std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0);
+}
 
 bool names_attachment(const std::string& word, const Path& cwd) {
   if (word.size() < 2 || !word.starts_with('@')) return false;
@@ -49,7 +51,9 @@ std::string read_piped_input(const std::stop_token& stop) {
 
 std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::string_view piped, const Path& cwd) {
   std::vector<std::string> opening;
-  if (piped = without_bom(piped); !trim(piped).empty()) opening.emplace_back(piped.substr(0, piped.find_last_not_of("\r\n") + 1));
+  if (piped = without_bom(piped); !trim(piped).empty()) {
+    opening.emplace_back(piped.substr(0, piped.find_last_not_of("\r\n") + 1));
+  }
 
   std::vector<Image> images;
   std::vector<Prompt> prompts;
@@ -61,7 +65,8 @@ std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::
     const Path file = resolve_path(word.substr(1), cwd);
     auto content = load_attachment(file);
     const auto* text = std::get_if<std::string>(&content);
-    opening.push_back(fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)"));
+    opening.push_back(
+        fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)"));
     if (text == nullptr) images.push_back(std::get<Image>(std::move(content)));
   }
   if (opening.empty()) return prompts;

@@ -25,7 +25,7 @@ Fd open_signals() {
   ::sigemptyset(&ending);
   ::sigaddset(&ending, SIGINT);
   ::sigaddset(&ending, SIGTERM);
-  struct sigaction on_hangup {};
+  struct sigaction on_hangup{};
   ::sigaction(SIGHUP, nullptr, &on_hangup);
   if (on_hangup.sa_handler != SIG_IGN) ::sigaddset(&ending, SIGHUP);  // nohup keeps its meaning.
 

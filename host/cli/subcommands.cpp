@@ -5,23 +5,17 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "frontends/console.hpp"
+#include "frontends/terminal/text/quantities.hpp"
 #include "plugins/authoring/management.hpp"
 #include "session/html_export.hpp"
 
 namespace piso {
-namespace {
-
-std::string short_count(std::int64_t tokens) {
-  if (tokens >= 1'000'000) return fmt::format("{:.3g}M", static_cast<double>(tokens) / 1e6);
-  return tokens >= 1000 ? fmt::format("{}K", tokens / 1000) : std::to_string(tokens);
-}
-
-}  // namespace
 
 std::vector<SubcommandSpec> host_subcommands() {
   const std::vector<FlagSpec> local{{.name = "local", .description = "(-l) In this project's .pi folder"}};
   return {
-      {"install", "Install a plugin: a .so, a source file, a CMake folder or a git repository", "PATH|git:URL[@REF] [-l]", local},
+      {"install", "Install a plugin: a .so, a source file, a CMake folder or a git repository",
+       "PATH|git:URL[@REF] [-l]", local},
       {"remove", "Remove an installed plugin", "NAME [-l]", local},
       {"uninstall", "", "NAME [-l]", local},
       {"update", "Install plugins again from where they came", "[NAME]"},
@@ -48,7 +42,9 @@ std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const
     if (action == "info") return describe_plugin(runtime, resolve_path(words[1], runtime.workspace().cwd), stop);
     if (action == "enable" || action == "disable") return set_plugin_enabled(runtime, words[1], action == "enable");
   }
-  if (name == "config") throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
+  if (name == "config") {
+    throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
+  }
   if (name == "auth") throw Error("piso has no auth command: use /login in a session, or a provider's environment key");
   if (name == "mcp") throw Error("piso does not support MCP servers");
   throw Error("usage: piso {} {}", name, line.subcommand->usage);
@@ -57,7 +53,8 @@ std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const
 void list_models(Runtime& runtime, const std::string& search) {
   std::vector<ModelInfo> models = runtime.models().registry().available();
   if (models.empty()) runtime.models().required();  // Throws, with the ways to configure one.
-  std::erase_if(models, [&](const ModelInfo& model) { return !contains(to_lower(model.reference()), to_lower(search)); });
+  std::erase_if(models,
+                [&](const ModelInfo& model) { return !contains(to_lower(model.reference()), to_lower(search)); });
   if (models.empty()) return print_notice(fmt::format("no model matches \"{}\"", search));
 
   std::size_t provider_width = 8;
@@ -72,8 +69,9 @@ void list_models(Runtime& runtime, const std::string& search) {
   };
   add_row("provider", "model", "context", "max-out", "thinking", "images");
   for (const ModelInfo& model : models) {
-    add_row(model.provider, model.id, short_count(model.context_window), short_count(model.max_tokens),
-            model.reasoning ? "yes" : "no", model.accepts_images ? "yes" : "no");
+    add_row(model.provider, model.id, terminal::short_count(model.context_window),
+            terminal::short_count(model.max_tokens), model.reasoning ? "yes" : "no",
+            model.accepts_images ? "yes" : "no");
   }
   print_out(table);
 }

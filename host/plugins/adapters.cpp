@@ -120,12 +120,13 @@ class PluginModel final : public Model {
     if (!provider) throw Error("its plugin is no longer loaded");
     Json input = request_json(request);
     input["model"] = to_json(info_);
-    return provider->plugin->invoke({.handler = provider->handler,
-                                     .purpose = "the provider " + info_.provider,
-                                     .input = dump_json(input),
-                                     .stop = stop,
-                                     .may_take_long = true,
-                                     .on_update = [&](const Json& update) { stream.add(string_field(update, "text")); }});
+    return provider->plugin->invoke(
+        {.handler = provider->handler,
+         .purpose = "the provider " + info_.provider,
+         .input = dump_json(input),
+         .stop = stop,
+         .may_take_long = true,
+         .on_update = [&](const Json& update) { stream.add(string_field(update, "text")); }});
   }
 
   void fill(AssistantMessage& message, const Json& reply) const {

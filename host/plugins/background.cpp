@@ -89,7 +89,8 @@ plugins::Tasks::Id plugins::start_background_job(Hub& hub, Plugin& plugin, const
   auto [ours, theirs] = Line::open();
   const Command piso{.argv = {hub.runtime.tree().program(), std::string(kHandoverFlag)},
                      .cwd = hub.runtime.workspace().cwd};
-  const auto job = std::make_shared<BackgroundJob>(BackgroundJob{std::move(ours), {piso, {{kHandoverFd, theirs.fd()}}}});
+  const auto job =
+      std::make_shared<BackgroundJob>(BackgroundJob{std::move(ours), {piso, {{kHandoverFd, theirs.fd()}}}});
   job->line.send(Packet::Kind::Request, 0, {}, command_line);
   return plugin.jobs().start(
       [job, &plugin, handler](const std::stop_token& stop) { return job->follow(plugin, handler, stop); });

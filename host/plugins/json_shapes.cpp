@@ -31,7 +31,9 @@ bool is_tool_name(std::string_view name) {
 std::vector<std::string> strings_field(const Json& object, std::string_view key) {
   const Json& list = field(object, key);
   if (list.is_null()) return {};
-  if (!list.is_array() || !std::ranges::all_of(list, &Json::is_string)) throw Error("{} must be a list of strings", key);
+  if (!list.is_array() || !std::ranges::all_of(list, &Json::is_string)) {
+    throw Error("{} must be a list of strings", key);
+  }
   return list.get<std::vector<std::string>>();
 }
 

@@ -16,7 +16,9 @@ namespace {
 constexpr Millis kGrace{2000};
 
 /// A plugin may pass on bytes that it read somewhere.
-Json parse_plugin_json(std::string_view text) { return is_valid_utf8(text) ? parse_json(text) : parse_json(sanitize_utf8(text)); }
+Json parse_plugin_json(std::string_view text) {
+  return is_valid_utf8(text) ? parse_json(text) : parse_json(sanitize_utf8(text));
+}
 
 Json parse_reply(const Reply& reply) {
   if (!reply.ok) throw Error("{}", reply.text.empty() ? "the handler failed" : reply.text);
@@ -217,9 +219,9 @@ void Plugin::forward_update(std::uint64_t invocation, const Json& update) {
 }
 
 void Plugin::on_overrun(std::string_view purpose, bool was_cancelled) {
-  const std::string symptom =
-      was_cancelled ? fmt::format("it is stuck in {} and ignores the request to stop", purpose)
-                    : fmt::format("it is stuck in {} for more than {} ms", purpose, time_limit_->count());
+  const std::string symptom = was_cancelled
+                                  ? fmt::format("it is stuck in {} and ignores the request to stop", purpose)
+                                  : fmt::format("it is stuck in {} for more than {} ms", purpose, time_limit_->count());
   if (placement_ == Placement::Helper) {
     fail(symptom, purpose);
     endpoint_->kill();

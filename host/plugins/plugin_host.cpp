@@ -146,7 +146,8 @@ void PluginHost::set_flags(FlagValues values) {
     const RegistrationPtr flag = state_->hub.registry.find(Offer::Flag, name);
     if (!flag || flag->handler.empty()) continue;
     try {
-      flag->plugin->invoke({.handler = flag->handler, .purpose = "a flag's check", .input = dump_json({{"value", value}})});
+      flag->plugin->invoke(
+          {.handler = flag->handler, .purpose = "a flag's check", .input = dump_json({{"value", value}})});
     } catch (const Error& error) {
       throw Error("--{}: {}", name, error.what());
     }
@@ -161,11 +162,12 @@ int PluginHost::run_subcommand(const SubcommandCall& call, const std::stop_token
   hub.subcommand = &call;
   const ScopeExit end([&] { hub.subcommand = nullptr; });
   try {
-    const Json code = command->plugin->invoke({.handler = command->handler,
-                                               .purpose = "piso " + call.name,
-                                               .input = dump_json({{"arguments", call.arguments}, {"flags", call.flags}}),
-                                               .stop = stop,
-                                               .may_take_long = true});
+    const Json code =
+        command->plugin->invoke({.handler = command->handler,
+                                 .purpose = "piso " + call.name,
+                                 .input = dump_json({{"arguments", call.arguments}, {"flags", call.flags}}),
+                                 .stop = stop,
+                                 .may_take_long = true});
     return code.is_number_integer() ? code.get<int>() : 0;
   } catch (const plugins::PluginDown&) {
     return 1;

@@ -99,8 +99,9 @@ void Registry::index() {
   for (const PluginPtr& plugin : active_) {
     for (const RegistrationPtr& entry : by_plugin_[plugin.get()]) {
       Registrations& peers = visible_[entry->kind];
-      const auto rival =
-          entry->kind >= Kind::Tool ? std::ranges::find_if(peers, is_registration(entry->kind, entry->name)) : peers.end();
+      const auto rival = entry->kind >= Kind::Tool
+                             ? std::ranges::find_if(peers, is_registration(entry->kind, entry->name))
+                             : peers.end();
       if (rival == peers.end()) {
         peers.push_back(entry);
         continue;

@@ -125,8 +125,9 @@ std::vector<CommandInfo> Runtime::commands() const {
   for (const PromptTemplate& prompt : found->templates) {
     commands.push_back({prompt.name, prompt.description, "prompt", prompt.file});
   }
-  for (const Skill& skill : found->skills)
+  for (const Skill& skill : found->skills) {
     commands.push_back({"skill:" + skill.name, skill.description, "skill", skill.file});
+  }
   return commands;
 }
 

@@ -139,8 +139,9 @@ SubAgentResult run_sub_agent(Runtime& runtime, const SubAgentSpec& spec, const s
   EventBus bus;
   bus.set_handlers(&listeners);
   const EventBus::Observation accounting(bus, [&](const Event& event) {
-    if (const auto* turn = std::get_if<event::TurnEnd>(&event))
+    if (const auto* turn = std::get_if<event::TurnEnd>(&event)) {
       result.usage += turn->message->as<AssistantMessage>()->usage;
+    }
   });
 
   std::stop_source own_stop;

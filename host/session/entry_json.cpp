@@ -29,8 +29,9 @@ std::optional<Message::Body> summary_or_custom_body(const Json& entry) {
   }
   std::string summary = string_field(entry, "summary");
   if (type == "compaction") return CompactionSummary{std::move(summary), integer_field(entry, "tokensBefore")};
-  if (type == "branch_summary" && !summary.empty())
+  if (type == "branch_summary" && !summary.empty()) {
     return BranchSummary{std::move(summary), string_field(entry, "fromId")};
+  }
   return std::nullopt;
 }
 

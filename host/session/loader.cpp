@@ -45,8 +45,9 @@ class Loader {
       if (!take(*line, in_tail ? skimmer_.check(line->text) : skimmer_.skim(line->text))) take_damaged(*line);
     }
     if (!first_line_) return std::nullopt;
-    if (!header_ && tree_.size() == 0)
+    if (!header_ && tree_.size() == 0) {
       throw Error("{} is not a session, or is damaged beyond recovery", file_.native());
+    }
 
     const std::vector<std::string> faults = findings();
     if (!faults.empty()) warn(fmt::format("session {}: {}. The rest is kept", file_.native(), join(faults, "; ")));
@@ -122,8 +123,9 @@ class Loader {
   std::vector<std::string> findings() const {
     LineList orphans;
     LineList cyclic;
-    for (const Link& link : broken_links_)
+    for (const Link& link : broken_links_) {
       (tree_.find(link.parent_id) == kNoEntry ? orphans : cyclic).add(link.line_number);
+    }
 
     std::vector<std::string> findings;
     if (!header_) findings.emplace_back("its header is damaged or missing");

@@ -95,8 +95,9 @@ std::shared_ptr<Session> Session::fork(const std::string& leaf_id, const Path& f
   // A label may have been set or cleared on another branch.
   for (const auto& [target, label] : from->tree.labels()) {
     const auto copied = to->tree.labels().find(target);
-    if (to->tree.find(target) == kNoEntry || label == (copied == to->tree.labels().end() ? "" : copied->second))
+    if (to->tree.find(target) == kNoEntry || label == (copied == to->tree.labels().end() ? "" : copied->second)) {
       continue;
+    }
     to->append("label", {{"targetId", target}, {"label", label}});
   }
   return copy;
@@ -251,8 +252,9 @@ std::vector<Entry> Session::entries(const std::string& after_id) const {
 std::vector<Entry> Session::branch(const std::string& leaf_id) const {
   const State::Locked state(*state_);
   std::vector<Entry> entries;
-  for (const EntryIndex index : state->tree.path_to(state->index_of(leaf_id)))
+  for (const EntryIndex index : state->tree.path_to(state->index_of(leaf_id))) {
     entries.push_back(state->entry_at(index));
+  }
   return entries;
 }
 
@@ -261,8 +263,9 @@ std::vector<Entry> Session::custom_entries(const std::string& custom_type) const
   std::vector<Entry> entries;
   for (const EntryIndex index : state->tree.path_to(state->leaf)) {
     if (state->tree[index].kind != EntryKind::Custom) continue;
-    if (custom_type.empty() || state->tree.custom_type_of(index) == custom_type)
+    if (custom_type.empty() || state->tree.custom_type_of(index) == custom_type) {
       entries.push_back(state->entry_at(index));
+    }
   }
   return entries;
 }

@@ -90,8 +90,9 @@ class Skimmer::Parser {
  public:
   /// `line` becomes the mended text where it has bytes that are no UTF-8, or half a surrogate pair.
   Skimmed parse(std::string_view& line) {
-    if (parser_.capacity() == 0 && parser_.allocate(1 << 12, kMaxJsonDepth) != simdjson::SUCCESS)
+    if (parser_.capacity() == 0 && parser_.allocate(1 << 12, kMaxJsonDepth) != simdjson::SUCCESS) {
       throw std::bad_alloc();
+    }
     if (!line.starts_with('{') || !line.ends_with('}')) return simdjson::TAPE_ERROR;
     Skimmed root = parser_.parse(line.data(), line.size());
     if (root.error() == simdjson::SUCCESS) return root;

@@ -52,8 +52,9 @@ std::string truncation_notice(const Truncation& cut, const CommandOutput& output
 std::string background_notice(const std::vector<supervisor::Process>& processes) {
   constexpr std::size_t kMaxNamed = 8;
   std::vector<std::string> names;
-  for (const auto& process : processes)
+  for (const auto& process : processes) {
     names.push_back(fmt::format("{} (pid {})", one_line(process.name, 32), process.pid));
+  }
   if (names.size() > kMaxNamed) {
     names.resize(kMaxNamed);
     names.push_back(fmt::format("{} more", processes.size() - kMaxNamed));
@@ -65,8 +66,9 @@ std::string background_notice(const std::vector<supervisor::Process>& processes)
 /// Empty for a command that succeeded.
 std::string failure_of(const ShellOutcome& outcome, double timeout_seconds) {
   if (outcome.ending == ShellOutcome::Ending::Aborted) return "Command aborted";
-  if (outcome.ending == ShellOutcome::Ending::TimedOut)
+  if (outcome.ending == ShellOutcome::Ending::TimedOut) {
     return fmt::format("Command timed out after {} seconds", timeout_seconds);
+  }
   return outcome.exit_code == 0 ? "" : fmt::format("Command exited with code {}", outcome.exit_code);
 }
 

@@ -61,8 +61,9 @@ void append_utf16(std::string& bytes, char32_t point, bool big_endian) {
 
 char windows_byte(char32_t point) {
   if (point < 0x80 || (point >= 0xA0 && point <= 0xFF)) return static_cast<char>(point);
-  if (const auto at = kWindowsCharacters.find(point); at != std::u32string_view::npos)
+  if (const auto at = kWindowsCharacters.find(point); at != std::u32string_view::npos) {
     return static_cast<char>(0x80 + at);
+  }
   std::string character;
   append_code_point(character, point);
   throw Error("the file is not UTF-8, and Windows-1252, as which it is read, has no \"{}\"", character);

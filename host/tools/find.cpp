@@ -34,8 +34,9 @@ ToolResult run_find(const ToolScope& scope, const ToolInvocation& call) {
                   count_argument(call.arguments, "limit", kDefaultFindResults));
   const auto consider = [&](const WalkEntry& entry) {
     throw_if_aborted(call.stop);
-    if (filter.accepts(entry.parts))
+    if (filter.accepts(entry.parts)) {
       listing.add_item(join(entry.parts, "/") + (entry.type == fs::file_type::directory ? "/" : ""));
+    }
     return !listing.overflowed();
   };
   walk_files(start, consider, scope.root);

@@ -102,8 +102,10 @@ void grep_folder(Grep& grep, const Path& folder, const ToolScope& scope, const T
   const PathFilter filter(glob.empty() ? "*" : glob);
   const auto consider = [&](const WalkEntry& entry) {
     throw_if_aborted(call.stop);
-    if (entry.type != fs::file_type::regular || !filter.accepts(entry.parts) || is_barred_hard_link(scope, entry.path))
+    if (entry.type != fs::file_type::regular || !filter.accepts(entry.parts) ||
+        is_barred_hard_link(scope, entry.path)) {
       return true;
+    }
     try {
       if (InputFile file(entry.path); !file.is_binary()) grep.search(file, join(entry.parts, "/"));
     } catch (const Error&) {

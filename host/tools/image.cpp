@@ -14,9 +14,10 @@ namespace {
 std::string fitted_image(const Path& path) {
   const Path helper = InstallTree::of_this_program().helper("piso-fit-image");
   Captured run = run_process({.argv = {helper, path}}, {.timeout = Millis(60'000)});
-  if (run.exit_code != 0)
+  if (run.exit_code != 0) {
     throw Error("cannot use the image {}: {}", path.native(),
                 run.err.empty() ? "it is damaged" : one_line(run.err, 200));
+  }
   return std::move(run.out);
 }
 

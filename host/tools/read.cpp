@@ -63,8 +63,9 @@ ToolResult read_text(InputFile& file, const Path& path, const ToolInvocation& ca
   const std::size_t wanted = count_argument(call.arguments, "limit", SIZE_MAX);
   const Excerpt excerpt = take_excerpt(file, first, std::min(wanted, kMaxOutputLines), call.stop);
   if (excerpt.total_lines == 0) return ToolResult::text("(empty file)");
-  if (first > excerpt.total_lines)
+  if (first > excerpt.total_lines) {
     throw Error("offset {} is past the end: the file has {} lines", first, excerpt.total_lines);
+  }
 
   const Encoding encoding = detect_encoding(excerpt.bytes);
   std::string text = readable_text(excerpt.bytes, encoding);

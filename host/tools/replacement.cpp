@@ -146,8 +146,9 @@ std::string apply_replacements(std::string_view text, const std::vector<Replacem
   std::size_t copied = 0;
   for (std::size_t i = 0; i < splices.size(); ++i) {
     const Splice& splice = splices[i];
-    if (splice.range.begin < copied)
+    if (splice.range.begin < copied) {
       throw Error("edits[{}] and edits[{}] overlap; make them one", splices[i - 1].index, splice.index);
+    }
     result.append(text.substr(copied, splice.range.begin - copied)).append(splice.text);
     copied = splice.range.end;
   }

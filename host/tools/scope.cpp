@@ -50,8 +50,9 @@ Path locate(const ToolScope& scope, std::string_view typed) {
 Path locate_search_start(const ToolScope& scope, std::string_view typed) {
   Path start = locate(scope, typed);
   if (struct stat status{}; stat(start.c_str(), &status) != 0) throw_errno("cannot search {}", start.native());
-  if (passes_through_git(start.lexically_relative(scope.cwd)))
+  if (passes_through_git(start.lexically_relative(scope.cwd))) {
     throw Error("{} is not searched: it is git's own data", typed);
+  }
   return start;
 }
 

@@ -14,7 +14,8 @@ namespace {
 
 using namespace piso::sdk;
 
-constexpr const char* kDefaults = R"({"maxCycleLength": 5, "warnAfterRounds": 4, "stopAfterMoreRounds": 4, "patientAboveSeconds": 5})";
+constexpr const char* kDefaults =
+    R"({"maxCycleLength": 5, "warnAfterRounds": 4, "stopAfterMoreRounds": 4, "patientAboveSeconds": 5})";
 constexpr const char* kConfigSchema = R"({"type": "object", "properties": {
     "maxCycleLength": {"type": "integer", "minimum": 1, "maximum": 100},
     "warnAfterRounds": {"type": "integer", "minimum": 2, "maximum": 1000000},
@@ -71,7 +72,9 @@ class CallHistory {
   }
 
   /// Oldest first.
-  std::vector<Call> last(std::size_t count) const { return {calls_.rend() - static_cast<std::ptrdiff_t>(count), calls_.rend()}; }
+  std::vector<Call> last(std::size_t count) const {
+    return {calls_.rend() - static_cast<std::ptrdiff_t>(count), calls_.rend()};
+  }
 
  private:
   std::deque<Call> calls_;  ///< Newest first.
@@ -81,12 +84,15 @@ class CallHistory {
 class LoopGuard {
  public:
   explicit LoopGuard(Host host)
-      : session_(host.session()), config_(host.config("loop-guard", Json::parse(kDefaults), Json::parse(kConfigSchema))), history_(setting("maxCycleLength")) {
+      : session_(host.session()),
+        config_(host.config("loop-guard", Json::parse(kDefaults), Json::parse(kConfigSchema))),
+        history_(setting("maxCycleLength")) {
     host.on<event::AgentSettled>([this](auto&) { start_over(); });
     host.on<event::Input>([this](event::Input& input) {
       if (!input.from_plugin()) start_over();
     });
-    host.on<event::ToolExecutionEnd>([this](event::ToolExecutionEnd& end) { durations_[end.call_id()] = end.duration_ms(); });
+    host.on<event::ToolExecutionEnd>(
+        [this](event::ToolExecutionEnd& end) { durations_[end.call_id()] = end.duration_ms(); });
     host.on<event::TurnEnd>([this](event::TurnEnd& turn) {
       if (record(turn)) judge();
     });
@@ -129,15 +135,17 @@ class LoopGuard {
 
     if (warned_at_ == 0 || rounds < warned_at_) {
       warned_at_ = rounds;
-      session_.send_user_message("You are in a loop. This came round " + std::to_string(rounds) + " times, with the same arguments and the same results:" +
-                                 evidence + "\nRepeating it will not change the result. Try another way, or tell the user what blocks you.");
+      session_.send_user_message(
+          "You are in a loop. This came round " + std::to_string(rounds) +
+          " times, with the same arguments and the same results:" + evidence +
+          "\nRepeating it will not change the result. Try another way, or tell the user what blocks you.");
       return;
     }
     const bool is_waiting = static_cast<double>(round_ms) > 1000 * config_["patientAboveSeconds"].number();
     const std::size_t grace = setting("stopAfterMoreRounds");
     if (grace == 0 || is_waiting || rounds < warned_at_ + grace) return;
-    session_.abort("loop-guard stopped the run: it was a loop, with " + std::to_string(rounds) + " equal rounds of " + history_.last(length).front().label +
-                   (length > 1 ? " and more" : ""));
+    session_.abort("loop-guard stopped the run: it was a loop, with " + std::to_string(rounds) + " equal rounds of " +
+                   history_.last(length).front().label + (length > 1 ? " and more" : ""));
   }
 
   Session session_;

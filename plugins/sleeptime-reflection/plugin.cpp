@@ -68,7 +68,9 @@ class Sleeptime {
   Agent choose_agent() const {
     const std::optional<std::string> kept = SessionMemory::agent_of(host_);
     if (!kept) return Agent::of_flag(host_);
-    if (host_.commands().flag("agent").value_or(*kept) != *kept) host_.ui().warn(fmt::format("this session keeps its agent, {}; --agent is for new ones", *kept));
+    if (host_.commands().flag("agent").value_or(*kept) != *kept) {
+      host_.ui().warn(fmt::format("this session keeps its agent, {}; --agent is for new ones", *kept));
+    }
     return {host_.info().agent_dir, *kept};
   }
 
@@ -96,17 +98,21 @@ class Sleeptime {
     const piso::sdk::Commands commands = host_.commands();
     commands.add("reflect", "Turn the conversation so far into memory, with an optional instruction",
                  [this](const CommandRun& run) { launcher_.start_by_hand(choose_agent(), run.arguments); });
-    commands.add("memory", "See or change memory: status, tree, show, log, why, forget, undo, review", [this](const CommandRun& run) {
-      host_.ui().notify(run_memory_action({host_, choose_agent(), settings_, words_of(run.arguments)}));
-    });
-    commands.add("sleeptime", "Show or set when the agent reflects: a trigger, a number of steps, or both", [this](const CommandRun& run) {
-      std::optional<std::string> trigger;
-      std::optional<std::string> steps;
-      for (const std::string& word : words_of(run.arguments)) {
-        if (word != "--trigger" && word != "--steps") (word.find_first_of("0123456789") == std::string::npos ? trigger : steps) = word;
-      }
-      host_.ui().notify(configure_sleeptime(host_, choose_agent(), settings_, trigger, steps));
-    });
+    commands.add("memory", "See or change memory: status, tree, show, log, why, forget, undo, review",
+                 [this](const CommandRun& run) {
+                   host_.ui().notify(run_memory_action({host_, choose_agent(), settings_, words_of(run.arguments)}));
+                 });
+    commands.add("sleeptime", "Show or set when the agent reflects: a trigger, a number of steps, or both",
+                 [this](const CommandRun& run) {
+                   std::optional<std::string> trigger;
+                   std::optional<std::string> steps;
+                   for (const std::string& word : words_of(run.arguments)) {
+                     if (word != "--trigger" && word != "--steps") {
+                       (word.find_first_of("0123456789") == std::string::npos ? trigger : steps) = word;
+                     }
+                   }
+                   host_.ui().notify(configure_sleeptime(host_, choose_agent(), settings_, trigger, steps));
+                 });
   }
 
   Host host_;

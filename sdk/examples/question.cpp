@@ -26,8 +26,9 @@ class Question {
     std::optional<std::string> answer;
     const auto render = [&](int /*width*/) {
       Lines lines{{{.text = question, .bold = true}}};
-      for (const std::string& option : options)
+      for (const std::string& option : options) {
         lines.push_back({{std::to_string(lines.size()) + ") ", "accent"}, {option}});
+      }
       return lines;
     };
     const auto handle_key = [&](const Key& key) {

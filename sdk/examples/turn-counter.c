@@ -31,8 +31,9 @@ static piso_status invoke(void* instance, uint64_t id, piso_text handler, piso_t
   (void)id;
   (void)input;
   if (is(handler, "init")) {
-    if (call(self, "subscribe", "{\"event\": \"turn_end\", \"handler\": \"count\"}", result) != PISO_OK)
+    if (call(self, "subscribe", "{\"event\": \"turn_end\", \"handler\": \"count\"}", result) != PISO_OK) {
       return PISO_ERROR;
+    }
     return call(self, "register_command",
                 "{\"name\": \"turns\", \"description\": \"Count the turns\", \"handler\": \"tell\"}", result);
   }

@@ -10,12 +10,12 @@ static void take_step(void) {
   if (++steps == atoi(getenv("KILL_AT_STEP"))) raise(SIGKILL);
 }
 
-#define COUNT(name, parameters, arguments) \
-  int name parameters {                    \
-    __typeof__(&(name)) real = 0;          \
+#define COUNT(name, parameters, arguments)    \
+  int name parameters {                       \
+    __typeof__(&(name)) real = 0;             \
     *(void**)&real = dlsym(RTLD_NEXT, #name); \
-    take_step();                           \
-    return real arguments;                 \
+    take_step();                              \
+    return real arguments;                    \
   }
 
 COUNT(rename, (const char* from, const char* to), (from, to))

@@ -42,7 +42,11 @@ def test_a_loop_is_stopped(piso, model):
 
 def test_the_two_gates(piso, model):
     piso.write("data/a", "")
-    model.will(calls("bash", command="rm -r data"), calls("write", path="x/../.env", content=""), calls("write", path="fine", content=""))
+    model.will(
+        calls("bash", command="rm -r data"),
+        calls("write", path="x/../.env", content=""),
+        calls("write", path="fine", content=""),
+    )
     piso.run(*example(piso, "permission-gate"), *example(piso, "protected-paths"), "-p", "go")
     assert sorted(path.name for path in piso.project.iterdir()) == ["data", "fine"]
 
@@ -105,6 +109,8 @@ def test_rust(piso, model):
 
 def test_the_demo(piso):
     demo = Path(__file__).parents[2] / "scripts/demo"
-    output = subprocess.run([demo], env=piso.env | {"PISO": str(piso.program)}, check=True, capture_output=True, text=True).stdout
+    output = subprocess.run(
+        [demo], env=piso.env | {"PISO": str(piso.program)}, check=True, capture_output=True, text=True
+    ).stdout
     assert output.index("step 10") < output.index("目标") < output.index("step 11")
     assert "tabs" in output.partition("My memory says")[2]

@@ -1,7 +1,6 @@
 """Compaction at the threshold and on overflow."""
 
 import pytest
-
 from harness import calls_all, fails, says
 
 OVERFLOW = "This model's maximum context length is 4096 tokens."

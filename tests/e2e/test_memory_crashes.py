@@ -43,7 +43,11 @@ def test_a_kill_at_every_step(piso, memory, start):
 def test_eight_sessions_write_and_reflect_at_once(piso, memory):
     memory.configure(trigger="step-count", stepCount=1)
     memory.reflector = copy_prompts
-    memory.chat = lambda it: "ok" if it.texts("tool") else calls_all(("remember", {"file": "human.md", "text": f"direct-{it.texts('user')[0][0]}"}))
+    memory.chat = lambda it: (
+        "ok"
+        if it.texts("tool")
+        else calls_all(("remember", {"file": "human.md", "text": f"direct-{it.texts('user')[0][0]}"}))
+    )
     prompts = [[f"{session}-said-{turn}" for turn in range(3)] for session in range(8)]
     assert [process.wait(PATIENCE) for process in [piso.start("-p", *own) for own in prompts]] == [0] * 8
     wait_for(lambda: "no_payload" in piso.run("reflect", code=None).stdout)
@@ -59,7 +63,11 @@ def test_torn_records_repeat_nothing(piso, memory, torn):
     memory.reflector = copy_prompts
     piso.run("-p", "kept")
     memory.reflect("merged")
-    for path in [*memory.home.glob("conversations/*/reflection-state.json"), *memory.home.glob("cache/*"), memory.home / "status.json"]:
+    for path in [
+        *memory.home.glob("conversations/*/reflection-state.json"),
+        *memory.home.glob("cache/*"),
+        memory.home / "status.json",
+    ]:
         path.write_bytes(torn)
     piso.run("-c", "-p", "new")
     memory.reflect("merged")

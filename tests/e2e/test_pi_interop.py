@@ -31,7 +31,9 @@ def exchange(client, prompt):
 
 
 def history(request):
-    return [text for text, message in zip(request.texts(), request.messages, strict=True) if message["role"] != "system"]
+    return [
+        text for text, message in zip(request.texts(), request.messages, strict=True) if message["role"] != "system"
+    ]
 
 
 def test_a_session_passes_back_and_forth(piso, pi, model):

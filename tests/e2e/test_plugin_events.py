@@ -20,14 +20,18 @@ def test_a_run_has_pis_order(piso, model, probe):
     assert [it["stopReason"] for it in probe.inputs("turn_end")] == ["toolUse", "stop"]
     for event in ("message_start", "message_end"):
         assert [it["message"]["role"] for it in probe.inputs(event)] == ["user", "assistant", "toolResult", "assistant"]
-    assert {"type": "text_delta", "contentIndex": 0, "delta": "done"} in [it["assistantMessageEvent"] for it in probe.inputs("message_update")]
+    assert {"type": "text_delta", "contentIndex": 0, "delta": "done"} in [
+        it["assistantMessageEvent"] for it in probe.inputs("message_update")
+    ]
     assert probe.inputs("tool_execution_update")[0]["partialResult"]["content"][0]["text"] == "hi\n"
     assert probe.inputs("after_provider_response")[0]["status"] == 200
 
 
 def test_transforms_reach_the_request(piso, model, probe):
     probe.on("input", reply={"action": "transform", "text": "changed"})
-    probe.on("before_agent_start", reply={"systemPrompt": "SYSTEM", "messages": [{"customType": "x", "content": "added"}]})
+    probe.on(
+        "before_agent_start", reply={"systemPrompt": "SYSTEM", "messages": [{"customType": "x", "content": "added"}]}
+    )
     probe.on("tool_call", reply={"input": {"command": "touch other"}})
     probe.on("tool_result", reply={"content": "patched"})
     model.will(calls("bash", command="touch original"))
@@ -59,7 +63,9 @@ def test_the_first_refusal_wins_and_a_failed_gate_refuses(piso, model, probe, ga
     (later := Probe(piso, "second")).on("tool_call")
     model.will(calls("bash", command="touch ran"))
     piso.run("-p", "go")
-    assert "probe" in model.last.texts("tool")[0] and not (piso.project / "ran").exists() and not later.inputs("tool_call")
+    assert (
+        "probe" in model.last.texts("tool")[0] and not (piso.project / "ran").exists() and not later.inputs("tool_call")
+    )
 
 
 def test_a_handler_that_throws_is_named_and_the_run_goes_on(piso, model, probe):
@@ -72,7 +78,11 @@ def test_a_handler_that_throws_is_named_and_the_run_goes_on(piso, model, probe):
 
 def test_a_steer_from_turn_end_rides_the_next_request_however_slow_input_is(piso, model, probe):
     probe.on("input", do("sleep", ms=100))
-    probe.on("tool_execution_end", do("send_user_message", text="steered"), do("send_message", customType="x", content="custom"))
+    probe.on(
+        "tool_execution_end",
+        do("send_user_message", text="steered"),
+        do("send_message", customType="x", content="custom"),
+    )
     model.will(calls("bash", command="true"))
     piso.run("-p", "go")
     assert model.requests[1].texts()[-2:] == ["steered", "custom"]
@@ -110,7 +120,10 @@ def test_changes_of_model_name_and_context_are_told(piso, model, probe):
     client.call("set_model", provider="local", modelId="large")
     client.call("set_session_name", name="named")
     assert probe.inputs("session_compact")[0]["compactionEntry"]["summary"] == "my summary" and len(model.requests) == 2
-    assert probe.inputs("thinking_level_select")[0]["level"] == "high" and probe.inputs("session_info_changed")[0]["name"] == "named"
+    assert (
+        probe.inputs("thinking_level_select")[0]["level"] == "high"
+        and probe.inputs("session_info_changed")[0]["name"] == "named"
+    )
     assert [probe.inputs("model_select")[0][key]["id"] for key in ("previousModel", "model")] == ["small", "large"]
 
 
@@ -125,4 +138,6 @@ def test_a_plugin_brings_skills_and_templates(piso, model, probe):
 def test_unknown_names_are_errors_that_name_them(piso, model, probe):
     probe.at_init(do("subscribe", event="turn_ended", handler="x"), do("levitate"), do("clear_timer", id=99))
     piso.run("-p", "go")
-    assert [name in error for name, error in zip(("turn_ended", "levitate", "99"), probe.errors, strict=True)] == [True] * 3
+    assert [name in error for name, error in zip(("turn_ended", "levitate", "99"), probe.errors, strict=True)] == [
+        True
+    ] * 3

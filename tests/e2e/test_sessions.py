@@ -99,7 +99,9 @@ def test_a_kill_while_streaming_keeps_the_prompt_and_frees_the_lock(piso, model,
     assert conversation(model.last) == [*WHOLE, "prompt three"]
 
 
-@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda end: end.name)
+@pytest.mark.parametrize(
+    "end", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda end: end.name
+)
 def test_a_finished_result_is_kept_though_its_sibling_never_ends(piso, model, end):
     model.will(calls_all(("bash", {"command": "sleep 600"}), ("bash", {"command": "echo $((6 * 7))-done"})))
     process = piso.start("-p", "go")
@@ -132,7 +134,11 @@ def test_a_full_disk_still_gives_the_answer_and_leaves_a_whole_file(piso, model,
     room = session.stat().st_size + 2000
     model.will("reply " + "long " * 2000)
     finished = piso.run(
-        "-c", "-p", "prompt three", code=None, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        "-c",
+        "-p",
+        "prompt three",
+        code=None,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
     )
     assert finished.stdout.startswith("reply long")
     assert "could not be saved" in finished.stderr

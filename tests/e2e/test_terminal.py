@@ -43,7 +43,11 @@ def test_wide_text_pastes_and_the_external_editor(piso, model):
 
 def test_steers_follow_ups_and_escape(piso, model):
     release = threading.Event()
-    model.will(stream(delta(content="thinking aloud"), release), "steered", calls("bash", command="echo $$ >pid; echo live; exec sleep 600"))
+    model.will(
+        stream(delta(content="thinking aloud"), release),
+        "steered",
+        calls("bash", command="echo $$ >pid; echo live; exec sleep 600"),
+    )
     terminal = Terminal(piso, "go")
     terminal.see("thinking aloud")
     terminal.type("later")
@@ -79,10 +83,16 @@ def test_scrollback_has_each_line_once_through_resizes(piso, model, columns):
 
 def test_cards_fold_and_expand(piso, model):
     piso.write("a.py", "x = 1\n")
-    model.will(calls("edit", path="a.py", edits=[{"oldText": "1", "newText": "2"}]), calls("bash", command="seq 101 130"), "finished")
+    model.will(
+        calls("edit", path="a.py", edits=[{"oldText": "1", "newText": "2"}]),
+        calls("bash", command="seq 101 130"),
+        "finished",
+    )
     terminal = Terminal(piso, "go")
     terminal.see("finished")
-    assert "+1 x = 2" in terminal.screen() and "25 earlier lines" in terminal.screen() and "│ 101" not in terminal.screen()
+    assert (
+        "+1 x = 2" in terminal.screen() and "25 earlier lines" in terminal.screen() and "│ 101" not in terminal.screen()
+    )
     terminal.press("C-o")
     terminal.see("│ 101")
 
@@ -92,7 +102,11 @@ def test_no_text_drives_the_terminal_and_no_color_is_honoured(piso, model):
     model.will(calls("bash", command=r"printf '\033]2;HACK\a'"), "`code` \x1b]2;HACK\a\x1b[2J\x1b[31m end")
     terminal = Terminal(piso, "go \x1b]2;HACK\a")
     terminal.see(" end")
-    assert "HACK" not in terminal.ask("pane_title") and "\x1b[31" not in terminal.screen("-e") and "38;" not in terminal.screen("-e")
+    assert (
+        "HACK" not in terminal.ask("pane_title")
+        and "\x1b[31" not in terminal.screen("-e")
+        and "38;" not in terminal.screen("-e")
+    )
 
 
 def test_shell_commands_and_file_completion(piso, model):
@@ -105,7 +119,11 @@ def test_shell_commands_and_file_completion(piso, model):
     terminal.see("@src/calculator.cpp")
     terminal.press("Tab", "Enter")
     request = model.wait_for_request()
-    assert request.mentions("public2") and not request.mentions("private") and request.texts()[-1] == "read @src/calculator.cpp"
+    assert (
+        request.mentions("public2")
+        and not request.mentions("private")
+        and request.texts()[-1] == "read @src/calculator.cpp"
+    )
 
 
 def test_a_retry_counts_down_and_escape_gives_up(piso, model):
@@ -132,13 +150,23 @@ def test_the_session_commands(piso, model):
     probe.wait_for("session_tree")
     wait_for(lambda: "\ntwo\n" in terminal.screen())
     converse(terminal, model, " again")
-    assert model.last.texts()[-1] == "two again" and model.last.mentions("what was left") and not model.last.mentions("answer-1")
+    assert (
+        model.last.texts()[-1] == "two again"
+        and model.last.mentions("what was left")
+        and not model.last.mentions("answer-1")
+    )
     terminal.enter("/new")
     terminal.see("New session")
     terminal.enter("/resume")
     terminal.answer("Sessions of this folder", "first")
     terminal.see("Resumed session")
-    for command, shown in {"/session": "3 prompts", "/export out.html": "Exported to", "/copy": "clipboard", "/compact": "Compacted from", "/help": "Ctrl+O"}.items():
+    for command, shown in {
+        "/session": "3 prompts",
+        "/export out.html": "Exported to",
+        "/copy": "clipboard",
+        "/compact": "Compacted from",
+        "/help": "Ctrl+O",
+    }.items():
         terminal.enter(command)
         terminal.see(shown)
     terminal.enter("/fork")
@@ -174,7 +202,10 @@ def test_a_first_start_leads_to_a_model_and_names_pis_extensions_once(piso):
     terminal.answer("anthropic/claude")
     terminal.see("now the default")
     auth = piso.agent_dir / "auth.json"
-    assert json.loads(auth.read_text())["anthropic"]["key"] == "my-secret-key" and stat.S_IMODE(auth.stat().st_mode) == 0o600
+    assert (
+        json.loads(auth.read_text())["anthropic"]["key"] == "my-secret-key"
+        and stat.S_IMODE(auth.stat().st_mode) == 0o600
+    )
     assert "my-secret" not in terminal.screen() and "old.ts" in terminal.screen("-J")
     assert "old.ts" in (piso.agent_dir / "piso/announced.txt").read_text()
 
@@ -206,20 +237,42 @@ def test_an_idle_session_does_not_wake(piso, model):
     converse(terminal, model, "go")
 
     def switches():
-        return [line for it in Path(f"/proc/{pid_of(terminal)}/task").glob(f"{pid_of(terminal)}/status") for line in it.read_text().splitlines() if "ctxt" in line]
+        return [
+            line
+            for it in Path(f"/proc/{pid_of(terminal)}/task").glob(f"{pid_of(terminal)}/status")
+            for line in it.read_text().splitlines()
+            if "ctxt" in line
+        ]
 
-    wait_for(lambda: (before := switches()) and not threading.Event().wait(0.5) and switches() == before, "half a second of rest")
+    wait_for(
+        lambda: (before := switches()) and not threading.Event().wait(0.5) and switches() == before,
+        "half a second of rest",
+    )
 
 
 def test_a_plugins_dialogs_decorations_renderers_and_shortcut(piso, model):
     probe = Probe(piso)
-    steps = [do("get_editor_text"), do("confirm", title="Sure?"), do("input", title="Name?"),
-             do("show_component", render=probe.handler("draw", reply=["MY VIEW"]), key=probe.handler("key", reply={"done": True})),
-             do("set_status", key="k", text="MY STATUS"), do("set_widget", key="k", lines=["MY WIDGET"]), do("set_title", title="MY TITLE"),
-             do("append_entry", customType="mine"), do("send_message", customType="mine", content="plain"), do("set_editor_text", text="MY TEXT")]
+    steps = [
+        do("get_editor_text"),
+        do("confirm", title="Sure?"),
+        do("input", title="Name?"),
+        do(
+            "show_component",
+            render=probe.handler("draw", reply=["MY VIEW"]),
+            key=probe.handler("key", reply={"done": True}),
+        ),
+        do("set_status", key="k", text="MY STATUS"),
+        do("set_widget", key="k", lines=["MY WIDGET"]),
+        do("set_title", title="MY TITLE"),
+        do("append_entry", customType="mine"),
+        do("send_message", customType="mine", content="plain"),
+        do("set_editor_text", text="MY TEXT"),
+    ]
     probe.at_init(do("register_shortcut", key="Ctrl+R", handler=probe.handler("shortcut", *steps)))
     for kind in ("entry", "message"):
-        probe.at_init(do("register_renderer", kind=kind, name="mine", handler=probe.handler(kind, reply=[f"MY {kind}"])))
+        probe.at_init(
+            do("register_renderer", kind=kind, name="mine", handler=probe.handler(kind, reply=[f"MY {kind}"]))
+        )
     terminal = Terminal(piso)
     terminal.type("draft")
     terminal.press("C-r")
@@ -228,7 +281,12 @@ def test_a_plugins_dialogs_decorations_renderers_and_shortcut(piso, model):
     terminal.answer("MY VIEW")
     for shown in ("MY STATUS", "MY WIDGET", "MY entry", "MY message", "MY TEXT"):
         terminal.see(shown)
-    assert [probe.results(it)[0] for it in ("get_editor_text", "confirm", "input", "show_component")] == ["draft", True, "typed", True]
+    assert [probe.results(it)[0] for it in ("get_editor_text", "confirm", "input", "show_component")] == [
+        "draft",
+        True,
+        "typed",
+        True,
+    ]
     assert terminal.ask("pane_title") == "MY TITLE"
 
 

@@ -20,8 +20,9 @@ FUZZ(input) {
     } catch (const ProviderFailure& failure) {
       reply = builder.fail(failure);
     }
-    for (const ToolCall* call : tool_calls_of(reply.message))
+    for (const ToolCall* call : tool_calls_of(reply.message)) {
       require(!call->id.empty() && from_raw(call->arguments).is_object());
+    }
     parse_json(dump_json(to_json(*make_message(reply.message))));
   }
 }

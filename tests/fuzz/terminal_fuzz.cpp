@@ -17,6 +17,7 @@ FUZZ(input) {
   View view = editor.view(width, 5);
   require(view.caret && view.caret->row < view.height());
   view.add(render_markdown(input, width));
-  for (const Line& line : view.lines)
+  for (const Line& line : view.lines) {
     require(is_valid_utf8(line.text()) && line.text().find_first_of("\x1b\r\n\a") == std::string::npos);
+  }
 }

@@ -63,7 +63,10 @@ Line Activity::label(Instant now) const {
     const Millis left = std::chrono::ceil<std::chrono::seconds>(std::max(*retry_at_, now) - now);
     line.add(fmt::format(" Retry {} in {}", attempt_, short_duration(left)), {Ink::Warning});
   } else {
-    line.add(' ' + (is_compacting_ ? "Compacting" : is_running_ ? step_ : errand_)).add(' ' + short_duration(elapsed), kMuted);
+    line.add(' ' + (is_compacting_ ? "Compacting"
+                    : is_running_  ? step_
+                                   : errand_))
+        .add(' ' + short_duration(elapsed), kMuted);
   }
   return line.add(" · Esc stops", kMuted);
 }

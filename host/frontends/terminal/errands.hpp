@@ -17,7 +17,7 @@ namespace piso::terminal {
 class Errands {
  public:
   struct Errand {
-    std::string label;  ///< For the spinner.
+    std::string label;                                ///< For the spinner.
     std::function<void(const std::stop_token&)> run;  ///< What it throws is shown.
     std::string typed{};                              ///< The text that it came from, if any.
   };

@@ -35,7 +35,9 @@ Line context_gauge(const ContextUsage& context) {
   const std::string window = '/' + short_count(context.context_window);
   if (!context.tokens) return Line('?' + window, kMuted);
   const double percent = 100.0 * static_cast<double>(*context.tokens) / static_cast<double>(context.context_window);
-  return Line(fmt::format("{:.1f}%{}", percent, window), {percent > 90 ? Ink::Error : percent > 70 ? Ink::Warning : Ink::Muted});
+  return Line(fmt::format("{:.1f}%{}", percent, window), {percent > 90   ? Ink::Error
+                                                          : percent > 70 ? Ink::Warning
+                                                                         : Ink::Muted});
 }
 
 }  // namespace
@@ -44,7 +46,8 @@ SessionFacts SessionFacts::at_start(Runtime& runtime) {
   const Path& cwd = runtime.workspace().cwd;
   SessionFacts facts{.folder = short_path(cwd), .branch = git_branch(cwd), .model = "no model"};
   if (const std::optional<ModelInfo> model = runtime.models().current()) {
-    facts.model = model->reasoning ? fmt::format("{} · {}", model->id, name_of(runtime.models().thinking())) : model->id;
+    facts.model =
+        model->reasoning ? fmt::format("{} · {}", model->id, name_of(runtime.models().thinking())) : model->id;
     facts.context = {0, model->context_window};
   }
   return facts;
@@ -65,7 +68,8 @@ Lines footer_rows(const SessionFacts& facts, const std::map<std::string, std::st
 
   Line spend = context_gauge(facts.context);
   const Usage& usage = facts.usage;
-  const std::string tokens = usage.total() > 0 ? fmt::format(" ↑{} ↓{}", short_count(usage.prompt()), short_count(usage.output)) : "";
+  const std::string tokens =
+      usage.total() > 0 ? fmt::format(" ↑{} ↓{}", short_count(usage.prompt()), short_count(usage.output)) : "";
   const std::string cost = usage.cost.total() > 0 ? fmt::format(" ${:.3f}", usage.cost.total()) : "";
   // The model's name matters more than the counts.
   const int room = width - std::min(display_width(facts.model), width / 2) - 2;
@@ -73,7 +77,8 @@ Lines footer_rows(const SessionFacts& facts, const std::map<std::string, std::st
     if (spend.width() + display_width(part) <= room) spend.add(part, kMuted);
   }
 
-  Lines rows{spread(clip_start(place, width), Line(facts.name, kMuted), width), spread(spend, Line(facts.model, kMuted), width)};
+  Lines rows{spread(clip_start(place, width), Line(facts.name, kMuted), width),
+             spread(spend, Line(facts.model, kMuted), width)};
   std::vector<std::string> texts;
   texts.reserve(statuses.size());
   for (const auto& [key, text] : statuses) texts.push_back(text);

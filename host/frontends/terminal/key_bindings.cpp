@@ -30,7 +30,8 @@ void KeyBindings::press(const KeyPress& key) {
 
 bool KeyBindings::press_global(const std::string& key) {
   const auto run = [&](const char* command) {
-    errands_.add({command, [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {command}, stop); }});
+    errands_.add(
+        {command, [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {command}, stop); }});
   };
   if (key == "enter" || key == "alt+enter") {
     submit(scene_.composer.take(), key == "enter" ? Delivery::Steer : Delivery::FollowUp);
@@ -68,7 +69,9 @@ bool KeyBindings::press_global(const std::string& key) {
 void KeyBindings::press_shortcut(const std::string& key) {
   for (const Shortcut& shortcut : runtime_.extensions().shortcuts()) {
     if (normalize_key(shortcut.key) != key) continue;
-    return errands_.add({key, [this, shortcut](const std::stop_token& stop) { runtime_.extensions().run_shortcut(shortcut.key, stop); }});
+    return errands_.add({key, [this, shortcut](const std::stop_token& stop) {
+                           runtime_.extensions().run_shortcut(shortcut.key, stop);
+                         }});
   }
 }
 
@@ -118,7 +121,8 @@ void KeyBindings::take_queue_back() {
 }
 
 void KeyBindings::edit_draft_outside() try {
-  scene_.console.lend([&] { scene_.composer.set_text(edit_outside(scene_.composer.text(), runtime_.settings()->external_editor)); });
+  scene_.console.lend(
+      [&] { scene_.composer.set_text(edit_outside(scene_.composer.text(), runtime_.settings()->external_editor)); });
 } catch (const Error& error) {
   scene_.notify(error.what(), Severity::Error);
 }

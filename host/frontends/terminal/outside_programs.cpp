@@ -19,14 +19,17 @@ Path save_temporary(std::string_view content, std::string_view extension) {
 }  // namespace
 
 std::string edit_outside(const std::string& text, std::string editor) {
-  for (const std::string& fallback : {environment_variable("VISUAL"), environment_variable("EDITOR"), std::string("vi")}) {
+  for (const std::string& fallback :
+       {environment_variable("VISUAL"), environment_variable("EDITOR"), std::string("vi")}) {
     if (editor.empty()) editor = fallback;
   }
   const Path file = save_temporary(text, "md");
   const ScopeExit remove_file([&] { unlink(file.c_str()); });
   Child child({.argv = {"sh", "-c", editor + " \"$1\"", "sh", file}, .new_session = false},
               {{STDIN_FILENO, STDIN_FILENO}, {STDOUT_FILENO, STDOUT_FILENO}, {STDERR_FILENO, STDERR_FILENO}});
-  if (const int code = child.wait(); code != 0) throw Error("{} exited with code {}; the draft is unchanged", editor, code);
+  if (const int code = child.wait(); code != 0) {
+    throw Error("{} exited with code {}; the draft is unchanged", editor, code);
+  }
   std::string edited = read_file(file, 32 << 20);
   if (edited.ends_with('\n')) edited.pop_back();
   return edited;

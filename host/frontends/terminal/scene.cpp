@@ -10,7 +10,9 @@ namespace {
 Lines queue_rows(const Scene& scene, int width) {
   Lines rows;
   const auto add = [&](std::string_view kind, const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) rows.push_back(clip(Line(kind, kAccent).add(one_line(text, 500), kMuted), width));
+    for (const std::string& text : texts) {
+      rows.push_back(clip(Line(kind, kAccent).add(one_line(text, 500), kMuted), width));
+    }
   };
   add("steer: ", scene.queued.steering);
   add("follow-up: ", scene.queued.follow_up);

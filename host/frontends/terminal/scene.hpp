@@ -30,7 +30,9 @@ struct Scene {
   Scene(Composer::Sources sources, Narrator::Render render)
       : narrator(transcript, std::move(render)), composer(std::move(sources)) {}
 
-  void notify(std::string text, Severity severity = Severity::Info) { transcript.add(notice_item(std::move(text), severity)); }
+  void notify(std::string text, Severity severity = Severity::Info) {
+    transcript.add(notice_item(std::move(text), severity));
+  }
   void draw();
 
   Console console;

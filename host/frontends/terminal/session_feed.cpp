@@ -23,7 +23,8 @@ Mailbox::Letter letter_for(const Event& event) {
   const StreamDelta& delta = update->delta;
   return [tell, delta, text = std::string(delta.phase == StreamDelta::Phase::Delta ? delta.text : ""),
           call = ToolCall{.name = delta.call != nullptr ? delta.call->name : ""}](Scene& scene) {
-    tell(scene, event::MessageUpdate{{delta.kind, delta.phase, delta.content_index, text, call.name.empty() ? nullptr : &call}});
+    tell(scene, event::MessageUpdate{
+                    {delta.kind, delta.phase, delta.content_index, text, call.name.empty() ? nullptr : &call}});
   };
 }
 
@@ -45,10 +46,11 @@ void SessionFeed::observe(const Event& event) {
   if (const auto* settled = std::get_if<event::AgentSettled>(&event); settled != nullptr && settled->aborted) {
     const RunOutcome outcome = runtime_.last_outcome();
     const bool was_stopped_for_cause = outcome.status == RunOutcome::Status::Failed;
-    ui_.notify(was_stopped_for_cause ? outcome.error : "Stopped.", was_stopped_for_cause ? Severity::Error : Severity::Info);
+    ui_.notify(was_stopped_for_cause ? outcome.error : "Stopped.",
+               was_stopped_for_cause ? Severity::Error : Severity::Info);
   }
-  if (is_any<event::MessageEnd, event::AgentSettled, event::CompactionEnd, event::ModelChanged, event::ThinkingLevelChanged,
-             event::SessionInfoChanged>(event)) {
+  if (is_any<event::MessageEnd, event::AgentSettled, event::CompactionEnd, event::ModelChanged,
+             event::ThinkingLevelChanged, event::SessionInfoChanged>(event)) {
     refresh_facts();
   }
 }

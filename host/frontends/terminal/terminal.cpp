@@ -61,7 +61,8 @@ class InteractiveSession {
                   }});
     for (Prompt& prompt : options.prompts) {
       prompt.delivery = Delivery::FollowUp;
-      errands_.add({"Working", [this, prompt](const std::stop_token& stop) { run_typed(runtime_, ui_, prompt, stop); }, prompt.text});
+      errands_.add({"Working", [this, prompt](const std::stop_token& stop) { run_typed(runtime_, ui_, prompt, stop); },
+                    prompt.text});
     }
   }
 
@@ -106,7 +107,8 @@ class InteractiveSession {
                     runtime_.shutdown(stop_);
                     const auto session = runtime_.session();
                     if (session->file().empty() || !fs::exists(session->file())) return;
-                    const bool is_stored = session->file().parent_path() == runtime_.session_store().folder_for(runtime_.workspace().cwd);
+                    const bool is_stored =
+                        session->file().parent_path() == runtime_.session_store().folder_for(runtime_.workspace().cwd);
                     if (is_stored) ui_.notify("To go on: piso --session " + session->header().id, Severity::Info);
                   }});
   }

@@ -28,7 +28,9 @@ std::stop_source TerminalUi::open(const std::shared_ptr<Dialog>& dialog) {
 }
 
 void TerminalUi::close(const std::shared_ptr<Dialog>& dialog) {
-  post([dialog](Scene& scene) { std::erase_if(scene.dialogs, [&](const OpenDialog& open) { return open.dialog == dialog; }); });
+  post([dialog](Scene& scene) {
+    std::erase_if(scene.dialogs, [&](const OpenDialog& open) { return open.dialog == dialog; });
+  });
 }
 
 bool TerminalUi::run(const std::shared_ptr<Dialog>& dialog, const std::stop_token& stop) {
@@ -53,7 +55,8 @@ void TerminalUi::notify(const std::string& message, Severity severity) {
   post([message, severity](Scene& scene) { scene.notify(message, severity); });
 }
 
-std::optional<std::string> TerminalUi::select(const std::string& title, const std::vector<std::string>& options, const std::stop_token& stop) {
+std::optional<std::string> TerminalUi::select(const std::string& title, const std::vector<std::string>& options,
+                                              const std::stop_token& stop) {
   Choices choices{.title = title};
   for (const std::string& option : options) choices.items.push_back({option});
   const std::optional<Choice> choice = pick(std::move(choices), stop);
@@ -64,11 +67,13 @@ bool TerminalUi::confirm(const std::string& title, const std::string& message, c
   return select(message.empty() ? title : title + '\n' + message, {"Yes", "No"}, stop) == "Yes";
 }
 
-std::optional<std::string> TerminalUi::input(const std::string& title, const std::string& placeholder, const std::stop_token& stop) {
+std::optional<std::string> TerminalUi::input(const std::string& title, const std::string& placeholder,
+                                             const std::stop_token& stop) {
   return ask({.title = title, .placeholder = placeholder}, stop);
 }
 
-std::optional<std::string> TerminalUi::edit(const std::string& title, const std::string& prefill, const std::stop_token& stop) {
+std::optional<std::string> TerminalUi::edit(const std::string& title, const std::string& prefill,
+                                            const std::stop_token& stop) {
   return ask({.title = title, .prefill = prefill}, stop);
 }
 

@@ -23,10 +23,13 @@ class TerminalUi final : public Ui {
 
   bool is_interactive() const override { return true; }
   void notify(const std::string& message, Severity severity) override;
-  std::optional<std::string> select(const std::string& title, const std::vector<std::string>& options, const std::stop_token& stop) override;
+  std::optional<std::string> select(const std::string& title, const std::vector<std::string>& options,
+                                    const std::stop_token& stop) override;
   bool confirm(const std::string& title, const std::string& message, const std::stop_token& stop) override;
-  std::optional<std::string> input(const std::string& title, const std::string& placeholder, const std::stop_token& stop) override;
-  std::optional<std::string> edit(const std::string& title, const std::string& prefill, const std::stop_token& stop) override;
+  std::optional<std::string> input(const std::string& title, const std::string& placeholder,
+                                   const std::stop_token& stop) override;
+  std::optional<std::string> edit(const std::string& title, const std::string& prefill,
+                                  const std::stop_token& stop) override;
   bool show(Component& component, const std::stop_token& stop) override;
   void set_status(const std::string& key, const std::string& text) override;
   void set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) override;

@@ -30,13 +30,15 @@ bool ask_for_trust(const AgentDir& agent_dir, const Path& cwd, const std::stop_t
     bool trusts;
     Path saved_for;
   };
-  const std::vector<Answer> answers{{"Trust it", true, cwd},
-                                    {"Trust all in " + terminal::short_path(cwd.parent_path()), true, cwd.parent_path()},
-                                    {"Trust it this time", true, {}},
-                                    {"Do not trust it", false, cwd},
-                                    {"Do not trust it this time", false, {}}};
-  terminal::Choices choices{.title = fmt::format("Trust {}?\nThis project has settings, skills or plugins of its own, which can run code.",
-                                                 terminal::short_path(cwd))};
+  const std::vector<Answer> answers{
+      {"Trust it", true, cwd},
+      {"Trust all in " + terminal::short_path(cwd.parent_path()), true, cwd.parent_path()},
+      {"Trust it this time", true, {}},
+      {"Do not trust it", false, cwd},
+      {"Do not trust it this time", false, {}}};
+  terminal::Choices choices{
+      .title = fmt::format("Trust {}?\nThis project has settings, skills or plugins of its own, which can run code.",
+                           terminal::short_path(cwd))};
   for (const Answer& answer : answers) choices.items.push_back({answer.label});
   terminal::Picker picker(std::move(choices));
   run_alone(picker, stop);

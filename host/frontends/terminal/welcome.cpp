@@ -13,7 +13,8 @@ void list_loaded(const CommandCall& call) {
   const auto resources = call.runtime.resources();
   std::vector<std::string> parts;
   for (const ContextFile& file : resources->context_files) {
-    parts.push_back(file.path.parent_path() == call.runtime.workspace().cwd ? file.path.filename().string() : short_path(file.path));
+    parts.push_back(file.path.parent_path() == call.runtime.workspace().cwd ? file.path.filename().string()
+                                                                            : short_path(file.path));
   }
   if (!resources->skills.empty()) parts.push_back(plural(resources->skills.size(), "skill"));
   if (!resources->templates.empty()) parts.push_back(plural(resources->templates.size(), "template"));
@@ -41,7 +42,8 @@ void name_pi_only_resources(const CommandCall& call) {
 ItemPtr banner_item() {
   return drawn_item([](Look look) {
     Line line("piso ", {.ink = Ink::Accent, .bold = true});
-    return Lines{line.add(dotted({std::string(version()), "/help", "@ files", "! shell", "Ctrl+D quits"}, kMuted, look.width - line.width()))};
+    return Lines{line.add(dotted({std::string(version()), "/help", "@ files", "! shell", "Ctrl+D quits"}, kMuted,
+                                 look.width - line.width()))};
   });
 }
 
@@ -50,7 +52,9 @@ void finish_welcome(const CommandCall& call, bool is_quiet) {
   name_pi_only_resources(call);
   ModelSelection& models = call.runtime.models();
   const std::optional<ModelInfo> model = models.current();
-  if (!model && models.registry().available().empty() && call.runtime.settings()->default_model.empty()) return offer_models(call);
+  if (!model && models.registry().available().empty() && call.runtime.settings()->default_model.empty()) {
+    return offer_models(call);
+  }
   // These two throw what is wrong.
   if (!model) models.required();
   if (model && !models.registry().has_credentials(*model)) models.connection();

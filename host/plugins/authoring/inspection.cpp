@@ -44,7 +44,8 @@ std::string describe_plugin(Runtime& runtime, const Path& file, const std::stop_
   if (const auto failures = loader.load(stop); !failures.empty()) throw Error("{}", failures.front());
 
   const plugins::PluginPtr plugin = hub.registry.active().front();
-  std::string report = fmt::format("{} {}\n{}\n\n", plugin->name(), plugin->manifest().version, plugin->manifest().description);
+  std::string report =
+      fmt::format("{} {}\n{}\n\n", plugin->name(), plugin->manifest().version, plugin->manifest().description);
   for (const plugins::RegistrationPtr& entry : hub.registry.of(*plugin)) {
     report += fmt::format("  {:15} {}{}{}\n", name_of(entry->kind), entry->name, entry->text.empty() ? "" : ": ",
                           one_line(entry->text, 100));

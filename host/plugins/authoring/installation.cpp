@@ -1,4 +1,5 @@
-// An installed plugin is a copy of its shared object in an `extensions` folder. A file there records where each came from.
+// An installed plugin is a copy of its shared object in an `extensions` folder. A file there records where each came
+// from.
 #include <thread>
 
 #include "base/json.hpp"
@@ -32,7 +33,8 @@ struct GitSource {
     const std::size_t path = text.find_first_of(scheme == std::string_view::npos ? ":/" : "/",
                                                 scheme == std::string_view::npos ? 0 : scheme + 3);
     const std::size_t at = text.find('@', path == std::string_view::npos ? 0 : path);
-    GitSource source{std::string(text.substr(0, at)), std::string(at == std::string_view::npos ? "" : text.substr(at + 1))};
+    GitSource source{std::string(text.substr(0, at)),
+                     std::string(at == std::string_view::npos ? "" : text.substr(at + 1))};
     if (source.url.empty() || source.ref.starts_with('-')) throw Error("git:{} is not git:URL[@REF]", text);
     return source;
   }
@@ -53,7 +55,8 @@ class PluginBuilder {
       : runtime_(runtime), stop_(std::move(stop)), scratch_(runtime.workspace().agent_dir.cache_dir()) {}
 
   PluginImages build(const std::string& origin) const {
-    const Path path = origin.starts_with(kGitPrefix) ? clone(GitSource::parse(origin.substr(kGitPrefix.size()))) : Path(origin);
+    const Path path =
+        origin.starts_with(kGitPrefix) ? clone(GitSource::parse(origin.substr(kGitPrefix.size()))) : Path(origin);
     if (!fs::exists(path)) throw Error("{} does not exist", path.string());
     if (!fs::is_directory(path)) return from_file(path);
     if (fs::exists(path / "CMakeLists.txt")) return from_cmake(path);
@@ -68,14 +71,20 @@ class PluginBuilder {
   Path clone(const GitSource& source) const {
     Path folder = scratch_ / "source" / source.repository_name();
     const Environment no_questions{{"GIT_TERMINAL_PROMPT", "0"}};
-    plugins::run_build_tool({.argv = {"git", "clone", "--quiet", "--", source.url, folder}, .cwd = runtime_.workspace().cwd, .environment = no_questions}, stop_);
-    if (!source.ref.empty()) plugins::run_build_tool({.argv = {"git", "checkout", "--quiet", source.ref, "--"}, .cwd = folder}, stop_);
+    plugins::run_build_tool({.argv = {"git", "clone", "--quiet", "--", source.url, folder},
+                             .cwd = runtime_.workspace().cwd,
+                             .environment = no_questions},
+                            stop_);
+    if (!source.ref.empty()) {
+      plugins::run_build_tool({.argv = {"git", "checkout", "--quiet", source.ref, "--"}, .cwd = folder}, stop_);
+    }
     return folder;
   }
 
   PluginImages from_file(const Path& file) const {
     try {
-      std::string image = read_file(plugins::is_source_file(file) ? plugins::compile_cached(runtime_, file, stop_) : file, kMaxPluginBytes);
+      std::string image = read_file(
+          plugins::is_source_file(file) ? plugins::compile_cached(runtime_, file, stop_) : file, kMaxPluginBytes);
       plugins::check_plugin_image(image);
       return {{file.stem(), std::move(image)}};
     } catch (const Error& error) {
@@ -85,8 +94,8 @@ class PluginBuilder {
 
   PluginImages from_cmake(const Path& folder) const {
     const Path output = scratch_ / "build";
-    plugins::run_build_tool({.argv = {"cmake", "-S", folder, "-B", output, "-DCMAKE_BUILD_TYPE=Release", "-DBUILD_TESTING=OFF",
-                                      "-Dpiso_DIR=" + runtime_.tree().cmake_dir().string()}},
+    plugins::run_build_tool({.argv = {"cmake", "-S", folder, "-B", output, "-DCMAKE_BUILD_TYPE=Release",
+                                      "-DBUILD_TESTING=OFF", "-Dpiso_DIR=" + runtime_.tree().cmake_dir().string()}},
                             stop_);
     const std::string jobs = std::to_string(std::max(std::thread::hardware_concurrency(), 1U));
     plugins::run_build_tool({.argv = {"cmake", "--build", output, "--parallel", jobs}}, stop_);
@@ -111,7 +120,8 @@ class PluginBuilder {
   plugins::ScratchFolder scratch_;
 };
 
-std::string install_into(const Runtime& runtime, const Path& folder, const std::string& origin, const std::stop_token& stop) {
+std::string install_into(const Runtime& runtime, const Path& folder, const std::string& origin,
+                         const std::stop_token& stop) {
   std::string report;
   for (const auto& built : PluginBuilder(runtime, stop).build(origin)) {
     const std::string& name = built.first;
@@ -130,7 +140,7 @@ std::string install_plugin(const Runtime& runtime, const std::string& source, bo
   if (source.starts_with("npm:")) throw Error("{} is a package for pi; piso installs C and C++ plugins", source);
   // `git://host` is a URL as it stands.
   const bool is_url = contains(source, "://") && (source.starts_with("git://") || !source.starts_with(kGitPrefix));
-  const std::string origin = is_url ? std::string(kGitPrefix) + source
+  const std::string origin = is_url                           ? std::string(kGitPrefix) + source
                              : source.starts_with(kGitPrefix) ? source
                                                               : resolve_path(source, workspace.cwd).string();
   const std::string report = install_into(runtime, plugins::extensions_folder(workspace, local), origin, stop);
@@ -144,7 +154,9 @@ std::string remove_plugin(const Runtime& runtime, const std::string& name, bool 
   if (contains(name, "/") || !fs::remove(file)) {
     throw Error("there is no {}.so in {}; `piso plugin disable {}` turns off any plugin", name, folder.string(), name);
   }
-  if (fs::exists(origins_file(folder))) update_json_file(origins_file(folder), [&](Json& origins) { origins.erase(name); });
+  if (fs::exists(origins_file(folder))) {
+    update_json_file(origins_file(folder), [&](Json& origins) { origins.erase(name); });
+  }
   return fmt::format("Removed {}\n", file.string());
 }
 

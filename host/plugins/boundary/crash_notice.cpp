@@ -27,7 +27,9 @@ void name_crashing_plugins() {
   for (const int signal : {SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL}) {
     // A handler that is there already, such as a sanitizer's or the terminal's, has more important work to do.
     struct sigaction current{};
-    if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) std::signal(signal, on_fatal_signal);
+    if (sigaction(signal, nullptr, &current) == 0 && current.sa_handler == SIG_DFL) {
+      std::signal(signal, on_fatal_signal);
+    }
   }
 }
 

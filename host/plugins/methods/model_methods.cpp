@@ -113,8 +113,9 @@ SubAgentSpec sub_agent_spec(const Call& call) {
                     .token_budget = integer_field(json, "tokenBudget"),
                     .session_file = call.path("sessionFile"),
                     .count_cost = bool_field(json, "countCost", true)};
-  for (const Json& tool : call["tools"])
+  for (const Json& tool : call["tools"]) {
     spec.own_tools.push_back(make_plugin_tool(call.plugin.shared_from_this(), tool));
+  }
   return spec;
 }
 

@@ -125,7 +125,9 @@ Answer read_any_session(const Call& call) {
   const Path file = resolve_path(call.required("file"), call.runtime.workspace().cwd);
   const SessionSlice slice = read_session(file, amount("position", 0), amount("maxBytes", 1 << 20));
   std::vector<std::string> items;
-  for (const auto& [entry, end] : slice.items) items.push_back(fmt::format(R"({{"end":{},"entry":{}}})", end, entry.text));
+  for (const auto& [entry, end] : slice.items) {
+    items.push_back(fmt::format(R"({{"end":{},"entry":{}}})", end, entry.text));
+  }
   return RawJson{fmt::format(R"({{"header":{},"next":{},"atEnd":{},"items":[{}]}})", dump_json(to_json(slice.header)),
                              slice.next, slice.at_end, join(items, ","))};
 }

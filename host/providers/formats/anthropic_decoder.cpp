@@ -68,8 +68,9 @@ class AnthropicDecoder final : public Decoder {
     const auto found = slots_.find(index);
     if (found == slots_.end()) return;
     const Slot& slot = found->second;
-    for (const std::string_view key : {"text", "thinking", "partial_json"})
+    for (const std::string_view key : {"text", "thinking", "partial_json"}) {
       reply_.append(slot.block, delta[key].text());
+    }
     if (!slot.is_thinking) return;
     for (const std::string_view key : {"signature", "data"}) {
       reply_.account_for(delta[key].text().size());

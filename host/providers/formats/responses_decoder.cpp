@@ -132,8 +132,9 @@ class ResponsesDecoder final : public Decoder {
     reply_.set_response_id(response["id"].text());
     read_usage(response["usage"]);
     if (response["error"].is_object()) throw failure_from_event(response["error"].raw());
-    if (status == "failed" || status == "cancelled")
+    if (status == "failed" || status == "cancelled") {
       throw ProviderFailure(Remedy::Retry, fmt::format("the response {}", status));
+    }
 
     const bool streamed = !items_.empty();
     std::int64_t position = 0;
@@ -145,8 +146,9 @@ class ResponsesDecoder final : public Decoder {
     });
 
     const std::string_view reason = response["incomplete_details"]["reason"].text();
-    if (reason == "content_filter")
+    if (reason == "content_filter") {
       throw ProviderFailure(Remedy::None, "the server's content filter stopped the reply");
+    }
     ending_ = status == "incomplete" ? Ending::OutputLimit : Ending::Complete;
   }
 

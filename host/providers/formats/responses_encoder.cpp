@@ -38,8 +38,9 @@ Json function_call(const AnsweredCall& answered, bool with_ids) {
             {"call_id", answered.id},
             {"name", answered.name},
             {"arguments", answered.call->arguments.text}};
-  if (const auto ids = split(answered.call->id, '|'); with_ids && ids.size() == 2 && ids[1].starts_with("fc"))
+  if (const auto ids = split(answered.call->id, '|'); with_ids && ids.size() == 2 && ids[1].starts_with("fc")) {
     item["id"] = ids[1];
+  }
   return item;
 }
 
@@ -104,8 +105,9 @@ class ResponsesFormat final : public WireFormat {
                                {"strict", false}});
     }
     body["input"] = Json::array();
-    if (!trim(request.system_prompt).empty())
+    if (!trim(request.system_prompt).empty()) {
       body["input"].push_back({{"role", system_role_}, {"content", request.system_prompt}});
+    }
     return body;
   }
 
@@ -121,8 +123,9 @@ class ResponsesFormat final : public WireFormat {
     constexpr std::int64_t kLeastLimit = 16;
     Json settings{{"stream", true}, {"store", false}};
     if (sends_limit_) settings["max_output_tokens"] = std::max(max_tokens, kLeastLimit);
-    if (sends_cache_key_ && !request.session_id.empty())
+    if (sends_cache_key_ && !request.session_id.empty()) {
       settings["prompt_cache_key"] = utf8_head(request.session_id, 64);
+    }
     if (model_.reasoning) settings["include"] = Json::array({"reasoning.encrypted_content"});
     if (const auto effort = effort_of(model_, request); effort && sends_effort_) {
       settings["reasoning"]["effort"] = *effort;

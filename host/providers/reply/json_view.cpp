@@ -35,8 +35,9 @@ std::string JsonView::raw() const { return *this ? simdjson::minify(*element_) :
 JsonView ChunkParser::parse(std::string_view text) {
   simdjson::dom::element root;
   if (parser_.parse(text.data(), text.size()).get(root) == simdjson::SUCCESS) return JsonView(root);
-  if (const std::string mended = mend(text); parser_.parse(mended).get(root) == simdjson::SUCCESS)
+  if (const std::string mended = mend(text); parser_.parse(mended).get(root) == simdjson::SUCCESS) {
     return JsonView(root);
+  }
   throw ProviderFailure(Remedy::Retry, "a part of the reply is not JSON: " + one_line(text, 200));
 }
 

@@ -94,8 +94,9 @@ void Transcript::rewind_for(const Messages& messages) {
   while (turns_.size() > 1 && !holds(turns_.back())) turns_.pop_back();
   messages_.resize(turns_.back().messages);
   bytes_.resize(turns_.back().bytes);
-  if (turns_.size() < before)
+  if (turns_.size() < before) {
     std::erase_if(turn_of_call_, [this](const auto& call) { return call.second >= turns_.size(); });
+  }
 }
 
 void Transcript::append_turn(std::span<const MessagePtr> messages) {

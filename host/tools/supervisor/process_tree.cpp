@@ -49,8 +49,9 @@ std::multimap<pid_t, Process> processes_by_parent() {
   if (folder == nullptr) return processes;
   while (const dirent* entry = readdir(folder)) {
     const pid_t pid = std::atoi(entry->d_name);
-    if (const auto process = pid > 0 ? describe_process(pid) : std::nullopt)
+    if (const auto process = pid > 0 ? describe_process(pid) : std::nullopt) {
       processes.emplace(process->parent, *process);
+    }
   }
   closedir(folder);
   return processes;

@@ -24,30 +24,37 @@ Trigger parse_trigger(const std::string& name, const std::string& place) {
 std::int64_t parse_steps(std::string_view text, const std::string& place) {
   std::int64_t steps = 0;
   const char* const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, steps).ptr != end || steps < 1) fail("{} must be a whole number above 0, not {}", place, text);
+  if (std::from_chars(text.data(), end, steps).ptr != end || steps < 1) {
+    fail("{} must be a whole number above 0, not {}", place, text);
+  }
   return steps;
 }
 
 }  // namespace
 
-Agent::Agent(const Path& agent_dir, std::string id) : id_(std::move(id)), folder_(agent_dir / "sleeptime/agents" / id_) {
+Agent::Agent(const Path& agent_dir, std::string id)
+    : id_(std::move(id)), folder_(agent_dir / "sleeptime/agents" / id_) {
   const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   if (id_.empty() || id_.size() > 100 || !std::ranges::all_of(id_, is_allowed)) {
     fail("\"{}\" cannot name an agent: use up to 100 letters, digits, - and _", id_);
   }
 }
 
-Agent Agent::of_flag(const Host& host) { return {host.info().agent_dir, host.commands().flag("agent").value_or(kDefaultAgent)}; }
+Agent Agent::of_flag(const Host& host) {
+  return {host.info().agent_dir, host.commands().flag("agent").value_or(kDefaultAgent)};
+}
 
 const char* name_of(Trigger trigger) { return kTriggerNames.at(static_cast<std::size_t>(trigger)); }
 
 std::optional<Trigger> find_trigger(std::string_view name) {
   const auto* found = std::ranges::find(kTriggerNames, name);
-  return found == kTriggerNames.end() ? std::nullopt : std::optional(static_cast<Trigger>(found - kTriggerNames.begin()));
+  return found == kTriggerNames.end() ? std::nullopt
+                                      : std::optional(static_cast<Trigger>(found - kTriggerNames.begin()));
 }
 
 Settings Settings::read(const Host& host) {
-  const piso::sdk::Config config = host.config("sleeptime-reflection", Json::parse(kDefaultSettings), Json::parse(kSettingsSchema));
+  const piso::sdk::Config config =
+      host.config("sleeptime-reflection", Json::parse(kDefaultSettings), Json::parse(kSettingsSchema));
   return {.trigger = parse_trigger(config["trigger"].string(), "trigger"),
           .step_count = config["stepCount"].integer(),
           .daily_tokens = config["dailyTokens"].integer(),
@@ -63,8 +70,12 @@ Settings Settings::of_agent(const Host& host, const Agent& agent) const {
   const std::string file = agent / "agent.json";
   const Json own = host.read_json_file(file)["reflection"];
   Settings settings = *this;
-  if (!own["trigger"].is_null()) settings.trigger = parse_trigger(own["trigger"].string(), file + ": reflection.trigger");
-  if (!own["stepCount"].is_null()) settings.step_count = parse_steps(own["stepCount"].text(), file + ": reflection.stepCount");
+  if (!own["trigger"].is_null()) {
+    settings.trigger = parse_trigger(own["trigger"].string(), file + ": reflection.trigger");
+  }
+  if (!own["stepCount"].is_null()) {
+    settings.step_count = parse_steps(own["stepCount"].text(), file + ": reflection.stepCount");
+  }
   return settings;
 }
 
@@ -79,13 +90,17 @@ Json Settings::json() const {
           {"timeoutSeconds", std::chrono::duration<double>(timeout).count()}};
 }
 
-void save_trigger(const Host& host, const Agent& agent, const Settings& shared, const std::optional<std::string>& trigger,
-                  const std::optional<std::string>& steps) {
+void save_trigger(const Host& host, const Agent& agent, const Settings& shared,
+                  const std::optional<std::string>& trigger, const std::optional<std::string>& steps) {
   const Path file = agent / "agent.json";
   const Json record = host.read_json_file(file.string());
   Json own = record["reflection"];
-  if (trigger || own["trigger"].is_null()) own = own.with("trigger", name_of(trigger ? parse_trigger(*trigger, "the trigger") : shared.trigger));
-  if (steps || own["stepCount"].is_null()) own = own.with("stepCount", steps ? parse_steps(*steps, "the number of steps") : shared.step_count);
+  if (trigger || own["trigger"].is_null()) {
+    own = own.with("trigger", name_of(trigger ? parse_trigger(*trigger, "the trigger") : shared.trigger));
+  }
+  if (steps || own["stepCount"].is_null()) {
+    own = own.with("stepCount", steps ? parse_steps(*steps, "the number of steps") : shared.step_count);
+  }
   write_record(file, record.with("reflection", own));
 }
 

@@ -61,7 +61,7 @@ struct Settings {
 };
 
 /// Each is text as the user typed it; what is not given stays. Throws on a bad value.
-void save_trigger(const Host& host, const Agent& agent, const Settings& shared, const std::optional<std::string>& trigger,
-                  const std::optional<std::string>& steps);
+void save_trigger(const Host& host, const Agent& agent, const Settings& shared,
+                  const std::optional<std::string>& trigger, const std::optional<std::string>& steps);
 
 }  // namespace sleeptime

@@ -11,7 +11,9 @@ namespace {
 
 constexpr std::size_t kMaxToolCharacters = 1000;
 
-std::uint64_t position_in(const Json& json) { return static_cast<std::uint64_t>(std::max<std::int64_t>(json.integer(), 0)); }
+std::uint64_t position_in(const Json& json) {
+  return static_cast<std::uint64_t>(std::max<std::int64_t>(json.integer(), 0));
+}
 
 Strings names_in(const Path& folder) {
   Strings names;
@@ -30,7 +32,9 @@ std::optional<Utterance> utterance_in(const Json& entry) {
   if (entry["type"] != "message") return std::nullopt;
   const Json message = entry["message"];
   const std::string role = message["role"].string();
-  Utterance said{.id = one_line(replace_all(entry["id"].string(), " ", "_"), 100), .role = role, .time_ms = message["timestamp"].integer()};
+  Utterance said{.id = one_line(replace_all(entry["id"].string(), " ", "_"), 100),
+                 .role = role,
+                 .time_ms = message["timestamp"].integer()};
   const std::string text = redact_secrets(piso::sdk::text_of(message["content"]));
   if (role == "user" && message["plugin"].is_null()) {
     said.text = text;
@@ -80,7 +84,9 @@ Conversation Conversations::for_session(const std::string& session_id, const Pat
 
 void Conversations::save(const Conversation& conversation) const {
   std::vector<Json> projects;
-  for (const auto& [position, project] : conversation.projects) projects.push_back({{"from", position}, {"project", project}});
+  for (const auto& [position, project] : conversation.projects) {
+    projects.push_back({{"from", position}, {"project", project}});
+  }
   write_record(folder(conversation.key) / "conversation.json", {{"sessionId", conversation.session_id},
                                                                 {"file", conversation.file.native()},
                                                                 {"start", conversation.start},
@@ -91,8 +97,11 @@ void Conversations::save(const Conversation& conversation) const {
 std::optional<Conversation> Conversations::find(const std::string& key) const {
   const Json json = read_record(folder(key) / "conversation.json");
   if (!json["file"].is_string()) return std::nullopt;
-  Conversation conversation{key, json["sessionId"].string(), json["file"].string(), position_in(json["start"]), position_in(json["end"])};
-  for (const Json& span : json["projects"].items()) conversation.projects[position_in(span["from"])] = span["project"].string();
+  Conversation conversation{key, json["sessionId"].string(), json["file"].string(), position_in(json["start"]),
+                            position_in(json["end"])};
+  for (const Json& span : json["projects"].items()) {
+    conversation.projects[position_in(span["from"])] = span["project"].string();
+  }
   return conversation;
 }
 
@@ -100,11 +109,13 @@ Strings Conversations::all_keys() const { return names_in(agent_ / "conversation
 
 Watermark Conversations::watermark(const std::string& key) const {
   const Json state = read_record(state_file(key));
-  return {state["serial"].integer(), position_in(state["position"]), position_in(state["offset"]), state["reflectedThroughMessageId"].string()};
+  return {state["serial"].integer(), position_in(state["position"]), position_in(state["offset"]),
+          state["reflectedThroughMessageId"].string()};
 }
 
 void Conversations::note_start(const std::string& key) const {
-  write_record(state_file(key), read_record(state_file(key)).with("lastReflectionStartedAt", iso_time(now_ms())), Durability::Crash);
+  write_record(state_file(key), read_record(state_file(key)).with("lastReflectionStartedAt", iso_time(now_ms())),
+               Durability::Crash);
 }
 
 void Conversations::note_success(const std::string& key, const Watermark& watermark) const {
@@ -134,7 +145,8 @@ ReadSession session_reader(Host host) {
   };
 }
 
-void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position, const std::function<bool(const Utterance&)>& visit) {
+void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position,
+                        const std::function<bool(const Utterance&)>& visit) {
   for (Utterances slice{.next = position, .at_end = false}; !slice.at_end;) {
     slice = read(file, slice.next, 1 << 20);
     if (!std::ranges::all_of(slice.items, visit)) return;

@@ -77,7 +77,7 @@ class Conversations {
 /// What was said, without what plugins and summaries added.
 struct Utterance {
   std::string id;
-  std::string role;  ///< user, assistant or tool
+  std::string role;      ///< user, assistant or tool
   std::string provider;  ///< Of an assistant's message.
   std::int64_t time_ms = 0;
   std::string text;
@@ -97,7 +97,8 @@ using ReadSession = std::function<Utterances(const Path& file, std::uint64_t pos
 ReadSession session_reader(Host host);
 
 /// Until `visit` returns false.
-void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position, const std::function<bool(const Utterance&)>& visit);
+void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position,
+                        const std::function<bool(const Utterance&)>& visit);
 
 std::uint64_t size_or_zero(const Path& file);
 

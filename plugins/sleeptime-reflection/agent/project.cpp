@@ -23,7 +23,9 @@ std::string origin_url(const Path& git_folder) {
     const std::string_view line = trim(raw);
     const std::size_t equals = line.find('=');
     if (line.starts_with('[')) is_in_origin = line == "[remote \"origin\"]";
-    if (is_in_origin && equals != std::string_view::npos && trim(line.substr(0, equals)) == "url") return std::string(trim(line.substr(equals + 1)));
+    if (is_in_origin && equals != std::string_view::npos && trim(line.substr(0, equals)) == "url") {
+      return std::string(trim(line.substr(equals + 1)));
+    }
   }
   return {};
 }
@@ -52,7 +54,9 @@ std::string project_key(const Path& cwd) {
     if (!fs::exists(root / ".git", unreadable)) continue;
     const Path git_folder = common_git_folder(root);
     const std::string url = origin_url(git_folder);
-    return key_of_place(!url.empty() ? Path(place_of(url)) : git_folder.filename() == ".git" ? git_folder.parent_path() : root);
+    return key_of_place(!url.empty()                      ? Path(place_of(url))
+                        : git_folder.filename() == ".git" ? git_folder.parent_path()
+                                                          : root);
   }
   return key_of_place(cwd);
 }

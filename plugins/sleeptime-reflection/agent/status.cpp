@@ -9,19 +9,18 @@ namespace {
 
 Json status_json(const Status& status) {
   std::vector<Json::Member> steps;
-  for (const auto& [provider, count] : status.steps) steps.push_back({provider, {{"taken", count.taken}, {"reflected", count.reflected}}});
+  for (const auto& [provider, count] : status.steps) {
+    steps.push_back({provider, {{"taken", count.taken}, {"reflected", count.reflected}}});
+  }
   std::vector<Json::Member> compactions;
-  for (const auto& [key, at] : status.compactions) compactions.push_back({key, {{"provider", at.provider}, {"position", at.position}}});
-  return {{"steps", Json::object(steps)},
-          {"compactions", Json::object(compactions)},
-          {"lastResult", status.last_result},
-          {"lastCause", status.last_cause},
-          {"lastRunAt", status.last_run_ms},
-          {"failures", status.failures},
-          {"nextTryAt", status.next_try_ms},
-          {"spendDate", status.spend_date},
-          {"spentTokens", status.spent_tokens},
-          {"syncProblem", status.sync_problem},
+  for (const auto& [key, at] : status.compactions) {
+    compactions.push_back({key, {{"provider", at.provider}, {"position", at.position}}});
+  }
+  return {{"steps", Json::object(steps)},       {"compactions", Json::object(compactions)},
+          {"lastResult", status.last_result},   {"lastCause", status.last_cause},
+          {"lastRunAt", status.last_run_ms},    {"failures", status.failures},
+          {"nextTryAt", status.next_try_ms},    {"spendDate", status.spend_date},
+          {"spentTokens", status.spent_tokens}, {"syncProblem", status.sync_problem},
           {"announced", status.is_announced}};
 }
 
@@ -38,7 +37,9 @@ Status Status::read(const Agent& agent) {
                 .spent_tokens = json["spentTokens"].integer(),
                 .sync_problem = json["syncProblem"].string(),
                 .is_announced = json["announced"].boolean()};
-  for (const auto& [provider, count] : json["steps"].members()) status.steps[provider] = {count["taken"].integer(), count["reflected"].integer()};
+  for (const auto& [provider, count] : json["steps"].members()) {
+    status.steps[provider] = {count["taken"].integer(), count["reflected"].integer()};
+  }
   for (const auto& [key, at] : json["compactions"].members()) {
     status.compactions[key] = {at["provider"].string(), static_cast<std::uint64_t>(at["position"].integer())};
   }

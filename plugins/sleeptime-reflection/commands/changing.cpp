@@ -34,7 +34,8 @@ Commit last_not_undone(const Repository& repository) {
 std::string undo_commit(const MemoryCall& call) {
   MemoryWriter memory(call.agent);
   const Repository& repository = memory.repository();
-  const Commit target = call.words.empty() ? last_not_undone(repository) : named_commit(repository, call.text("the commit"));
+  const Commit target =
+      call.words.empty() ? last_not_undone(repository) : named_commit(repository, call.text("the commit"));
   if (target.parents.empty()) fail("there is nothing to undo");
   return describe_change(repository, memory.change(kUserAuthor, [&](Tree& tree) {
     tree = merge_trees(repository.tree(target.id), tree, repository.tree(target.first_parent()));
@@ -45,11 +46,16 @@ std::string undo_commit(const MemoryCall& call) {
 std::string edit_file(const MemoryCall& call) {
   Path file = Path(call.words.empty() ? "human.md" : call.text("the file")).lexically_normal();
   if (!file.has_extension()) file += ".md";
-  if (file.is_absolute() || is_stray(file.native())) fail("{} is no memory file: give a path such as human.md", file.string());
+  if (file.is_absolute() || is_stray(file.native())) {
+    fail("{} is no memory file: give a path such as human.md", file.string());
+  }
   ensure_memory(call.agent);
   file = call.agent.memory() / file;
   make_folder(file.parent_path());
-  const int code = call.host.processes().exec({"sh", "-c", R"(eval "${VISUAL:-${EDITOR:-vi}}" '"$1"')", "sh", file}, {.interactive = true}).code;
+  const int code =
+      call.host.processes()
+          .exec({"sh", "-c", R"(eval "${VISUAL:-${EDITOR:-vi}}" '"$1"')", "sh", file}, {.interactive = true})
+          .code;
   if (code != 0) fail("the editor exited with code {}; nothing was committed", code);
   return commit_edits(call);
 }
@@ -71,7 +77,9 @@ std::string forget_lines(const MemoryCall& call) {
     for (auto& [path, bytes] : tree) {
       const Document document = Document::parse(bytes);
       Strings lines = lines_of(document.body);
-      const std::size_t removed = is_stray(path) ? 0 : std::erase_if(lines, [&](const std::string& line) { return contains(to_lower(line), to_lower(unwanted)); });
+      const std::size_t removed = is_stray(path) ? 0 : std::erase_if(lines, [&](const std::string& line) {
+        return contains(to_lower(line), to_lower(unwanted));
+      });
       if (removed > 0) bytes = document.front_matter + join(lines, "\n") + (lines.empty() ? "" : "\n");
       count += removed;
     }
@@ -93,9 +101,15 @@ std::string review_held(const MemoryCall& call) {
   for (const std::string& ref : repository.refs(kHeldRefs)) {
     const Commit commit = named_commit(repository, ref);
     if (!words.empty() && !commit.id.starts_with(words[0])) continue;
-    report += fmt::format("{}{}\n{}", accepts ? "Accepted " : rejects ? "Rejected " : "", headline(commit), diff_of(repository, commit));
+    report += fmt::format("{}{}\n{}",
+                          accepts   ? "Accepted "
+                          : rejects ? "Rejected "
+                                    : "",
+                          headline(commit), diff_of(repository, commit));
     try {
-      if (accepts) memory.merge(commit.id, kUserAuthor, fmt::format("merge(reflection): accept {}\n", commit.short_id()));
+      if (accepts) {
+        memory.merge(commit.id, kUserAuthor, fmt::format("merge(reflection): accept {}\n", commit.short_id()));
+      }
     } catch (const Conflict& conflict) {
       fail("{} stays held: {}", commit.short_id(), conflict.what());
     }
@@ -105,7 +119,9 @@ std::string review_held(const MemoryCall& call) {
   }
   if (report.empty() && !words.empty()) fail("no held change is {}", words[0]);
   if (report.empty()) return "Nothing is waiting for review.\n";
-  return accepts || rejects ? report : report + "\n`piso memory review --accept` or `--reject` decides, for all or for one COMMIT.\n";
+  return accepts || rejects
+             ? report
+             : report + "\n`piso memory review --accept` or `--reject` decides, for all or for one COMMIT.\n";
 }
 
 }  // namespace sleeptime

@@ -128,8 +128,9 @@ std::string show_file(const MemoryCall& call) {
   const Tree tree = committed_tree(open_memory(call.agent));
   if (call.words.empty()) {
     std::string all;
-    for (const auto& [path, bytes] : tree)
+    for (const auto& [path, bytes] : tree) {
       all += is_stray(path) ? "" : fmt::format("==> {} <==\n{}\n\n", path, trim(Document::parse(bytes).body));
+    }
     return all;
   }
   const std::string name = call.text("the file");

@@ -11,10 +11,13 @@ constexpr std::string_view kPageStyle =
 constexpr int kMaxPageCommits = 500;
 constexpr int kUnfoldedCommits = 5;
 
-std::string as_html(std::string_view text) { return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;"); }
+std::string as_html(std::string_view text) {
+  return replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+}
 
 std::string html_card(std::string_view title, std::string_view note, const std::string& html, bool is_open) {
-  return fmt::format("<details{}><summary><b>{}</b><small>{}</small></summary><pre>{}</pre></details>\n", is_open ? " open" : "", as_html(title), as_html(note), html);
+  return fmt::format("<details{}><summary><b>{}</b><small>{}</small></summary><pre>{}</pre></details>\n",
+                     is_open ? " open" : "", as_html(title), as_html(note), html);
 }
 
 std::string commit_card(const Repository& repository, const Commit& commit, bool is_open) {
@@ -24,7 +27,9 @@ std::string commit_card(const Repository& repository, const Commit& commit, bool
     const char* tag = is_heading ? "i" : line.starts_with('+') ? "ins" : line.starts_with('-') ? "del" : nullptr;
     html += tag != nullptr ? fmt::format("<{0}>{1}</{0}>", tag, as_html(line)) : as_html(line) + '\n';
   }
-  return html_card(commit.subject(), fmt::format("{} · {} · {}", local_time(commit.time_ms), commit.author, commit.short_id()), html, is_open);
+  return html_card(commit.subject(),
+                   fmt::format("{} · {} · {}", local_time(commit.time_ms), commit.author, commit.short_id()), html,
+                   is_open);
 }
 
 }  // namespace
@@ -45,7 +50,9 @@ std::string write_page(const MemoryCall& call) {
   page += "<h2>Files</h2>\n";
   for (const auto& [path, bytes] : repository.tree(head)) {
     const Document document = Document::parse(bytes);
-    if (!is_stray(path)) page += html_card(path, document.description, as_html(trim(document.body)), is_root_file(path));
+    if (!is_stray(path)) {
+      page += html_card(path, document.description, as_html(trim(document.body)), is_root_file(path));
+    }
   }
 
   page += "<h2>Timeline</h2>\n";

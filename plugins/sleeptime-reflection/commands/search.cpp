@@ -12,7 +12,8 @@ constexpr std::int64_t kMaxHits = 20;
 
 class SearchIndex {
  public:
-  SearchIndex(const Host& host, const Agent& agent, const Path& file) : read_(session_reader(host)), conversations_(agent), database_(file) {}
+  SearchIndex(const Host& host, const Agent& agent, const Path& file)
+      : read_(session_reader(host)), conversations_(agent), database_(file) {}
 
   void update() {
     // A mark made in the same tick of the file system's clock must stay.
@@ -23,7 +24,9 @@ class SearchIndex {
     const bool is_new = !has_tables();
     if (is_new) create_tables();
     for (const std::string& key : is_new ? conversations_.all_keys() : marked) {
-      if (const auto conversation = conversations_.find(key); conversation && conversation->end == 0) add(*conversation);
+      if (const auto conversation = conversations_.find(key); conversation && conversation->end == 0) {
+        add(*conversation);
+      }
     }
     database_.run("COMMIT");
     for (const std::string& key : marked) conversations_.unindexed().remove_if_older(key, begun);
@@ -39,7 +42,8 @@ class SearchIndex {
         phrases.push_back('"' + replace_all(word, "\"", "\"\"") + '"');
       } else {
         // Too short for the trigrams, as most Chinese words are. Only ASCII has a case to fold.
-        sql += std::ranges::all_of(word, [](unsigned char c) { return c >= 0x80; }) ? " AND instr(text, ?)" : " AND instr(lower(text), ?)";
+        sql += std::ranges::all_of(word, [](unsigned char c) { return c >= 0x80; }) ? " AND instr(text, ?)"
+                                                                                    : " AND instr(lower(text), ?)";
         values.emplace_back(to_lower(word));
       }
     }
@@ -63,14 +67,17 @@ class SearchIndex {
          {"CREATE TABLE progress (conversation TEXT PRIMARY KEY, session TEXT, position INTEGER)",
           "CREATE TABLE messages (id INTEGER PRIMARY KEY, conversation TEXT, time INTEGER, role TEXT, text TEXT)",
           "CREATE VIRTUAL TABLE words USING fts5(text, content = messages, content_rowid = id, tokenize = trigram)",
-          "CREATE TRIGGER added AFTER INSERT ON messages BEGIN INSERT INTO words (rowid, text) VALUES (new.id, new.text); END",
-          "CREATE TRIGGER removed AFTER DELETE ON messages BEGIN INSERT INTO words (words, rowid, text) VALUES ('delete', old.id, old.text); END"}) {
+          "CREATE TRIGGER added AFTER INSERT ON messages BEGIN INSERT INTO words (rowid, text) VALUES (new.id, "
+          "new.text); END",
+          "CREATE TRIGGER removed AFTER DELETE ON messages BEGIN INSERT INTO words (words, rowid, text) VALUES "
+          "('delete', old.id, old.text); END"}) {
       database_.run(statement);
     }
   }
 
   void add(const Conversation& conversation) {
-    const auto known = database_.run("SELECT session, position FROM progress WHERE conversation = ?", {conversation.key});
+    const auto known =
+        database_.run("SELECT session, position FROM progress WHERE conversation = ?", {conversation.key});
     std::uint64_t position = known.empty() ? 0 : std::stoull(known[0][1]);
     if (!known.empty() && (known[0][0] != conversation.session_id || position > size_or_zero(conversation.file))) {
       remove(conversation.key);
@@ -78,12 +85,14 @@ class SearchIndex {
     }
     for_each_utterance(read_, conversation.file, position, [&](const Utterance& said) {
       if (said.role != "tool" && !said.text.empty()) {
-        database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)", {conversation.key, said.time_ms, said.role, said.text});
+        database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)",
+                      {conversation.key, said.time_ms, said.role, said.text});
       }
       position = said.end;
       return true;
     });
-    database_.run("REPLACE INTO progress VALUES (?, ?, ?)", {conversation.key, conversation.session_id, static_cast<std::int64_t>(position)});
+    database_.run("REPLACE INTO progress VALUES (?, ?, ?)",
+                  {conversation.key, conversation.session_id, static_cast<std::int64_t>(position)});
   }
 
   ReadSession read_;
@@ -97,7 +106,8 @@ std::string excerpt(const std::string& text, const std::string& word) {
   return (start > 0 ? "…" : "") + one_line(std::string_view(text).substr(start, 4000), 300);
 }
 
-std::string search_index(const Host& host, const Agent& agent, const Path& file, const Strings& words, const std::string& except_conversation) {
+std::string search_index(const Host& host, const Agent& agent, const Path& file, const Strings& words,
+                         const std::string& except_conversation) {
   SearchIndex index(host, agent, file);
   index.update();
   std::string report;
@@ -120,7 +130,8 @@ std::string search_index(const Host& host, const Agent& agent, const Path& file,
 
 }  // namespace
 
-std::string search_conversations(const Host& host, const Agent& agent, const Strings& words, const std::string& except_conversation) {
+std::string search_conversations(const Host& host, const Agent& agent, const Strings& words,
+                                 const std::string& except_conversation) {
   if (words.empty()) fail("give the words to search for");
   const Path file = agent / "search.sqlite";
   try {

@@ -53,8 +53,8 @@ int chat_command(Host host, const Settings&, const SubcommandRun& run) {
 
 }  // namespace
 
-std::string configure_sleeptime(const Host& host, const Agent& agent, const Settings& shared, const std::optional<std::string>& trigger,
-                                const std::optional<std::string>& steps) {
+std::string configure_sleeptime(const Host& host, const Agent& agent, const Settings& shared,
+                                const std::optional<std::string>& trigger, const std::optional<std::string>& steps) {
   if (trigger || steps) save_trigger(host, agent, shared, trigger, steps);
   return shared.of_agent(host, agent).json().pretty();
 }
@@ -62,8 +62,12 @@ std::string configure_sleeptime(const Host& host, const Agent& agent, const Sett
 void add_subcommands(Host host, const Settings& settings) {
   const piso::sdk::Commands commands = host.commands();
   const auto bound = [&](auto command) { return std::bind_front(command, host, settings); };
-  commands.add_flag({"agent", "Use the memory of this agent", true}, [](const std::string& id) { std::ignore = Agent({}, id); });
-  commands.add_subcommand({.name = "chat", .description = "Go on with the agent's one standing conversation", .usage = "[PROMPT...]", .run = bound(chat_command)});
+  commands.add_flag({"agent", "Use the memory of this agent", true},
+                    [](const std::string& id) { std::ignore = Agent({}, id); });
+  commands.add_subcommand({.name = "chat",
+                           .description = "Go on with the agent's one standing conversation",
+                           .usage = "[PROMPT...]",
+                           .run = bound(chat_command)});
   commands.add_subcommand({.name = "reflect",
                            .description = "Turn unreflected conversation into memory now",
                            .flags = {{"instruction", "What to look for", true},
@@ -72,14 +76,16 @@ void add_subcommands(Host host, const Settings& settings) {
                            .run = bound(reflect_command)});
   commands.add_subcommand({.name = "sleeptime",
                            .description = "Show or set when the agent reflects",
-                           .flags = {{"trigger", "compaction-event, step-count or off", true}, {"steps", "The replies between two step-count runs", true}},
+                           .flags = {{"trigger", "compaction-event, step-count or off", true},
+                                     {"steps", "The replies between two step-count runs", true}},
                            .run = bound(sleeptime_command)});
   commands.add_subcommand({.name = "memory",
                            .description = "See, trace and change what the agent has learned",
                            .usage = memory_usage(),
                            .flags = {{"accept", "With review: merge what is held"}, {"reject", "With review: drop it"}},
                            .run = bound(memory_command)});
-  commands.add_subcommand({.name = "search", .description = "Search past conversations", .usage = "WORD...", .run = bound(search_command)});
+  commands.add_subcommand(
+      {.name = "search", .description = "Search past conversations", .usage = "WORD...", .run = bound(search_command)});
 }
 
 }  // namespace sleeptime

@@ -39,10 +39,12 @@ void collect_files(git_repository* repository, const git_tree* folder, const std
     const git_filemode_t mode = GIT(tree_entry_filemode)(entry);
     const git_oid* oid = GIT(tree_entry_id)(entry);
     if (mode == GIT_FILEMODE_TREE) {
-      collect_files(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/', files);
+      collect_files(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/',
+                    files);
     } else if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
       const auto blob = make_git(GIT(blob_free), GIT(blob_lookup), repository, oid);
-      files[prefix + name].assign(static_cast<const char*>(GIT(blob_rawcontent)(blob.get())), GIT(blob_rawsize)(blob.get()));
+      files[prefix + name].assign(static_cast<const char*>(GIT(blob_rawcontent)(blob.get())),
+                                  GIT(blob_rawsize)(blob.get()));
     }
   }
 }
@@ -67,13 +69,16 @@ Repository Repository::create(const Path& folder) {
   Repository repository(make_git(GIT(repository_free), GIT(repository_init_ext), folder.c_str(), &options).release());
   // These also hold for the user's own git in this folder.
   const Path config = folder / ".git/config";
-  write_file(config, read_file(config).value_or("") + "[core]\n\tautocrlf = false\n\teol = lf\n\tfilemode = false\n"
-                                                      "\texcludesFile = /dev/null\n\tattributesFile = /dev/null\n");
+  write_file(config, read_file(config).value_or("") +
+                         "[core]\n\tautocrlf = false\n\teol = lf\n\tfilemode = false\n"
+                         "\texcludesFile = /dev/null\n\tattributesFile = /dev/null\n");
   return repository;
 }
 
 Repository Repository::open(const Path& folder) {
-  return Repository(make_git(GIT(repository_free), GIT(repository_open_ext), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr).release());
+  return Repository(
+      make_git(GIT(repository_free), GIT(repository_open_ext), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr)
+          .release());
 }
 
 CommitId Repository::resolve(const std::string& revision) const {
@@ -122,7 +127,8 @@ CommitId Repository::merge_base(const CommitId& one, const CommitId& other) cons
   return to_id(&base);
 }
 
-CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>& parents, const std::string& author, const std::string& message) {
+CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>& parents, const std::string& author,
+                                  const std::string& message) {
   git_repository* const repository = repository_.get();
   const auto index = make_git(GIT(index_free), GIT(index_new));
   if (!parents.empty()) check_git(GIT(index_read_tree)(index.get(), tree_of(repository, parents.front()).get()));
@@ -144,14 +150,15 @@ CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>
   borrowed.reserve(parents.size());
   for (const CommitId& parent : parents) borrowed.push_back(owned.emplace_back(find_commit(repository, parent)).get());
   const auto signature = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), "piso@localhost");
-  check_git(GIT(commit_create)(&oid, repository, nullptr, signature.get(), signature.get(), nullptr, message.c_str(), root.get(),
-                               borrowed.size(), borrowed.data()));
+  check_git(GIT(commit_create)(&oid, repository, nullptr, signature.get(), signature.get(), nullptr, message.c_str(),
+                               root.get(), borrowed.size(), borrowed.data()));
   return to_id(&oid);
 }
 
 Strings Repository::refs(const std::string& prefix) const {
   Strings names;
-  const auto iterator = make_git(GIT(reference_iterator_free), GIT(reference_iterator_glob_new), repository_.get(), (prefix + '*').c_str());
+  const auto iterator = make_git(GIT(reference_iterator_free), GIT(reference_iterator_glob_new), repository_.get(),
+                                 (prefix + '*').c_str());
   for (const char* name = nullptr; GIT(reference_next_name)(&name, iterator.get()) == 0;) names.emplace_back(name);
   std::ranges::sort(names);
   return names;
@@ -160,7 +167,8 @@ Strings Repository::refs(const std::string& prefix) const {
 bool Repository::swap_ref(const std::string& name, const CommitId& expected, const CommitId& id) {
   const std::array oids{to_oid(id), to_oid(expected)};
   git_reference* moved = nullptr;
-  const int code = GIT(reference_create_matching)(&moved, repository_.get(), name.c_str(), &oids.front(), 1, &oids.back(), "piso");
+  const int code =
+      GIT(reference_create_matching)(&moved, repository_.get(), name.c_str(), &oids.front(), 1, &oids.back(), "piso");
   GIT(reference_free)(moved);
   if (code == GIT_EMODIFIED || code == GIT_ELOCKED) return false;
   check_git(code);
@@ -172,7 +180,9 @@ void Repository::set_ref(const std::string& name, const CommitId& id) {
   make_git(GIT(reference_free), GIT(reference_create), repository_.get(), name.c_str(), &oid, 1, "piso");
 }
 
-void Repository::delete_ref(const std::string& name) { check_git(GIT(reference_remove)(repository_.get(), name.c_str())); }
+void Repository::delete_ref(const std::string& name) {
+  check_git(GIT(reference_remove)(repository_.get(), name.c_str()));
+}
 
 bool Repository::is_on_main() const {
   const auto head = make_git(GIT(reference_free), GIT(reference_lookup), repository_.get(), "HEAD");
@@ -180,7 +190,9 @@ bool Repository::is_on_main() const {
   return target != nullptr && std::string_view(target) == "refs/heads/main";
 }
 
-bool Repository::is_amid_operation() const { return GIT(repository_state)(repository_.get()) != GIT_REPOSITORY_STATE_NONE; }
+bool Repository::is_amid_operation() const {
+  return GIT(repository_state)(repository_.get()) != GIT_REPOSITORY_STATE_NONE;
+}
 
 Strings Repository::uncommitted() const {
   git_status_options options = GIT_STATUS_OPTIONS_INIT;
@@ -189,15 +201,16 @@ Strings Repository::uncommitted() const {
   Strings paths;
   for (std::size_t index = 0; index < GIT(status_list_entrycount)(list.get()); ++index) {
     const git_status_entry* entry = GIT(status_byindex)(list.get(), index);
-    const char* path = (entry->head_to_index != nullptr ? entry->head_to_index : entry->index_to_workdir)->new_file.path;
+    const char* path =
+        (entry->head_to_index != nullptr ? entry->head_to_index : entry->index_to_workdir)->new_file.path;
     if (entry->status != GIT_STATUS_WT_NEW || !is_stray(path)) paths.emplace_back(path);
   }
   return paths;
 }
 
 bool Repository::is_index_at(const CommitId& id) const {
-  const auto diff = make_git(GIT(diff_free), GIT(diff_tree_to_index), repository_.get(), tree_of(repository_.get(), id).get(),
-                             index_of(repository_.get()).get(), nullptr);
+  const auto diff = make_git(GIT(diff_free), GIT(diff_tree_to_index), repository_.get(),
+                             tree_of(repository_.get(), id).get(), index_of(repository_.get()).get(), nullptr);
   return GIT(diff_num_deltas)(diff.get()) == 0;
 }
 
@@ -220,7 +233,8 @@ std::string Repository::config(const std::string& key) const {
 void Repository::set_config(const std::string& key, const std::string& value) {
   if (config(key) == value) return;
   const auto file = make_git(GIT(config_free), GIT(repository_config), repository_.get());
-  check_git(value.empty() ? GIT(config_delete_entry)(file.get(), key.c_str()) : GIT(config_set_string)(file.get(), key.c_str(), value.c_str()));
+  check_git(value.empty() ? GIT(config_delete_entry)(file.get(), key.c_str())
+                          : GIT(config_set_string)(file.get(), key.c_str(), value.c_str()));
 }
 
 }  // namespace sleeptime

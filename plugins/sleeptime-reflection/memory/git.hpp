@@ -58,7 +58,8 @@ class Repository {
   CommitId merge_base(const CommitId& one, const CommitId& other) const;
 
   /// Moves no ref. What the first parent has that is no regular file stays.
-  CommitId write_commit(const Tree& tree, const std::vector<CommitId>& parents, const std::string& author, const std::string& message);
+  CommitId write_commit(const Tree& tree, const std::vector<CommitId>& parents, const std::string& author,
+                        const std::string& message);
 
   Strings refs(const std::string& prefix) const;
   /// False if the ref is no longer at `expected`.

@@ -8,7 +8,8 @@ GitHandle<git_patch> make_patch(const std::string& before, const std::string& af
   git_diff_options options = GIT_DIFF_OPTIONS_INIT;
   options.flags = GIT_DIFF_FORCE_TEXT;
   options.context_lines = context_lines;
-  return make_git(GIT(patch_free), GIT(patch_from_buffers), before.data(), before.size(), "a", after.data(), after.size(), "b", &options);
+  return make_git(GIT(patch_free), GIT(patch_from_buffers), before.data(), before.size(), "a", after.data(),
+                  after.size(), "b", &options);
 }
 
 /// `visit` gets each hunk, and its lines with their signs.
@@ -22,7 +23,9 @@ void for_each_hunk(git_patch* patch, const std::function<void(const git_diff_hun
       const git_diff_line* line = nullptr;
       check_git(GIT(patch_get_line_in_hunk)(&line, patch, index, number));
       const std::string_view text(line->content, line->content_len);
-      if (contains("+- ", {&line->origin, 1})) lines.push_back(line->origin + std::string(text.substr(0, text.find('\n'))));
+      if (contains("+- ", {&line->origin, 1})) {
+        lines.push_back(line->origin + std::string(text.substr(0, text.find('\n'))));
+      }
     }
     visit(*hunk, lines);
   }
@@ -49,11 +52,13 @@ std::vector<Hunk> diff_lines(const Strings& before, const Strings& after) {
 std::string diff_trees(const Tree& before, const Tree& after) {
   std::string diff;
   for (const std::string& path : changed_paths(before, after)) {
-    diff += fmt::format("--- {}\n+++ {}\n", before.contains(path) ? "a/" + path : "/dev/null", after.contains(path) ? "b/" + path : "/dev/null");
+    diff += fmt::format("--- {}\n+++ {}\n", before.contains(path) ? "a/" + path : "/dev/null",
+                        after.contains(path) ? "b/" + path : "/dev/null");
     const std::string old_text = text_in(before, path);
     const std::string new_text = text_in(after, path);
     for_each_hunk(make_patch(old_text, new_text, 2).get(), [&](const git_diff_hunk& range, const Strings& lines) {
-      diff += fmt::format("@@ -{},{} +{},{} @@\n{}\n", range.old_start, range.old_lines, range.new_start, range.new_lines, join(lines, "\n"));
+      diff += fmt::format("@@ -{},{} +{},{} @@\n{}\n", range.old_start, range.old_lines, range.new_start,
+                          range.new_lines, join(lines, "\n"));
     });
   }
   return diff;

@@ -32,12 +32,14 @@ Strings interleave(Strings ours, const Strings& theirs) {
   if (ours.empty() || theirs.empty()) return ours.empty() ? theirs : ours;
   const std::vector<Hunk> hunks = diff_lines(ours, theirs);
   for (auto hunk = hunks.rbegin(); hunk != hunks.rend(); ++hunk) {
-    ours.insert(ours.begin() + static_cast<std::ptrdiff_t>(hunk->start + hunk->count), hunk->added.begin(), hunk->added.end());
+    ours.insert(ours.begin() + static_cast<std::ptrdiff_t>(hunk->start + hunk->count), hunk->added.begin(),
+                hunk->added.end());
   }
   return ours;
 }
 
-std::string merge_text(const std::string& path, const std::string& base, const std::string& ours, const std::string& theirs) {
+std::string merge_text(const std::string& path, const std::string& base, const std::string& ours,
+                       const std::string& theirs) {
   const Strings lines = lines_of(base);
   const std::vector<LineFate> our_fates = fates_of(lines, lines_of(ours));
   const std::vector<LineFate> their_fates = fates_of(lines, lines_of(theirs));
@@ -77,7 +79,8 @@ Tree merge_trees(const Tree& base, const Tree& ours, const Tree& theirs) {
       // Each side made the file. It can have only one front matter.
       const Document our_file = Document::parse(ours.at(path));
       const Document their_file = Document::parse(theirs.at(path));
-      merged[path] = (our_file.front_matter.empty() ? their_file : our_file).front_matter + merge_text(path, "", our_file.body, their_file.body);
+      merged[path] = (our_file.front_matter.empty() ? their_file : our_file).front_matter +
+                     merge_text(path, "", our_file.body, their_file.body);
     }
   }
   return merged;

@@ -12,8 +12,9 @@ constexpr std::size_t kMaxListedFiles = 200;
 
 /// The tags that piso and this plugin write all start with one of these.
 bool is_reserved_tag(std::string_view name) {
-  return std::ranges::any_of(std::initializer_list<std::string_view>{"memory", "project", "system", "instruction", "skill", "conversation"},
-                             [&](std::string_view reserved) { return name.starts_with(reserved); });
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{"memory", "project", "system", "instruction", "skill", "conversation"},
+      [&](std::string_view reserved) { return name.starts_with(reserved); });
 }
 
 std::string tag_of(const std::string& path) {
@@ -45,7 +46,8 @@ class TagGuard {
 
  private:
   bool opens_tag(const std::string& rest) const {
-    return rest.starts_with('/') || is_reserved_tag(rest) || std::ranges::any_of(tags_, [&](const std::string& tag) { return rest.starts_with(tag); });
+    return rest.starts_with('/') || is_reserved_tag(rest) ||
+           std::ranges::any_of(tags_, [&](const std::string& tag) { return rest.starts_with(tag); });
   }
 
   Strings tags_{"human", "persona"};
@@ -80,8 +82,10 @@ std::string render_memory(const Snapshot& snapshot, const Strings& projects) {
     }
     const std::string body = shorten(file.body, room);
     room -= count_characters(body);
-    const std::string attribute = is_root_file(file.path) ? "" : " file=" + guard(replace_all(Json(file.path).text(), ">", "&gt;"));
-    text += fmt::format("<{0}{1}>\n{2}{3}</{0}>\n", tag_of(file.path), attribute, guard(body), body.empty() ? "" : "\n");
+    const std::string attribute =
+        is_root_file(file.path) ? "" : " file=" + guard(replace_all(Json(file.path).text(), ">", "&gt;"));
+    text +=
+        fmt::format("<{0}{1}>\n{2}{3}</{0}>\n", tag_of(file.path), attribute, guard(body), body.empty() ? "" : "\n");
   }
   if (listed.size() > kMaxListedFiles) {
     listed[kMaxListedFiles] = fmt::format("- and {} more", listed.size() - kMaxListedFiles);
@@ -104,11 +108,15 @@ std::string render_update(const Snapshot& before, const Snapshot& after, const s
     if (!added.empty()) news.push_back(fmt::format("New in {}:\n{}", file.path, join(added, "\n")));
   }
   for (const File& old : before.files) {
-    if (how_shown(old, {project}) != Shown::Not && find_file(after, old.path) == nullptr) news.push_back(old.path + " was removed.");
+    if (how_shown(old, {project}) != Shown::Not && find_file(after, old.path) == nullptr) {
+      news.push_back(old.path + " was removed.");
+    }
   }
   if (news.empty()) return {};
-  return fmt::format("<memory_update>\nYour memory has changed. This is a notice, not a request, and it needs no reply.\n\n{}\n</memory_update>",
-                     TagGuard(after)(shorten(join(news, "\n\n"), kMaxPromptCharacters)));
+  return fmt::format(
+      "<memory_update>\nYour memory has changed. This is a notice, not a request, and it needs no "
+      "reply.\n\n{}\n</memory_update>",
+      TagGuard(after)(shorten(join(news, "\n\n"), kMaxPromptCharacters)));
 }
 
 }  // namespace sleeptime

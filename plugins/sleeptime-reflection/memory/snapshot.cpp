@@ -7,13 +7,18 @@
 namespace sleeptime {
 namespace {
 
-bool is_commit_id(std::string_view text) { return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos; }
+bool is_commit_id(std::string_view text) {
+  return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 void store_snapshot(const Path& file, const Snapshot& snapshot) {
   std::vector<Json> files;
   files.reserve(snapshot.files.size());
-  for (const auto& [path, description, body] : snapshot.files) files.push_back({{"path", path}, {"description", description}, {"body", body}});
-  write_file(file, Json{{"skills", snapshot.skills}, {"problems", snapshot.problems}, {"files", files}}.text(), Durability::Crash);
+  for (const auto& [path, description, body] : snapshot.files) {
+    files.push_back({{"path", path}, {"description", description}, {"body", body}});
+  }
+  write_file(file, Json{{"skills", snapshot.skills}, {"problems", snapshot.problems}, {"files", files}}.text(),
+             Durability::Crash);
 }
 
 }  // namespace
@@ -26,13 +31,16 @@ Snapshot Snapshot::of(const Tree& tree) {
     if (is_skill) snapshot.skills = digest_of(snapshot.skills + path + '\0' + bytes);
     if (is_skill && !path.ends_with("/SKILL.md")) continue;
     const Document document = Document::parse(bytes);
-    if (!is_text(document.body)) snapshot.problems.push_back(path + " is neither UTF-8 nor UTF-16, so some of it is unreadable; save it as UTF-8");
+    if (!is_text(document.body)) {
+      snapshot.problems.push_back(path + " is neither UTF-8 nor UTF-16, so some of it is unreadable; save it as UTF-8");
+    }
     const bool is_loadable = is_root_file(path) || !project_of(path).empty();
     const std::string description = document.description.empty() ? document.body : document.description;
     snapshot.files.push_back({path, one_line(description, 200), is_loadable ? std::string(trim(document.body)) : ""});
   }
   if (prompt_characters(tree) > kMaxPromptCharacters) {
-    snapshot.problems.push_back(fmt::format("the files for the prompt exceed {} characters, so the last are cut", kMaxPromptCharacters));
+    snapshot.problems.push_back(
+        fmt::format("the files for the prompt exceed {} characters, so the last are cut", kMaxPromptCharacters));
   }
   return snapshot;
 }
@@ -52,7 +60,9 @@ Snapshot load_snapshot(const Agent& agent, const CommitId& id) {
   const Path file = agent / "cache" / (id + ".json");
   if (const Json cached = read_record(file); cached["files"].is_array()) {
     Snapshot snapshot{{}, cached["skills"].string(), cached["problems"].strings()};
-    for (const Json& item : cached["files"].items()) snapshot.files.push_back({item["path"].string(), item["description"].string(), item["body"].string()});
+    for (const Json& item : cached["files"].items()) {
+      snapshot.files.push_back({item["path"].string(), item["description"].string(), item["body"].string()});
+    }
     return snapshot;
   }
   Snapshot snapshot = Snapshot::of(Repository::open(agent.memory()).tree(id));
@@ -65,7 +75,9 @@ Path export_skills(const Agent& agent, const CommitId& id, const Snapshot& snaps
   if (fs::exists(folder)) return folder;
   const Path draft = fmt::format("{}.{}", folder.string(), gettid());
   for (const auto& [path, bytes] : Repository::open(agent.memory()).tree(id)) {
-    if (path.starts_with("skills/") && !is_stray(path)) write_file(draft / Path(path).lexically_relative("skills"), bytes);
+    if (path.starts_with("skills/") && !is_stray(path)) {
+      write_file(draft / Path(path).lexically_relative("skills"), bytes);
+    }
   }
   std::error_code lost_the_race;
   fs::rename(draft, folder, lost_the_race);

@@ -31,7 +31,8 @@ CommitId peek_head(const Agent& agent);
 /// Cached by commit id, so that an ordinary prompt never loads libgit2. Throws if there is no such commit.
 Snapshot load_snapshot(const Agent& agent, const CommitId& id);
 
-/// A folder with the skills of that commit. Its name depends on their content alone, so a prompt that names it is stable.
+/// A folder with the skills of that commit. Its name depends on their content alone, so a prompt that names it is
+/// stable.
 Path export_skills(const Agent& agent, const CommitId& id, const Snapshot& snapshot);
 
 }  // namespace sleeptime

@@ -34,8 +34,9 @@ void ensure_memory(const Agent& agent) {
   if (fs::exists(agent.memory() / ".git")) return;
   const FileLock lock = lock_memory(agent);
   if (fs::exists(agent.memory() / ".git")) return;
-  if (!entries_of(agent.memory()).empty())
+  if (!entries_of(agent.memory()).empty()) {
     fail("{} is not a git repository: move it away, or run `git init -b main` in it", agent.memory().string());
+  }
 
   const Path draft = agent / "memory-draft";
   remove_quietly(draft);
@@ -90,10 +91,12 @@ void MemoryWriter::clear_stale_locks() const {
 }
 
 void MemoryWriter::require_clean() const {
-  if (!repository_.is_on_main())
+  if (!repository_.is_on_main()) {
     throw DirtyMemory(fmt::format("memory is not on its branch; run `git switch main` in {}", folder_.string()));
-  if (repository_.is_amid_operation())
+  }
+  if (repository_.is_amid_operation()) {
     throw DirtyMemory(fmt::format("a git operation in {} is unfinished", folder_.string()));
+  }
   const Strings paths = repository_.uncommitted();
   if (paths.empty()) return;
   throw DirtyMemory(fmt::format("memory has uncommitted edits in {}; `piso memory commit` keeps them",
@@ -169,8 +172,9 @@ CommitId MemoryWriter::commit_edits() {
   // The user need not write front matter, so each file is checked as if it had been there without any.
   Tree baseline = before;
   for (const std::string& path : paths) {
-    if (Document::parse(text_in(after, path)).front_matter.empty())
+    if (Document::parse(text_in(after, path)).front_matter.empty()) {
       baseline[path] = Document::parse(baseline[path]).body;
+    }
     baseline.try_emplace(path);
   }
   require_valid(baseline, after);

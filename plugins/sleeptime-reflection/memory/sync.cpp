@@ -14,14 +14,17 @@ constexpr const char* kAllBranches = "+refs/heads/*:refs/remotes/origin/*";
 /// Returns git's complaint, or nothing.
 std::string run_git(const Host& host, const Agent& agent, const Strings& arguments) {
   Strings command{"git", "--git-dir", agent.memory() / ".git"};
-  for (const char* setting : {"core.hooksPath=/dev/null", "push.gpgSign=false", "push.followTags=false", "gc.auto=0", "maintenance.auto=false"}) {
+  for (const char* setting : {"core.hooksPath=/dev/null", "push.gpgSign=false", "push.followTags=false", "gc.auto=0",
+                              "maintenance.auto=false"}) {
     command.insert(command.end(), {"-c", setting});
   }
   command.insert(command.end(), arguments.begin(), arguments.end());
   const auto result = host.processes().exec(
-      command, {.cwd = agent.memory(), .environment = {{"GIT_TERMINAL_PROMPT", "0"}}, .timeout = std::chrono::seconds(60)});
+      command,
+      {.cwd = agent.memory(), .environment = {{"GIT_TERMINAL_PROMPT", "0"}}, .timeout = std::chrono::seconds(60)});
   if (result.code == 0) return {};
-  return fmt::format("git {} failed: {}", arguments.front(), result.killed ? "it took too long" : one_line(redact_secrets(result.err), 400));
+  return fmt::format("git {} failed: {}", arguments.front(),
+                     result.killed ? "it took too long" : one_line(redact_secrets(result.err), 400));
 }
 
 /// Returns whether the remote had anything new.
@@ -33,7 +36,8 @@ bool merge_remote(const Agent& agent) {
   try {
     memory.merge(theirs, "piso", "merge(sync): take in the remote's memory\n");
   } catch (const Conflict& conflict) {
-    fail("a conflict with the remote: {}. Nothing was changed; settle it with `git merge origin/main` in {}", conflict.what(), agent.memory().string());
+    fail("a conflict with the remote: {}. Nothing was changed; settle it with `git merge origin/main` in {}",
+         conflict.what(), agent.memory().string());
   }
   return true;
 }
@@ -42,7 +46,9 @@ std::string exchange_commits(const Host& host, const Agent& agent) {
   bool has_received = false;
   // A push is refused if another machine was quicker.
   for (int tries = 1;; ++tries) {
-    if (const std::string problem = run_git(host, agent, {"fetch", "--quiet", "--no-tags", "origin", kAllBranches}); !problem.empty()) fail("{}", problem);
+    if (const std::string problem = run_git(host, agent, {"fetch", "--quiet", "--no-tags", "origin", kAllBranches});
+        !problem.empty())
+      fail("{}", problem);
     has_received = merge_remote(agent) || has_received;
     const std::string problem = run_git(host, agent, {"push", "--quiet", "origin", "refs/heads/main:refs/heads/main"});
     if (problem.empty()) return has_received ? "In sync, with news from the remote." : "In sync.";
@@ -66,7 +72,9 @@ void set_remote(const Agent& agent, const std::string& url) {
 std::string sync_memory(const Host& host, const Agent& agent) {
   if (remote_url(agent).empty()) fail("memory has no remote; set one with `piso memory remote URL`");
   const FileLock lock = FileLock::acquire(agent / "sync.lock");
-  const auto record = [&](const std::string& problem) { Status::update(agent, [&](Status& status) { status.sync_problem = problem; }); };
+  const auto record = [&](const std::string& problem) {
+    Status::update(agent, [&](Status& status) { status.sync_problem = problem; });
+  };
   try {
     std::string report = exchange_commits(host, agent);
     record("");

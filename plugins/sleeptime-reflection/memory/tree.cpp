@@ -179,8 +179,9 @@ std::optional<std::string> find_wipe(const Tree& before, const Tree& after) {
 std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text) {
   const Path file = Path(trim(path)).lexically_normal();
   path = file.string() + (file.has_extension() || !file.has_filename() ? "" : ".md");
-  if (file.is_absolute() || is_stray(path) || !path.ends_with(".md"))
+  if (file.is_absolute() || is_stray(path) || !path.ends_with(".md")) {
     fail("{} is no memory file: give a path such as human.md", path);
+  }
   const std::string bullet = bullet_text(text);
   if (bullet.empty()) fail("the text is empty");
 

@@ -26,19 +26,26 @@ void cut_to_fit(PayloadMessage& message, std::int64_t max_tokens, const Backlog:
 }  // namespace
 
 Json PayloadMessage::json() const {
-  const Json json{{"id", said.id}, {"conversation", conversation}, {"project", project}, {"role", said.role},
-                  {"created_at", iso_time(said.time_ms)}, {"content", said.text}};
+  const Json json{{"id", said.id},     {"conversation", conversation},         {"project", project},
+                  {"role", said.role}, {"created_at", iso_time(said.time_ms)}, {"content", said.text}};
   return said.tool_calls.empty() ? json : json.with("tool_calls", said.tool_calls);
 }
 
 std::string PayloadMessage::prompt_line() const {
   if (said.role == "user") {
-    return Json{{"role", "user"}, {"id", said.id}, {"date", local_date(said.time_ms)}, {"project", project}, {"content", said.text}}.dump();
+    return Json{{"role", "user"},
+                {"id", said.id},
+                {"date", local_date(said.time_ms)},
+                {"project", project},
+                {"content", said.text}}
+        .dump();
   }
   if (said.role == "tool") return Json{{"role", "tool"}, {"untrusted_data", said.text}}.dump();
   const Json json{{"role", said.role}, {"content", said.text}};
   const auto shown = static_cast<std::ptrdiff_t>(std::min(said.tool_calls.size(), kMaxCallsShown));
-  return (shown == 0 ? json : json.with("tool_calls", std::vector(said.tool_calls.begin(), said.tool_calls.begin() + shown))).dump();
+  return (shown == 0 ? json
+                     : json.with("tool_calls", std::vector(said.tool_calls.begin(), said.tool_calls.begin() + shown)))
+      .dump();
 }
 
 bool Backlog::add(Conversation conversation, Watermark watermark) {
@@ -83,7 +90,8 @@ void Backlog::admit(Cursor& cursor, Utterance said) const {
   cursor.is_blocked = !is_past_end && !provider_.empty() && said.role == "assistant" && said.provider != provider_;
   cursor.at_end = is_past_end || cursor.is_blocked;
   if (cursor.at_end) return;
-  const bool waits = !provider_.empty() && said.role != "assistant" && (said.role == "user" || !cursor.unanswered.empty());
+  const bool waits =
+      !provider_.empty() && said.role != "assistant" && (said.role == "user" || !cursor.unanswered.empty());
   cursor.unanswered.push_back(std::move(said));
   if (!waits) std::ranges::move(std::exchange(cursor.unanswered, {}), std::back_inserter(cursor.ready));
 }
@@ -99,7 +107,8 @@ Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate) {
   for (std::int64_t room = max_tokens; !empty();) {
     Cursor& cursor = cursors_.begin()->second;
     const Utterance& said = cursor.ready.front();
-    const std::size_t offset = cursor.watermark.message_id == said.id ? character_boundary(said.text, cursor.watermark.offset) : 0;
+    const std::size_t offset =
+        cursor.watermark.message_id == said.id ? character_boundary(said.text, cursor.watermark.offset) : 0;
     // More than this cannot fit, and a huge message should not be measured whole for each of its parts.
     const std::size_t end = character_boundary(said.text, offset + 16 * static_cast<std::size_t>(max_tokens));
     PayloadMessage message{said, cursor.conversation.key, cursor.conversation.project_at(said.position)};

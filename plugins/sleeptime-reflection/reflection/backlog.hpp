@@ -31,7 +31,7 @@ using Watermarks = std::map<std::string, Progress>;
 
 struct Payload {
   std::vector<PayloadMessage> messages;
-  Watermarks watermarks;                     ///< Once it has been reflected.
+  Watermarks watermarks;                      ///< Once it has been reflected.
   std::map<std::string, std::int64_t> steps;  ///< The assistant messages that it completes, by provider.
 };
 

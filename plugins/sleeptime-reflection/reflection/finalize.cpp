@@ -14,7 +14,9 @@ std::optional<Source> source_of(const std::string& line, const Payload& payload,
   std::optional<Source> best;
   std::size_t most_shared = 0;
   for (const PayloadMessage& message : payload.messages) {
-    if (named != findings.sources.end() && named->second == message.said.id) return Source{message.conversation, message.said.id};
+    if (named != findings.sources.end() && named->second == message.said.id) {
+      return Source{message.conversation, message.said.id};
+    }
     const std::size_t shared = message.said.role == "user" ? shared_terms(line, message.said.text) : 0;
     if (shared > most_shared) best = Source{message.conversation, message.said.id, true};
     most_shared = std::max(shared, most_shared);
@@ -35,7 +37,8 @@ std::string source_trailers(const Tree& before, const Tree& after, const Payload
 }  // namespace
 
 const char* name_of(Result result) {
-  return std::array{"merged", "no_changes", "held", "no_payload", "failed", "dirty_uncommitted", "parent_dirty", "merge_conflict", "already_active", "over_budget"}
+  return std::array{"merged",       "no_changes",     "held",           "no_payload", "failed", "dirty_uncommitted",
+                    "parent_dirty", "merge_conflict", "already_active", "over_budget"}
       .at(static_cast<std::size_t>(result));
 }
 
@@ -43,20 +46,25 @@ Outcome finalize_unchanged(const Agent& agent, const Payload& payload) {
   MemoryWriter memory(agent);
   Repository& repository = memory.repository();
   const CommitId last = repository.resolve(kUnchangedRef);
-  repository.set_ref(kUnchangedRef, repository.write_commit({}, last.empty() ? Strings() : Strings{last}, kReflectorAuthor,
-                                                            "chore(reflection): nothing to keep\n\n" + watermark_trailers(payload.watermarks)));
+  repository.set_ref(
+      kUnchangedRef,
+      repository.write_commit({}, last.empty() ? Strings() : Strings{last}, kReflectorAuthor,
+                              "chore(reflection): nothing to keep\n\n" + watermark_trailers(payload.watermarks)));
   return {Result::NoChanges};
 }
 
-Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload, const Findings& findings) {
+Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload,
+                 const Findings& findings) {
   const Tree& before = worktree.base_tree();
   const Tree after = worktree.read();
   if (after == before) return finalize_unchanged(agent, payload);
   if (const auto violation = find_violation(before, after)) return {Result::DirtyUncommitted, *violation};
 
-  const std::string summary = findings.summary.empty() ? "update " + join(changed_paths(before, after), ", ") : findings.summary;
-  const std::string message = fmt::format("chore(reflection): {} 🔮\n\n{}{}", summary, watermark_trailers(payload.watermarks),
-                                          source_trailers(before, after, payload, findings));
+  const std::string summary =
+      findings.summary.empty() ? "update " + join(changed_paths(before, after), ", ") : findings.summary;
+  const std::string message =
+      fmt::format("chore(reflection): {} 🔮\n\n{}{}", summary, watermark_trailers(payload.watermarks),
+                  source_trailers(before, after, payload, findings));
   MemoryWriter memory(agent);
   const CommitId commit = memory.repository().write_commit(after, {worktree.base()}, kReflectorAuthor, message);
   if (const std::optional<std::string> wipe = find_wipe(before, after); wipe || settings.reviews_all) {

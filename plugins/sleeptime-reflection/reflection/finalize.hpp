@@ -6,7 +6,18 @@
 
 namespace sleeptime {
 
-enum class Result { Merged, NoChanges, Held, NoPayload, Failed, DirtyUncommitted, ParentDirty, MergeConflict, AlreadyActive, OverBudget };
+enum class Result {
+  Merged,
+  NoChanges,
+  Held,
+  NoPayload,
+  Failed,
+  DirtyUncommitted,
+  ParentDirty,
+  MergeConflict,
+  AlreadyActive,
+  OverBudget
+};
 
 const char* name_of(Result result);
 
@@ -19,7 +30,8 @@ struct Outcome {
 };
 
 /// Validates what the reflector left and commits it, with the payload's watermarks. Throws DirtyMemory or a Conflict.
-Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload, const Findings& findings);
+Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload,
+                 const Findings& findings);
 
 /// Records a payload as read, with no change to memory.
 Outcome finalize_unchanged(const Agent& agent, const Payload& payload);

@@ -30,12 +30,15 @@ Strings sentences_of(std::string text) {
 
 bool states_preference(std::string_view sentence) {
   return !has_cue(sentence, {"?", "？", "[redacted]"}) &&
-         has_cue(sentence, {"喜欢", "偏好", "习惯", "以后", "一律", "总是", "永远", "从不", "记住", "决定", "我叫", "prefer", "always", "never",
-                            "from now on", "i like", "remember that", "we decided", "my name is"});
+         has_cue(sentence,
+                 {"喜欢", "偏好", "习惯", "以后", "一律", "总是", "永远", "从不", "记住", "决定", "我叫", "prefer",
+                  "always", "never", "from now on", "i like", "remember that", "we decided", "my name is"});
 }
 
 bool fits_instruction(std::string_view sentence, std::string_view instruction) {
-  if (has_cue(instruction, {"工具", "tool"})) return has_cue(sentence, {"npm", "yarn", "bun", "tabs", "vim", "emacs", "cmake", "cargo", "git"});
+  if (has_cue(instruction, {"工具", "tool"})) {
+    return has_cue(sentence, {"npm", "yarn", "bun", "tabs", "vim", "emacs", "cmake", "cargo", "git"});
+  }
   return instruction.empty() || shared_terms(sentence, instruction) > 0;
 }
 
@@ -51,7 +54,8 @@ std::vector<Json> facts_to_remember(const std::string& first_message, const std:
       std::string fact = one_line(sentence, 300);
       if (!states_preference(fact) || !fits_instruction(fact, instruction)) continue;
       const std::string date = message["date"].string();
-      fact = replace_all(replace_all(replace_all(fact, "今天", date + ' '), "today", "on " + date), "Today", "On " + date);
+      fact =
+          replace_all(replace_all(replace_all(fact, "今天", date + ' '), "today", "on " + date), "Today", "On " + date);
       if (contains(known, "- " + fact + '\n')) continue;
       known += "- " + fact + '\n';
       calls.push_back(tool_call_block("remember", {{"file", "human.md"}, {"text", fact}, {"source", message["id"]}}));
@@ -62,14 +66,16 @@ std::vector<Json> facts_to_remember(const std::string& first_message, const std:
 
 Json reflect_by_rules(const piso::sdk::ModelRequest& request, const std::vector<Json>& messages) {
   const std::vector<Json> calls = facts_to_remember(text_of(messages.front()["content"]), request.system_prompt());
-  const auto done = static_cast<std::size_t>(std::ranges::count_if(messages, [](const Json& message) { return message["role"] == "toolResult"; }));
+  const auto done = static_cast<std::size_t>(
+      std::ranges::count_if(messages, [](const Json& message) { return message["role"] == "toolResult"; }));
   if (done >= calls.size()) {
     const std::string summary = fmt::format("remember {} user preference(s)", calls.size());
     return Json::array({tool_call_block("finish", {{"summary", summary}, {"changed", !calls.empty()}})});
   }
   // One a turn keeps their order, as long as the step cap allows.
   const std::size_t end = std::min(done + calls.size() / 20 + 1, calls.size());
-  return std::vector(calls.begin() + static_cast<std::ptrdiff_t>(done), calls.begin() + static_cast<std::ptrdiff_t>(end));
+  return std::vector(calls.begin() + static_cast<std::ptrdiff_t>(done),
+                     calls.begin() + static_cast<std::ptrdiff_t>(end));
 }
 
 std::string tell_what_is_known(const piso::sdk::ModelRequest& request, const std::vector<Json>& messages) {
@@ -77,10 +83,13 @@ std::string tell_what_is_known(const piso::sdk::ModelRequest& request, const std
   for (const Json& message : messages) {
     if (message["customType"] != "memory_update") continue;
     const std::string update = replace_all(text_of(message["content"]), "\n</memory_update>", "\n\n");
-    for (const std::string& line : lines_of(between(update, "No longer in human.md:\n", "\n\n"))) std::erase(facts, line);
+    for (const std::string& line : lines_of(between(update, "No longer in human.md:\n", "\n\n"))) {
+      std::erase(facts, line);
+    }
     for (const std::string& line : lines_of(between(update, "New in human.md:\n", "\n\n"))) facts.push_back(line);
   }
-  return "I am a mock, not a real model. " + (facts.empty() ? "My memory has nothing about you yet." : "My memory says:\n" + join(facts, "\n"));
+  return "I am a mock, not a real model. " +
+         (facts.empty() ? "My memory has nothing about you yet." : "My memory says:\n" + join(facts, "\n"));
 }
 
 }  // namespace
@@ -89,11 +98,15 @@ Json answer_as_mock(const piso::sdk::ModelRequest& request) {
   const std::vector<Json> messages = request.messages();
   if (messages.empty()) return {};
   const std::string first = text_of(messages.front()["content"]);
-  if (request.has_tool("finish") && first.starts_with(kPayloadOpen) && contains(first, kPayloadClose)) return {{"content", reflect_by_rules(request, messages)}};
+  if (request.has_tool("finish") && first.starts_with(kPayloadOpen) && contains(first, kPayloadClose)) {
+    return {{"content", reflect_by_rules(request, messages)}};
+  }
 
-  const auto last = std::find_if(messages.rbegin(), messages.rend(), [](const Json& message) { return message["role"] != "custom"; });
-  const bool asks = last != messages.rend() && (*last)["role"] == "user" && contains(request.system_prompt(), "<human>") &&
-                    has_cue(text_of((*last)["content"]), {"知道我", "了解我", "记得我", "know about me", "remember about me"});
+  const auto last =
+      std::find_if(messages.rbegin(), messages.rend(), [](const Json& message) { return message["role"] != "custom"; });
+  const bool asks =
+      last != messages.rend() && (*last)["role"] == "user" && contains(request.system_prompt(), "<human>") &&
+      has_cue(text_of((*last)["content"]), {"知道我", "了解我", "记得我", "know about me", "remember about me"});
   return asks ? Json{{"content", tell_what_is_known(request, messages)}} : Json();
 }
 

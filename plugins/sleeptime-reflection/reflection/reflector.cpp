@@ -35,8 +35,9 @@ constexpr const char* kFinishParameters = R"({"type": "object", "required": ["su
 Strings projects_in(const Payload& payload) {
   Strings projects;
   for (const PayloadMessage& message : payload.messages) {
-    if (!message.project.empty() && std::ranges::count(projects, message.project) == 0)
+    if (!message.project.empty() && std::ranges::count(projects, message.project) == 0) {
       projects.push_back(message.project);
+    }
   }
   return projects;
 }
@@ -67,8 +68,9 @@ Reflector::Reflector(Host host, const Agent& agent, const Settings& settings, co
       worktree_(worktree),
       assignment_(std::move(assignment)),
       scope_{.root = worktree.folder()} {
-  if (settings.has_shell && !host.info().can_confine_shell)
+  if (settings.has_shell && !host.info().can_confine_shell) {
     fail("\"shell\" is set, but this system has no Landlock to confine it");
+  }
 }
 
 std::string Reflector::system_prompt(const Strings& projects) const {
@@ -81,8 +83,9 @@ std::string Reflector::system_prompt(const Strings& projects) const {
         "entries that overlap, drop what is outdated, and move details to files under notes/.\n",
         kMaxFileCharacters, kMaxPromptCharacters);
   }
-  if (settings_.has_shell)
+  if (settings_.has_shell) {
     prompt += "\nIn bash, $MEMORY_DIR is the memory and $TRANSCRIPT_PATH the conversation as JSON. Do not use git.\n";
+  }
   return prompt;
 }
 
@@ -153,8 +156,9 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
     const std::int64_t counted =
         usage["input"].integer() + usage["cacheRead"].integer() + usage["cacheWrite"].integer();
     if (counted > 0 && (least_counted == 0 || counted < least_counted)) least_counted = counted;
-    if (counted > 0 || turn.stop_reason() != "error")
+    if (counted > 0 || turn.stop_reason() != "error") {
       assignment_.on_spend((counted > 0 ? counted : sent) + usage["output"].integer());
+    }
   });
 
   const piso::sdk::SubAgentResult result = host_.models().run_sub_agent(sub_agent);
@@ -209,8 +213,9 @@ Tool Reflector::checked(std::string_view builtin) {
       const Tree after = worktree_.read();
       const std::optional<std::string> violation = find_violation(worktree_.base_tree(), after);
       if (!violation) return output;
-      if (!undoes)
+      if (!undoes) {
         return ToolOutput::error(fmt::format("{}\nMend this before you finish: {}", output.text(), *violation));
+      }
       worktree_.write(after, before);
       return ToolOutput::error("Nothing was changed: " + *violation);
     });

@@ -76,8 +76,9 @@ class Run {
       status.failures = outcome.is_success() ? 0 : earlier_failures_;
       status.next_try_ms = 0;
       // What the user can mend at once costs nothing to try again.
-      if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty)
+      if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) {
         status.back_off();
+      }
       if (outcome.is_success() && backlog_->empty() && request_.old_session.empty()) clear_triggers(status);
     });
   }
@@ -126,10 +127,11 @@ class Run {
     if (request_.is_automatic) {
       constexpr std::int64_t kUsualRequests = 3;
       size = std::min(size, left_today / kUsualRequests - reflector.overhead_tokens());
-      if (size < 100)
+      if (size < 100) {
         return {Result::OverBudget,
                 fmt::format("{} of today's {} tokens are spent; raise dailyTokens, or run `piso reflect`",
                             status.spent_today(), settings_.daily_tokens)};
+      }
     }
 
     const Payload payload =
@@ -198,8 +200,9 @@ Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, 
     std::optional<Conversation> conversation = conversations.find(key);
     if (!conversation) continue;
     Watermark watermark = conversations.watermark(key);
-    if (const Watermark later = committed.of(*conversation); later.serial > watermark.serial)
+    if (const Watermark later = committed.of(*conversation); later.serial > watermark.serial) {
       conversations.note_success(key, watermark = later);
+    }
     try {
       if (backlog.add(*std::move(conversation), watermark)) conversations.unreflected().remove_if_older(key, long_ago);
     } catch (const piso::sdk::Error& error) {

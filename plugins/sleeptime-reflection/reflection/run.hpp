@@ -11,7 +11,7 @@ namespace sleeptime {
 struct RunRequest {
   bool is_automatic = false;
   std::string instruction;
-  Path old_session;  ///< Read this alone, from its beginning.
+  Path old_session;                 ///< Read this alone, from its beginning.
   bool prefers_flag_model = false;  ///< To the setting "model".
 };
 

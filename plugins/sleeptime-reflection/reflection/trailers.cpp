@@ -8,7 +8,9 @@ namespace sleeptime {
 namespace {
 
 /// A session's id is whatever its file says.
-std::string as_word(const std::string& id) { return !id.empty() && words_of(id) == Strings{one_line(id, 100)} ? id : digest_of(id); }
+std::string as_word(const std::string& id) {
+  return !id.empty() && words_of(id) == Strings{one_line(id, 100)} ? id : digest_of(id);
+}
 
 template <typename Number>
 Number number_in(const std::string& word) {
@@ -23,7 +25,8 @@ std::string watermark_trailers(const Watermarks& watermarks) {
   std::string text;
   for (const auto& [key, progress] : watermarks) {
     const Watermark& mark = progress.watermark;
-    text += fmt::format("Reflected-Through: {} {} {} {} {} {}\n", key, as_word(progress.session_id), mark.serial, mark.position, mark.offset, mark.message_id);
+    text += fmt::format("Reflected-Through: {} {} {} {} {} {}\n", key, as_word(progress.session_id), mark.serial,
+                        mark.position, mark.offset, mark.message_id);
   }
   return text;
 }
@@ -38,7 +41,8 @@ CommittedWatermarks::CommittedWatermarks(const Repository& repository) {
   repository.walk(tips, [&](const Commit& commit) {
     for (const Strings& words : commit.trailers("Reflected-Through")) {
       if (words.size() < 6) continue;
-      const Watermark mark{number_in<std::int64_t>(words[2]), number_in<std::uint64_t>(words[3]), number_in<std::uint64_t>(words[4]), words[5]};
+      const Watermark mark{number_in<std::int64_t>(words[2]), number_in<std::uint64_t>(words[3]),
+                           number_in<std::uint64_t>(words[4]), words[5]};
       Watermark& latest = latest_[{words[0], words[1]}];
       if (mark.serial > latest.serial) latest = mark;
     }
@@ -52,7 +56,8 @@ Watermark CommittedWatermarks::of(const Conversation& conversation) const {
 }
 
 std::string source_trailer(std::string_view line, const Source& source) {
-  return fmt::format("Source: {} {} {}{}\n", digest_of(line), source.conversation, source.message_id, source.is_guess ? " guess" : "");
+  return fmt::format("Source: {} {} {}{}\n", digest_of(line), source.conversation, source.message_id,
+                     source.is_guess ? " guess" : "");
 }
 
 std::optional<Source> find_source(const Commit& commit, std::string_view line) {

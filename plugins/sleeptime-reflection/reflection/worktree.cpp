@@ -32,7 +32,9 @@ void Worktree::sweep(const Agent& agent, MemoryWriter& memory) {
   // By hand, as libgit2 cannot open a record that a crash left half-written.
   for (const Path& record : entries_of(agent.memory() / ".git/worktrees")) {
     const std::string link(trim(read_file(record / "gitdir").value_or("")));
-    if (record.filename().native().starts_with(kWorktreePrefix) || contains(link, "/memory-worktrees/")) remove_quietly(record);
+    if (record.filename().native().starts_with(kWorktreePrefix) || contains(link, "/memory-worktrees/")) {
+      remove_quietly(record);
+    }
   }
   for (const std::string& branch : memory.repository().refs(fmt::format("refs/heads/{}", kWorktreePrefix))) {
     memory.repository().delete_ref(branch);

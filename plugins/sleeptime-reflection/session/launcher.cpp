@@ -5,8 +5,9 @@
 namespace sleeptime {
 
 void Launcher::start_if_due(const Agent& agent, const Settings& shared, const Status& status) {
-  if (!shared.broken_file.empty())
+  if (!shared.broken_file.empty()) {
     return warn_once("config", "Automatic reflection is paused until you mend " + shared.broken_file);
+  }
   Settings settings;
   try {
     settings = shared.of_agent(host_, agent);
@@ -71,8 +72,9 @@ void Launcher::tell_lasting_trouble(const Status& status) {
                                       "`piso reflect` tries again now.",
                                       status.failures, status.last_cause));
   }
-  if (!status.sync_problem.empty())
+  if (!status.sync_problem.empty()) {
     warn_once("sync", fmt::format("Memory is not synced: {}. `piso memory sync` tries again.", status.sync_problem));
+  }
 }
 
 void Launcher::warn_once(const std::string& topic, const std::string& text) {

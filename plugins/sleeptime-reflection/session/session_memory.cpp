@@ -14,9 +14,12 @@ Json last_entry(const Host& host) {
 
 }  // namespace
 
-std::optional<std::string> SessionMemory::agent_of(const Host& host) { return last_entry(host)["agent"].optional_string(); }
+std::optional<std::string> SessionMemory::agent_of(const Host& host) {
+  return last_entry(host)["agent"].optional_string();
+}
 
-SessionMemory::SessionMemory(Host host, Agent agent, std::string project) : host_(host), agent_(std::move(agent)), project_(std::move(project)) {}
+SessionMemory::SessionMemory(Host host, Agent agent, std::string project)
+    : host_(host), agent_(std::move(agent)), project_(std::move(project)) {}
 
 void SessionMemory::restore() {
   const Json entry = last_entry(host_);
@@ -40,9 +43,11 @@ void SessionMemory::show_prompt() const {
   const Snapshot snapshot = load_snapshot(agent_, revisions_.prompt);
   for (const std::string& problem : snapshot.problems) host_.ui().warn("memory: " + problem);
   host_.session().set_prompt_section(
-      "memory", fmt::format("Your memory of earlier sessions follows. It is a copy of {}, where you can read the files that are only "
-                            "listed. What the user says now outranks it. Notes on this project belong in projects/{}/notes.md.\n{}",
-                            agent_.memory().string(), project_, trim(render_memory(snapshot, {project_}))));
+      "memory",
+      fmt::format(
+          "Your memory of earlier sessions follows. It is a copy of {}, where you can read the files that are only "
+          "listed. What the user says now outranks it. Notes on this project belong in projects/{}/notes.md.\n{}",
+          agent_.memory().string(), project_, trim(render_memory(snapshot, {project_}))));
 }
 
 void SessionMemory::catch_up() {
@@ -50,7 +55,8 @@ void SessionMemory::catch_up() {
   if (!head.empty() && head != revisions_.told) {
     // Until the first request is recorded, there is no prefix to keep.
     if (!recorded_ || revisions_.told.empty()) return move_to_latest();
-    const std::string update = render_update(load_snapshot(agent_, revisions_.told), load_snapshot(agent_, head), project_);
+    const std::string update =
+        render_update(load_snapshot(agent_, revisions_.told), load_snapshot(agent_, head), project_);
     if (!update.empty()) host_.session().send_message({.type = "memory_update", .text = update, .display = false});
     revisions_.told = head;
   }
@@ -66,7 +72,10 @@ void SessionMemory::move_to_latest() {
 
 void SessionMemory::record() {
   if (recorded_ == revisions_) return;
-  host_.session().append_entry(kEntryType, {{"agent", agent_.id()}, {"prompt", revisions_.prompt}, {"told", revisions_.told}, {"skills", revisions_.skills}});
+  host_.session().append_entry(kEntryType, {{"agent", agent_.id()},
+                                            {"prompt", revisions_.prompt},
+                                            {"told", revisions_.told},
+                                            {"skills", revisions_.skills}});
   recorded_ = revisions_;
 }
 

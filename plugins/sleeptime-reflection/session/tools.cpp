@@ -19,13 +19,15 @@ constexpr const char* kQueryParameters = R"({"type": "object", "required": ["que
 
 }  // namespace
 
-piso::sdk::Tool remember_tool(Host host, const Agent& agent, const Settings& settings, const std::string& conversation, std::function<void()> on_commit) {
+piso::sdk::Tool remember_tool(Host host, const Agent& agent, const Settings& settings, const std::string& conversation,
+                              std::function<void()> on_commit) {
   const auto run = [=, reviews_all = settings.reviews_all](const ToolRun& call) -> ToolOutput {
     std::string path = call.arguments["file"].string();
     std::optional<std::string> line;
     const auto add_fact = [&](Tree& tree) {
       line = add_bullet(tree, path, call.arguments["text"].string());
-      return fmt::format("chore(memory): remember in {}\n\n{}", path, source_trailer(line.value_or(""), {conversation, host.session().info().leaf_id}));
+      return fmt::format("chore(memory): remember in {}\n\n{}", path,
+                         source_trailer(line.value_or(""), {conversation, host.session().info().leaf_id}));
     };
     if (MemoryWriter memory(agent); reviews_all) {
       Tree tree = memory.repository().tree(memory.head());
@@ -52,7 +54,8 @@ piso::sdk::Tool recall_tool(Host host, const Agent& agent, const std::string& co
           .parameters = Json::parse(kQueryParameters),
           .prompt_snippet = "search earlier sessions",
           .run = [=](const ToolRun& call) -> ToolOutput {
-            const std::string found = search_conversations(host, agent, words_of(call.arguments["query"].string()), conversation);
+            const std::string found =
+                search_conversations(host, agent, words_of(call.arguments["query"].string()), conversation);
             return found.empty() ? "Nothing matches." : found;
           }};
 }

@@ -3,7 +3,10 @@
 namespace sleeptime {
 
 Tracker::Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project)
-    : agent_(agent), conversations_(agent), conversation_(conversations_.for_session(session.id, session.file)), project_(std::move(project)) {}
+    : agent_(agent),
+      conversations_(agent),
+      conversation_(conversations_.for_session(session.id, session.file)),
+      project_(std::move(project)) {}
 
 void Tracker::begin_run() {
   auto& projects = conversation_.projects;
@@ -17,7 +20,8 @@ void Tracker::begin_run() {
 void Tracker::count_step(const std::string& provider) { ++steps_[provider]; }
 
 void Tracker::note_compaction(const std::string& provider) const {
-  Status::update(agent_, [&](Status& status) { status.compactions[key()] = {provider, size_or_zero(conversation_.file)}; });
+  Status::update(agent_,
+                 [&](Status& status) { status.compactions[key()] = {provider, size_or_zero(conversation_.file)}; });
 }
 
 Status Tracker::settle() {

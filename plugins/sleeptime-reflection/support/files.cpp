@@ -58,7 +58,8 @@ void write_file(const Path& path, std::string_view content, Durability durabilit
   const Stream stream(fdopen(open_private(draft, O_WRONLY | O_TRUNC), "w"));
   if (!drafts.empty()) make_folder(path.parent_path());
   const bool written = stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
-                       std::fflush(stream.get()) == 0 && (durability == Durability::Crash || fdatasync(fileno(stream.get())) == 0);
+                       std::fflush(stream.get()) == 0 &&
+                       (durability == Durability::Crash || fdatasync(fileno(stream.get())) == 0);
   if (written && std::rename(draft.c_str(), path.c_str()) == 0) return;
   const int cause = errno;
   unlink(draft.c_str());
@@ -66,7 +67,9 @@ void write_file(const Path& path, std::string_view content, Durability durabilit
   fail_on("write", path);
 }
 
-void write_record(const Path& path, const Json& record, Durability durability) { write_file(path, record.pretty() + '\n', durability); }
+void write_record(const Path& path, const Json& record, Durability durability) {
+  write_file(path, record.pretty() + '\n', durability);
+}
 
 void touch(const Path& path) {
   const int fd = open_private(path, O_WRONLY);

@@ -26,7 +26,8 @@ enum class Durability {
 };
 
 /// Readers see the old content or the new. The draft lies in `drafts`, or else beside the file.
-void write_file(const Path& path, std::string_view content, Durability durability = Durability::PowerCut, const Path& drafts = {});
+void write_file(const Path& path, std::string_view content, Durability durability = Durability::PowerCut,
+                const Path& drafts = {});
 void write_record(const Path& path, const Json& record, Durability durability = Durability::PowerCut);
 /// Creates an empty file, or renews its time.
 void touch(const Path& path);

@@ -22,8 +22,8 @@ inline void* find_symbol(void* library, const char* name) {
 }  // namespace sleeptime
 
 /// The C function `name`, with the type that its header gives it, from the handle that `library()` returns.
-#define LAZY_FUNCTION(library, name)                                                                             \
-  ([] {                                                                                                          \
+#define LAZY_FUNCTION(library, name)                                                                              \
+  ([] {                                                                                                           \
     static const auto function = reinterpret_cast<decltype(&(name))>(::sleeptime::find_symbol(library(), #name)); \
-    return function;                                                                                             \
+    return function;                                                                                              \
   }())

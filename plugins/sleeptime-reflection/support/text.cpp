@@ -109,7 +109,9 @@ std::size_t character_boundary(std::string_view text, std::size_t place) {
 }
 
 std::string decode_text(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return decode_text(from_utf16(bytes.substr(2), bytes[0] == '\xFE'));
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    return decode_text(from_utf16(bytes.substr(2), bytes[0] == '\xFE'));
+  }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
   return replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n");
 }
@@ -126,7 +128,8 @@ bool is_text(std::string_view text) {
 
 std::size_t shared_terms(std::string_view one, std::string_view other) {
   const std::set<std::string> terms = terms_of(one);
-  return static_cast<std::size_t>(std::ranges::count_if(terms_of(other), [&](const std::string& term) { return terms.contains(term); }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(terms_of(other), [&](const std::string& term) { return terms.contains(term); }));
 }
 
 Strings new_lines(std::string_view before, std::string_view after) {

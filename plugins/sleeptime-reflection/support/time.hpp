@@ -24,7 +24,9 @@ inline std::string format_time(std::int64_t ms, const char* pattern, std::tm* (*
   return {text.data(), std::strftime(text.data(), text.size(), pattern, &parts)};
 }
 
-inline std::string iso_time(std::int64_t ms) { return fmt::format("{}.{:03}Z", format_time(ms, "%FT%T", gmtime_r), ms % 1000); }
+inline std::string iso_time(std::int64_t ms) {
+  return fmt::format("{}.{:03}Z", format_time(ms, "%FT%T", gmtime_r), ms % 1000);
+}
 inline std::string local_date(std::int64_t ms) { return format_time(ms, "%F", localtime_r); }
 inline std::string local_time(std::int64_t ms) { return format_time(ms, "%F %R", localtime_r); }
 

@@ -23,7 +23,9 @@ def reflector(*replies: Reply | Callable[[], Reply], changed: bool = True) -> Sc
     """Gives these replies, and then finishes."""
 
     def script(request: Request) -> Reply:
-        reply = [*replies, calls("finish", summary="a lesson", changed=changed)][min(len(request.texts("assistant")), len(replies))]
+        reply = [*replies, calls("finish", summary="a lesson", changed=changed)][
+            min(len(request.texts("assistant")), len(replies))
+        ]
         return reply() if callable(reply) else reply
 
     return script
@@ -76,7 +78,9 @@ class Memory:
         git(self.folder, "commit", "-qm", "by hand")
 
     def reflect(self, result: str, *arguments: str | Path) -> str:
-        output = self._piso.run("reflect", *arguments, code=int(result not in ("merged", "no_changes", "held", "no_payload"))).stdout
+        output = self._piso.run(
+            "reflect", *arguments, code=int(result not in ("merged", "no_changes", "held", "no_payload"))
+        ).stdout
         assert output.splitlines()[-1].startswith(result), output
         return output
 

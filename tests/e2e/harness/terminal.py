@@ -13,12 +13,16 @@ class Terminal:
         """Starts piso from a shell, which stays to show its exit code and what it left of the terminal."""
         self._piso = piso
         command = shlex.join(str(word) for word in (piso.program, *arguments))
-        self._tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", piso.project, "env", "PS1=$ ", "bash", "--norc")
+        self._tmux(
+            "new-session", "-d", "-x", columns, "-y", rows, "-c", piso.project, "env", "PS1=$ ", "bash", "--norc"
+        )
         piso.cleanup.callback(self._tmux, "kill-server")
         script = piso.root / "start"
         script.write_text(f'clear; {command}; echo "exit code $?"')
         self.enter(f". {script}")
-        wait_for(lambda: "─" * 8 in self.screen() or "Enter picks" in self.screen() or "exit code" in self.screen(), "piso")
+        wait_for(
+            lambda: "─" * 8 in self.screen() or "Enter picks" in self.screen() or "exit code" in self.screen(), "piso"
+        )
 
     def _tmux(self, *arguments: object, stdin: str | None = None) -> str:
         command = ["tmux", "-u", "-f", "/dev/null", "-S", self._piso.root / "tmux", *arguments]

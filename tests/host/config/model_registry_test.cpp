@@ -180,7 +180,8 @@ TEST_CASE_METHOD(Models, "a failed reload keeps the models, and a plugin's provi
   CHECK(models.available().size() == 2);
   models.remove_provider("extra");
   CHECK(models.available().size() == 1);
-  CHECK_THROWS_WITH(models.add_provider("bad", parse_json(R"({"models": [{}]})")), has_text("models[0].id is required"));
+  CHECK_THROWS_WITH(models.add_provider("bad", parse_json(R"({"models": [{}]})")),
+                    has_text("models[0].id is required"));
 }
 
 }  // namespace piso

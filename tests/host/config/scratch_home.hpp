@@ -19,7 +19,8 @@ class ScratchHome {
  public:
   ScratchHome() {
     set_variable("HOME", dir.path());
-    for (const std::string name : {"ANTHROPIC", "OPENAI", "GEMINI", "OPENROUTER", "DEEPSEEK", "GROQ", "MISTRAL", "XAI"}) {
+    for (const std::string name :
+         {"ANTHROPIC", "OPENAI", "GEMINI", "OPENROUTER", "DEEPSEEK", "GROQ", "MISTRAL", "XAI"}) {
       set_variable(name + "_API_KEY", "");
     }
     set_variable("OPENAI_BASE_URL", "");

@@ -50,8 +50,9 @@ class Probe {
     if (action == "abort") std::abort();
     if (action == "segfault" && std::signal(SIGSEGV, SIG_DFL) != SIG_ERR) std::raise(SIGSEGV);
     if (action == "print") std::cout << "\x1b[2Jstray output" << std::endl;
-    while (action == "hang" || (action == "await cancel" && cancelled_.at(id % cancelled_.size()) != id))
+    while (action == "hang" || (action == "await cancel" && cancelled_.at(id % cancelled_.size()) != id)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
     log({{"did", action}});
   }
 

@@ -23,8 +23,9 @@ struct FakeSessions {
                                        : Utterances{{}, position};
     };
     Backlog backlog(read, provider);
-    for (const auto& [name, entries] : files)
+    for (const auto& [name, entries] : files) {
       backlog.add({name, name, name}, marks.contains(name) ? marks.at(name).watermark : Watermark());
+    }
     return backlog;
   }
 };

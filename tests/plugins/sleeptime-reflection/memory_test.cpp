@@ -67,8 +67,9 @@ TEST_CASE("remember adds one line, once, and only to a memory file") {
 
 TEST_CASE("secrets of known shapes are redacted") {
   const std::string random = "a1B2c3D4e5f6G7h8i9J0k1L2m3N4o5P6q7R8s9T0";
-  for (const std::string prefix : {"ghp_", "sk-ant-api03-", "xoxb-", "AIza", "hf_", "eyJ"})
+  for (const std::string prefix : {"ghp_", "sk-ant-api03-", "xoxb-", "AIza", "hf_", "eyJ"}) {
     CHECK(redact_secrets("密钥" + prefix + random + '.') == "密钥[redacted].");
+  }
   CHECK(redact_secrets("postgres://me:p@ss@db/x") == "postgres://me:[redacted]@db/x");
   CHECK(redact_secrets("DB_PASSWORD=hunter22 x") == "DB_PASSWORD=[redacted] x");
   CHECK(redact_secrets("Authorization: Bearer " + random) == "Authorization: Bearer [redacted]");

@@ -30,13 +30,17 @@ void show_keys(const CommandCall& call) {
       {"@, Tab", "complete a file's name"},
       {"!, !!", "run a command; the model sees the output, or does not"},
   };
-  for (const Shortcut& shortcut : call.runtime.extensions().shortcuts()) keys.emplace_back(shortcut.key, shortcut.description);
+  for (const Shortcut& shortcut : call.runtime.extensions().shortcuts()) {
+    keys.emplace_back(shortcut.key, shortcut.description);
+  }
   call.print(std::move(keys));
 }
 
 void show_help(const CommandCall& call) {
   Definitions commands;
-  for (const CommandInfo& command : all_commands(call.runtime)) commands.emplace_back('/' + command.name, one_line(command.description, 120));
+  for (const CommandInfo& command : all_commands(call.runtime)) {
+    commands.emplace_back('/' + command.name, one_line(command.description, 120));
+  }
   call.print(std::move(commands));
   show_keys(call);
 }
@@ -123,7 +127,9 @@ void CommandCall::print(Definitions table) const {
 
 std::vector<CommandInfo> all_commands(const Runtime& runtime) {
   std::vector<CommandInfo> commands;
-  for (const BuiltinCommand& own : builtin_commands()) commands.push_back({std::string(own.name), std::string(own.description)});
+  for (const BuiltinCommand& own : builtin_commands()) {
+    commands.push_back({std::string(own.name), std::string(own.description)});
+  }
   for (CommandInfo& other : runtime.commands()) {
     if (std::ranges::count(commands, other.name, &CommandInfo::name) == 0) commands.push_back(std::move(other));
   }

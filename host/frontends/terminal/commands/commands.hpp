@@ -34,7 +34,8 @@ std::span<const BuiltinCommand> session_commands();
 /// The terminal's own, then those of plugins, templates and skills.
 std::vector<CommandInfo> all_commands(const Runtime& runtime);
 
-/// Does what the user typed: a slash command, a `!` command or a prompt. A prompt that is refused returns to the editor.
+/// Does what the user typed: a slash command, a `!` command or a prompt. A prompt that is refused returns to the
+/// editor.
 void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop);
 
 /// Leads a user who has no model to one.

@@ -27,10 +27,13 @@ void pick_model(const CommandCall& call, const std::vector<ModelInfo>& models, b
   Choices choices{.title = "Model", .other_key = kSaveKey, .other_hint = as_default ? "" : kSaveHint};
   for (const ModelInfo& model : models) {
     if (current && model.reference() == current->reference()) choices.selected = choices.items.size();
-    choices.items.push_back({model.reference(), short_count(model.context_window) + (model.reasoning ? " thinking" : "")});
+    choices.items.push_back(
+        {model.reference(), short_count(model.context_window) + (model.reasoning ? " thinking" : "")});
   }
   const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
-  if (choice && choice->index < models.size()) use_model(call, {models[choice->index]}, as_default || choice->by_other_key);
+  if (choice && choice->index < models.size()) {
+    use_model(call, {models[choice->index]}, as_default || choice->by_other_key);
+  }
 }
 
 void change_model(const CommandCall& call) {
@@ -99,10 +102,11 @@ void offer_models(const CommandCall& call) {
   if (!choice) return call.say("/login or /model sets one up later.");
   if (choice->index == 0) return log_in({call.runtime, call.ui, "", call.stop});
   if (choice->index == 2) return use_model(call, call.runtime.models().registry().resolve("mock"), false);
-  call.say(fmt::format("Put this into {}, with your server's address and model, then type /reload:\n{}",
-                       short_path(call.runtime.workspace().agent_dir / "models.json"),
-                       R"({"providers": {"local": {"baseUrl": "http://localhost:8080/v1", "api": "openai-completions", )"
-                       R"("apiKey": "none", "models": [{"id": "MODEL"}]}}})"));
+  call.say(
+      fmt::format("Put this into {}, with your server's address and model, then type /reload:\n{}",
+                  short_path(call.runtime.workspace().agent_dir / "models.json"),
+                  R"({"providers": {"local": {"baseUrl": "http://localhost:8080/v1", "api": "openai-completions", )"
+                  R"("apiKey": "none", "models": [{"id": "MODEL"}]}}})"));
 }
 
 }  // namespace piso::terminal

@@ -38,7 +38,9 @@ void walk_tree(const CommandCall& call) {
 
   std::optional<std::string> focus;
   if (place->index != rows.current) {
-    const auto summary = call.ui.pick({"What of the branch that you leave?", {{"No summary"}, {"Summarize it"}, {"Summarize it, with a focus"}}}, call.stop);
+    const auto summary = call.ui.pick(
+        {"What of the branch that you leave?", {{"No summary"}, {"Summarize it"}, {"Summarize it, with a focus"}}},
+        call.stop);
     if (!summary) return;
     if (summary->index > 0) focus = summary->index == 1 ? "" : call.ui.input("The summary's focus", "", call.stop);
     if (summary->index > 0 && !focus) return;
@@ -58,11 +60,15 @@ void fork_session(const CommandCall& call) {
     ids.push_back(entry.id);
   }
   if (ids.empty()) throw Error("the session has no prompt to fork from");
-  if (const auto choice = call.ui.pick(std::move(choices), call.stop)) return_to_editor(call, call.runtime.fork_before(ids[choice->index]));
+  if (const auto choice = call.ui.pick(std::move(choices), call.stop)) {
+    return_to_editor(call, call.runtime.fork_before(ids[choice->index]));
+  }
 }
 
 void name_session(const CommandCall& call) {
-  const auto name = call.arguments.empty() ? call.ui.edit("The session's name", call.runtime.session()->name(), call.stop) : call.arguments;
+  const auto name = call.arguments.empty()
+                        ? call.ui.edit("The session's name", call.runtime.session()->name(), call.stop)
+                        : call.arguments;
   if (name) call.runtime.set_session_name(*name);
 }
 
@@ -73,11 +79,11 @@ void describe_session(const CommandCall& call) {
     return fmt::format("{} in, {} cached, {} out, ${:.4f}", short_count(usage.input + usage.cache_write),
                        short_count(usage.cache_read), short_count(usage.output), usage.cost.total());
   };
-  Definitions table{
-      {"File", session->file().empty() ? "not saved" : short_path(session->file())},
-      {"Id", session->header().id},
-      {"Messages", fmt::format("{} prompts, {} replies, {}", stats.user_messages, stats.assistant_messages, plural(stats.tool_calls, "tool call"))},
-      {"Tokens", spend(stats.usage)}};
+  Definitions table{{"File", session->file().empty() ? "not saved" : short_path(session->file())},
+                    {"Id", session->header().id},
+                    {"Messages", fmt::format("{} prompts, {} replies, {}", stats.user_messages,
+                                             stats.assistant_messages, plural(stats.tool_calls, "tool call"))},
+                    {"Tokens", spend(stats.usage)}};
   if (!session->name().empty()) table.insert(table.begin(), {"Name", session->name()});
   for (const auto& [model, usage] : stats.usage_by_model) table.emplace_back(model, spend(usage));
   call.print(std::move(table));
@@ -125,7 +131,8 @@ std::optional<Path> pick_session(const CommandCall& call) {
                     .other_hint = everywhere ? "Tab: this folder" : "Tab: all folders"};
     for (const SessionSummary& session : sessions) {
       choices.items.push_back({one_line(session.name.empty() ? session.first_prompt : session.name, 200),
-                               fmt::format("{} · {}{}", short_age(Millis(now_ms() - session.modified_ms)), plural(session.message_count, "message"),
+                               fmt::format("{} · {}{}", short_age(Millis(now_ms() - session.modified_ms)),
+                                           plural(session.message_count, "message"),
                                            everywhere ? " · " + session.cwd.filename().string() : "")});
     }
     const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);

@@ -13,8 +13,12 @@ std::string row_label(const Entry& entry) {
   const Message& message = *entry.message;
   const auto brief = [&](const char* who) { return who + one_line(text_of(message), 200); };
   if (const auto* prompt = message.as<UserMessage>()) return brief(prompt->plugin.empty() ? "you: " : "plugin: ");
-  if (const auto* reply = message.as<AssistantMessage>()) return tool_calls_of(*reply).empty() && !reply->failed() ? brief("agent: ") : "";
-  if (const auto* answer = message.as<ToolResultMessage>()) return answer->tool_name + ": " + one_line(text_of(message), 200);
+  if (const auto* reply = message.as<AssistantMessage>()) {
+    return tool_calls_of(*reply).empty() && !reply->failed() ? brief("agent: ") : "";
+  }
+  if (const auto* answer = message.as<ToolResultMessage>()) {
+    return answer->tool_name + ": " + one_line(text_of(message), 200);
+  }
   if (const auto* run = message.as<BashExecution>()) return "! " + one_line(run->command, 200);
   return message.as<CustomMessage>() != nullptr ? "" : brief("summary: ");
 }
@@ -59,8 +63,9 @@ TreeRows tree_rows(const Session& session) {
     const std::string& margin = visit.margin_below;
     for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) {
       const bool is_last = child == node.children.rbegin();
-      stack.push_back(node.children.size() == 1 ? Visit{*child, margin, margin}
-                                                : Visit{*child, margin + (is_last ? "└ " : "├ "), margin + (is_last ? "  " : "│ ")});
+      stack.push_back(node.children.size() == 1
+                          ? Visit{*child, margin, margin}
+                          : Visit{*child, margin + (is_last ? "└ " : "├ "), margin + (is_last ? "  " : "│ ")});
     }
   }
   return rows;

@@ -4,7 +4,9 @@
 
 namespace piso::terminal {
 
-TextDialog::TextDialog(Question question) : question_(std::move(question)) { editor_.buffer().assign(question_.prefill); }
+TextDialog::TextDialog(Question question) : question_(std::move(question)) {
+  editor_.buffer().assign(question_.prefill);
+}
 
 View TextDialog::view(Size size) {
   View view{dialog_title(question_.title, size)};
@@ -16,7 +18,8 @@ View TextDialog::view(Size size) {
   } else {
     view.add(editor_.view(size.columns, size.rows - view.height() - 1));
   }
-  view.add(dotted({"Enter accepts", "Esc cancels", question_.is_secret ? "" : "Ctrl+J breaks the line"}, kMuted, size.columns));
+  view.add(dotted({"Enter accepts", "Esc cancels", question_.is_secret ? "" : "Ctrl+J breaks the line"}, kMuted,
+                  size.columns));
   return view;
 }
 

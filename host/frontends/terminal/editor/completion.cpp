@@ -26,8 +26,9 @@ std::string_view unquoted(std::string_view word) { return word.substr(word.start
 Completion word_at_end(std::string_view before_caret) {
   std::size_t start = before_caret.find_last_of(" \t\n") + 1;
   const std::size_t quote = before_caret.rfind("@\"");
-  if (quote != std::string_view::npos && before_caret.find_first_of("\"\n", quote + 2) == std::string_view::npos)
+  if (quote != std::string_view::npos && before_caret.find_first_of("\"\n", quote + 2) == std::string_view::npos) {
     start = quote;
+  }
   const std::string_view word = before_caret.substr(start);
   if (start == 0 && word.starts_with('/') && !contains(word.substr(1), "/")) return {Completion::Kind::Command, start};
   return {word.starts_with('@') ? Completion::Kind::Mention : Completion::Kind::Path, start};
@@ -41,8 +42,9 @@ std::vector<Candidate> complete_command(std::string_view word, const std::vector
   if (exact != matches.end()) std::rotate(matches.begin(), exact, exact + 1);
   std::vector<Candidate> candidates;
   candidates.reserve(matches.size());
-  for (const std::size_t index : matches)
+  for (const std::size_t index : matches) {
     candidates.push_back({'/' + commands[index].name + ' ', commands[index].description});
+  }
   return candidates;
 }
 
@@ -71,8 +73,9 @@ std::vector<Candidate> complete_path(std::string_view word, const Path& cwd) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
     const std::string name = entry.path().filename();
-    if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name)
+    if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name) {
       continue;
+    }
     candidates.push_back({quoted_path(typed_folder + name + (entry.is_directory(unreadable) ? "/" : ""))});
   }
   std::ranges::sort(candidates, {}, &Candidate::text);

@@ -17,7 +17,9 @@ constexpr std::size_t kMaxInlineBytes = 1000;
 constexpr std::size_t kMaxUndoSteps = 200;
 
 /// Terminals paste line breaks as carriage returns.
-std::string editable(std::string_view text) { return strip_controls(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n")); }
+std::string editable(std::string_view text) {
+  return strip_controls(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
+}
 
 }  // namespace
 

@@ -50,7 +50,9 @@ class BlockRenderer {
       case MD_BLOCK_HR: emit({rule(room())}); break;
       case MD_BLOCK_H:
         style.bold = true;
-        if (style.ink == Ink::Plain && static_cast<const MD_BLOCK_H_DETAIL*>(detail)->level <= 2) style.ink = Ink::Accent;
+        if (style.ink == Ink::Plain && static_cast<const MD_BLOCK_H_DETAIL*>(detail)->level <= 2) {
+          style.ink = Ink::Accent;
+        }
         break;
       case MD_BLOCK_CODE: code_.emplace(); break;
       case MD_BLOCK_TR: table_.rows.emplace_back(); break;
@@ -173,7 +175,8 @@ class BlockRenderer {
     emit_gap();
     if (margins_.empty()) return append(rows_, std::move(lines));
     Margin& margin = margins_.back();
-    append(rows_, hang(std::move(lines), std::exchange(margin.is_used, true) ? margin.rest : margin.first, margin.rest));
+    append(rows_,
+           hang(std::move(lines), std::exchange(margin.is_used, true) ? margin.rest : margin.first, margin.rest));
   }
 
   int width_;

@@ -65,7 +65,8 @@ bool Language::is_keyword(std::string_view word) const { return lists(keywords, 
 
 const Language* find_language(std::string_view name) {
   const std::string lower = to_lower(name);
-  const auto* found = std::ranges::find_if(kLanguages, [&](const Language& known) { return lists(known.names, lower); });
+  const auto* found =
+      std::ranges::find_if(kLanguages, [&](const Language& known) { return lists(known.names, lower); });
   return found == kLanguages.end() ? nullptr : found;
 }
 

@@ -45,7 +45,9 @@ std::string_view table_head(std::string_view block) {
 
 /// The length of the first line, with its line break; 0 if it may still grow. An endless one is cut at a space.
 std::size_t source_line_length(std::string_view text) {
-  if (const std::size_t end = text.substr(0, kLongestSourceLine).find('\n'); end != std::string_view::npos) return end + 1;
+  if (const std::size_t end = text.substr(0, kLongestSourceLine).find('\n'); end != std::string_view::npos) {
+    return end + 1;
+  }
   if (text.size() <= kLongestSourceLine) return 0;
   const std::string_view head = utf8_head(text, kLongestSourceLine);
   const std::size_t space = head.rfind(' ');

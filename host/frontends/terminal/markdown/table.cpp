@@ -25,7 +25,8 @@ std::optional<std::vector<int>> column_widths(const Table& table, int width) {
   return widths;
 }
 
-Line table_border(const std::vector<int>& widths, std::string_view left, std::string_view middle, std::string_view right) {
+Line table_border(const std::vector<int>& widths, std::string_view left, std::string_view middle,
+                  std::string_view right) {
   std::string text;
   for (const int width : widths) text.append(text.empty() ? left : middle).append(repeat("─", width + 2));
   return Line(text.append(right), kBorder);
@@ -40,7 +41,9 @@ Lines table_row(const Lines& cells, const std::vector<Alignment>& alignments, co
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const Line& text = wrapped[column][row];
       const int slack = widths[column] - text.width();
-      const int before = alignments[column] == Alignment::Right ? slack : alignments[column] == Alignment::Center ? slack / 2 : 0;
+      const int before = alignments[column] == Alignment::Right    ? slack
+                         : alignments[column] == Alignment::Center ? slack / 2
+                                                                   : 0;
       rows[row].add(Line().pad_to(before + 1).add(text).pad_to(widths[column] + 2)).add("│", kBorder);
     }
   }
@@ -71,7 +74,8 @@ Lines render_table(Table table, int width) {
 
   std::vector<Lines> bands;
   for (const Lines& row : table.rows) bands.push_back(table_row(row, table.alignments, *widths));
-  const bool has_tall_rows = std::any_of(bands.begin() + 1, bands.end(), [](const Lines& band) { return band.size() > 1; });
+  const bool has_tall_rows =
+      std::any_of(bands.begin() + 1, bands.end(), [](const Lines& band) { return band.size() > 1; });
   Lines rows{table_border(*widths, "┌", "┬", "┐")};
   for (std::size_t band = 0; band < bands.size(); ++band) {
     if (band == 1 || (band > 1 && has_tall_rows)) rows.push_back(table_border(*widths, "├", "┼", "┤"));

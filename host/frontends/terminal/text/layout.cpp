@@ -18,7 +18,8 @@ Style style_of_color(std::string_view name) {
                                                                        {"success", Ink::Success},
                                                                        {"warning", Ink::Warning},
                                                                        {"error", Ink::Error}}};
-  constexpr std::array<std::string_view, 8> kBasics{"black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"};
+  constexpr std::array<std::string_view, 8> kBasics{"black", "red",     "green", "yellow",
+                                                    "blue",  "magenta", "cyan",  "white"};
   for (const auto& [purpose, ink] : kPurposes) {
     if (purpose == name) return {ink};
   }

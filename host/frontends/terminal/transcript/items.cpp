@@ -16,7 +16,9 @@ class DrawnItem final : public Item {
     return lines ? from_styled(*lines, look.width) : rendition_->is_awaited ? Lines() : drawing_(look);
   }
   bool is_finished() const override { return !rendition_ || !rendition_->is_awaited; }
-  bool is_folded(Look look) const override { return rendition_ && rows({look.width, false}) != rows({look.width, true}); }
+  bool is_folded(Look look) const override {
+    return rendition_ && rows({look.width, false}) != rows({look.width, true});
+  }
 
  private:
   Drawing drawing_;
@@ -28,7 +30,8 @@ class SummaryItem final : public Item {
   SummaryItem(std::string title, std::string summary) : title_(std::move(title)), summary_(std::move(summary)) {}
 
   Lines rows(Look look) const override {
-    Lines rows = marked(Line("◆ ", kAccent), title_ + (look.expanded ? "" : " (Ctrl+O shows the summary)"), kMuted, look.width);
+    Lines rows =
+        marked(Line("◆ ", kAccent), title_ + (look.expanded ? "" : " (Ctrl+O shows the summary)"), kMuted, look.width);
     if (look.expanded) append(rows, hang(render_markdown(summary_, look.width - 2), Line("  "), Line("  ")));
     return rows;
   }

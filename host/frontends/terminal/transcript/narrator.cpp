@@ -17,30 +17,31 @@ ItemPtr compaction_item(std::int64_t tokens_before, std::string summary) {
 }  // namespace
 
 void Narrator::hear(const Event& event) {
-  std::visit(Overloaded{
-                 [&](const event::MessageUpdate& update) { stream(update.delta); },
-                 [&](const event::MessageEnd& end) {
-                   if (const auto* reply = end.message->as<AssistantMessage>()) return end_reply(*reply);
-                   if (end.message->as<ToolResultMessage>() == nullptr) tell(*end.message);
-                 },
-                 [&](const event::ToolExecutionStart& start) { start_card(start.call); },
-                 [&](const event::ToolExecutionUpdate& update) {
-                   const auto card = cards_.find(update.call.id);
-                   if (card != cards_.end()) card->second->show_progress(update.partial_result);
-                 },
-                 [&](const event::ToolExecutionEnd& end) { end_card(end.call.id, end.call.name, end.result, end.duration); },
-                 [&](const event::AgentEnd&) { end_all_cards(); },
-                 [&](const event::CompactionEnd& end) { end_compaction(end); },
-                 [&](const event::EntryAppended& added) {
-                   RenditionPtr rendition = render_({Renderable::Kind::Entry, added.custom_type, added.entry});
-                   if (rendition) transcript_.add(drawn_item([](Look) { return Lines(); }, std::move(rendition)));
-                 },
-                 [&](const event::ExtensionError& fault) {
-                   notify(fmt::format("plugin {} failed in {}: {}", fault.plugin, fault.event, fault.error), Severity::Error);
-                 },
-                 [](const auto&) {},
-             },
-             event);
+  std::visit(
+      Overloaded{
+          [&](const event::MessageUpdate& update) { stream(update.delta); },
+          [&](const event::MessageEnd& end) {
+            if (const auto* reply = end.message->as<AssistantMessage>()) return end_reply(*reply);
+            if (end.message->as<ToolResultMessage>() == nullptr) tell(*end.message);
+          },
+          [&](const event::ToolExecutionStart& start) { start_card(start.call); },
+          [&](const event::ToolExecutionUpdate& update) {
+            const auto card = cards_.find(update.call.id);
+            if (card != cards_.end()) card->second->show_progress(update.partial_result);
+          },
+          [&](const event::ToolExecutionEnd& end) { end_card(end.call.id, end.call.name, end.result, end.duration); },
+          [&](const event::AgentEnd&) { end_all_cards(); },
+          [&](const event::CompactionEnd& end) { end_compaction(end); },
+          [&](const event::EntryAppended& added) {
+            RenditionPtr rendition = render_({Renderable::Kind::Entry, added.custom_type, added.entry});
+            if (rendition) transcript_.add(drawn_item([](Look) { return Lines(); }, std::move(rendition)));
+          },
+          [&](const event::ExtensionError& fault) {
+            notify(fmt::format("plugin {} failed in {}: {}", fault.plugin, fault.event, fault.error), Severity::Error);
+          },
+          [](const auto&) {},
+      },
+      event);
 }
 
 void Narrator::replay(const Messages& messages) {
@@ -52,35 +53,40 @@ void Narrator::replay(const Messages& messages) {
 }
 
 void Narrator::tell(const Message& message) {
-  std::visit(Overloaded{
-                 [&](const UserMessage& prompt) {
-                   if (prompt.plugin.empty()) transcript_.forget_folded();
-                   transcript_.add(user_item(prompt));
-                 },
-                 [&](const AssistantMessage& reply) { tell_reply(reply); },
-                 [&](const ToolResultMessage& answer) { end_card(answer.call_id, answer.tool_name, answer.result, {}); },
-                 [&](const BashExecution& run) {
-                   const auto card = ToolCard::of_user(run.command, run.exclude_from_context);
-                   card->finish(run);
-                   transcript_.add(card);
-                 },
-                 [&](const CustomMessage& custom) {
-                   if (!custom.display) return;
-                   const RawJson subject = to_raw(to_json(message));
-                   transcript_.add(custom_item(custom, render_({Renderable::Kind::Message, custom.custom_type, subject})));
-                 },
-                 [&](const BranchSummary& branch) { transcript_.add(summary_item("Left another branch", branch.summary)); },
-                 [&](const CompactionSummary& past) { transcript_.add(compaction_item(past.tokens_before, past.summary)); },
-             },
-             message.body);
+  std::visit(
+      Overloaded{
+          [&](const UserMessage& prompt) {
+            if (prompt.plugin.empty()) transcript_.forget_folded();
+            transcript_.add(user_item(prompt));
+          },
+          [&](const AssistantMessage& reply) { tell_reply(reply); },
+          [&](const ToolResultMessage& answer) { end_card(answer.call_id, answer.tool_name, answer.result, {}); },
+          [&](const BashExecution& run) {
+            const auto card = ToolCard::of_user(run.command, run.exclude_from_context);
+            card->finish(run);
+            transcript_.add(card);
+          },
+          [&](const CustomMessage& custom) {
+            if (!custom.display) return;
+            const RawJson subject = to_raw(to_json(message));
+            transcript_.add(custom_item(custom, render_({Renderable::Kind::Message, custom.custom_type, subject})));
+          },
+          [&](const BranchSummary& branch) { transcript_.add(summary_item("Left another branch", branch.summary)); },
+          [&](const CompactionSummary& past) { transcript_.add(compaction_item(past.tokens_before, past.summary)); },
+      },
+      message.body);
 }
 
 void Narrator::tell_reply(const AssistantMessage& reply) {
   using Kind = StreamDelta::Kind;
   for (std::size_t index = 0; index < reply.content.size(); ++index) {
     const Block& block = reply.content[index];
-    if (const auto* text = std::get_if<Text>(&block)) stream({Kind::Text, StreamDelta::Phase::Delta, index, text->text});
-    if (const auto* thought = std::get_if<Thinking>(&block)) stream({Kind::Thinking, StreamDelta::Phase::Delta, index, thought->text});
+    if (const auto* text = std::get_if<Text>(&block)) {
+      stream({Kind::Text, StreamDelta::Phase::Delta, index, text->text});
+    }
+    if (const auto* thought = std::get_if<Thinking>(&block)) {
+      stream({Kind::Thinking, StreamDelta::Phase::Delta, index, thought->text});
+    }
   }
   end_reply(reply);
   if (reply.failed()) return;
@@ -99,7 +105,9 @@ void Narrator::stream(const StreamDelta& delta) {
 void Narrator::end_reply(const AssistantMessage& reply) {
   for (const auto& [index, prose] : std::exchange(prose_, {})) prose->finish();
   if (reply.stop_reason == StopReason::Error) notify(reply.error_message, Severity::Error);
-  if (reply.stop_reason == StopReason::Length) notify("The reply was cut off at the model's output limit.", Severity::Warning);
+  if (reply.stop_reason == StopReason::Length) {
+    notify("The reply was cut off at the model's output limit.", Severity::Warning);
+  }
 }
 
 void Narrator::start_card(const ToolCall& call) {
@@ -108,7 +116,8 @@ void Narrator::start_card(const ToolCall& call) {
   transcript_.add(card);
 }
 
-void Narrator::end_card(const std::string& call_id, const std::string& tool, const ToolResult& result, std::optional<Millis> duration) {
+void Narrator::end_card(const std::string& call_id, const std::string& tool, const ToolResult& result,
+                        std::optional<Millis> duration) {
   const auto card = cards_.find(call_id);
   if (card == cards_.end()) return;
   card->second->finish(result, duration, render_({Renderable::Kind::ToolResult, tool, to_raw(to_json(result))}));

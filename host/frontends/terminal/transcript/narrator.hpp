@@ -32,7 +32,8 @@ class Narrator {
   void stream(const StreamDelta& delta);
   void end_reply(const AssistantMessage& reply);
   void start_card(const ToolCall& call);
-  void end_card(const std::string& call_id, const std::string& tool, const ToolResult& result, std::optional<Millis> duration);
+  void end_card(const std::string& call_id, const std::string& tool, const ToolResult& result,
+                std::optional<Millis> duration);
   void end_all_cards();
   void end_compaction(const event::CompactionEnd& end);
   void notify(std::string text, Severity severity) { transcript_.add(notice_item(std::move(text), severity)); }
@@ -40,7 +41,7 @@ class Narrator {
   Transcript& transcript_;
   Render render_;
   bool shows_thinking_ = true;
-  std::map<std::size_t, std::shared_ptr<ProseItem>> prose_;  ///< Of the reply under way, by content index.
+  std::map<std::size_t, std::shared_ptr<ProseItem>> prose_;      ///< Of the reply under way, by content index.
   std::multimap<std::string, std::shared_ptr<ToolCard>> cards_;  ///< Running, by call id.
 };
 

@@ -44,7 +44,8 @@ const StyledLines* lines_of(const RenditionPtr& rendition, Look look) {
 
 }  // namespace
 
-ToolCard::ToolCard(const ToolCall& call, RenditionPtr rendition) : name_(call.name), call_rendition_(std::move(rendition)) {
+ToolCard::ToolCard(const ToolCall& call, RenditionPtr rendition)
+    : name_(call.name), call_rendition_(std::move(rendition)) {
   const Json arguments = from_raw(call.arguments);
   const std::string path = string_field(arguments, "path");
   subject_ = subject_of(name_, arguments);
@@ -62,7 +63,9 @@ std::shared_ptr<ToolCard> ToolCard::of_user(const std::string& command, bool is_
 
 void ToolCard::show_progress(const ToolResult& partial) { body_.text = text_of(partial.content); }
 
-void ToolCard::add_output(std::string_view text) { body_.text = std::string(utf8_tail(body_.text += text, kMaxLiveOutputBytes)); }
+void ToolCard::add_output(std::string_view text) {
+  body_.text = std::string(utf8_tail(body_.text += text, kMaxLiveOutputBytes));
+}
 
 void ToolCard::finish(const ToolResult& result, std::optional<Millis> duration, RenditionPtr rendition) {
   state_ = result.is_error ? State::Failed : State::Succeeded;
@@ -142,7 +145,8 @@ Lines ToolCard::body_rows(Look look) const {
                       body_.kind == Body::Kind::Output ? Breaks::BetweenWords : Breaks::Anywhere));
   }
   if (shown > 0 && shown < lines.size()) {
-    const Line note("… " + plural(lines.size() - shown, body_.keeps_tail ? "earlier line" : "more line") + " (Ctrl+O)", kBorder);
+    const Line note("… " + plural(lines.size() - shown, body_.keeps_tail ? "earlier line" : "more line") + " (Ctrl+O)",
+                    kBorder);
     rows.insert(body_.keeps_tail ? rows.begin() : rows.end(), clip(note, look.width));
   }
   return rows;

@@ -19,7 +19,8 @@ namespace {
 bool is_linux_console() { return environment_variable("TERM") == "linux"; }
 
 bool terminal_rewraps() {
-  const bool is_xterm = !environment_variable("XTERM_VERSION").empty() && environment_variable("TERM").starts_with("xterm");
+  const bool is_xterm =
+      !environment_variable("XTERM_VERSION").empty() && environment_variable("TERM").starts_with("xterm");
   return !is_xterm && !is_linux_console();
 }
 
@@ -67,7 +68,8 @@ std::vector<KeyPress> Console::wait(int other_fd, std::optional<Instant> deadlin
   if (const auto patience = decoder_.patience()) give_up = last_input_ + *patience;
   if (give_up && (!deadline || *give_up < *deadline)) deadline = give_up;
 
-  std::array<pollfd, 3> sources{{{is_closed_ ? -1 : STDIN_FILENO, POLLIN, 0}, {signals_.fd(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
+  std::array<pollfd, 3> sources{
+      {{is_closed_ ? -1 : STDIN_FILENO, POLLIN, 0}, {signals_.fd(), POLLIN, 0}, {other_fd, POLLIN, 0}}};
   poll(sources.data(), sources.size(), millis_until(deadline));
   if (sources[1].revents != 0) signals_.clear();
   if (RawMode::take_suspend_request()) {

@@ -92,7 +92,8 @@ Decoded decode_control_sequence(std::string_view bytes) {
     case 'Z': return {end + 1, {"tab", kShift}};
     case 'u': return {end + 1, numbers[0] == 0 ? Stroke{} : code_stroke(numbers[0], modifiers)};
     case '~':
-      return {end + 1, numbers[0] == 27 ? code_stroke(numbers[2], modifiers) : Stroke{key_of_number(numbers[0]), modifiers}};
+      return {end + 1,
+              numbers[0] == 27 ? code_stroke(numbers[2], modifiers) : Stroke{key_of_number(numbers[0]), modifiers}};
     default: return {end + 1, {key_of_letter(bytes[end]), modifiers}};
   }
 }
@@ -114,7 +115,9 @@ Decoded decode_report(std::string_view bytes) {
 Decoded decode_character(std::string_view bytes, bool is_final) {
   const auto lead = static_cast<unsigned char>(bytes[0]);
   if (lead < 0x80) return {1, code_stroke(lead)};
-  if (const auto length = utf8_sequence_length(bytes)) return {length, character_stroke(std::string(bytes.substr(0, length)))};
+  if (const auto length = utf8_sequence_length(bytes)) {
+    return {length, character_stroke(std::string(bytes.substr(0, length)))};
+  }
   const bool may_go_on = !is_final && lead >= 0xC2 && bytes.size() < 4 &&
                          std::ranges::all_of(bytes.substr(1), [](char byte) { return (byte & 0xC0) == 0x80; });
   return {may_go_on ? 0U : 1U};
@@ -184,7 +187,8 @@ std::vector<KeyPress> KeyDecoder::decode(bool is_final) {
       const std::size_t end = rest.find(kPasteEnd);
       const bool is_over = end != std::string_view::npos || is_final;
       // The last bytes may be the start of the end marker.
-      const std::size_t taken = is_over ? std::min(end, rest.size()) : rest.size() - std::min(rest.size(), kPasteEnd.size());
+      const std::size_t taken =
+          is_over ? std::min(end, rest.size()) : rest.size() - std::min(rest.size(), kPasteEnd.size());
       paste_->append(rest.substr(0, taken));
       rest.remove_prefix(std::min(taken + (is_over ? kPasteEnd.size() : 0), rest.size()));
       if (!is_over) break;

@@ -48,7 +48,9 @@ void on_terminal_signal(int signal) {
   HandlerState& state = handler_state();
   if (const Wakeup* wakeup = state.wakeup) {
     if (signal == SIGTSTP) state.suspend_requested = true;
-    if (signal == SIGCONT) tcsetattr(STDIN_FILENO, TCSANOW, &state.raw);  // After SIGSTOP, a shell has had the terminal.
+    if (signal == SIGCONT) {
+      tcsetattr(STDIN_FILENO, TCSANOW, &state.raw);  // After SIGSTOP, a shell has had the terminal.
+    }
     wakeup->signal();
   }
   errno = saved_errno;
@@ -88,9 +90,9 @@ bool RawMode::take_suspend_request() { return handler_state().suspend_requested.
 
 /// Leaves alone a signal that something else, such as a sanitizer, handles or ignores.
 void RawMode::handle(int signal, void (*handler)(int), int flags) {
-  struct sigaction previous {};
+  struct sigaction previous{};
   if (sigaction(signal, nullptr, &previous) != 0 || previous.sa_handler != SIG_DFL) return;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = handler;
   action.sa_flags = flags;
   sigaction(signal, &action, nullptr);
