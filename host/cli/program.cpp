@@ -99,6 +99,10 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
 
   const auto start_frontend = [&](const Path& session_file) {
     if (!session_file.empty()) {
+      const SessionOptions& asked = options.session;
+      if (line.pick_session || !(asked.open + asked.fork + asked.id).empty()) {
+        throw Error("piso {} has a session of its own, and cannot open another", line.subcommand->name);
+      }
       options.session = {
           .persist = options.session.persist, .open = session_file.string(), .name = options.session.name};
       runtime.configure(options);

@@ -118,7 +118,7 @@ Plugin::Plugin(Hub& hub, PluginSource source, const Path& binary, Placement plac
         hub.runtime.tree().helper("piso-plugin-helper"), binary,
         HelperProcess::Listeners{.call = std::move(caller),
                                  .output = [this](std::string_view line) { hub_.log(*this, line); },
-                                 .ended = [this](const std::string& how) { fail("it " + how, "process"); }});
+                                 .ended = [this](const std::string& how) { fail("it " + how, "its helper"); }});
   } else {
     name_crashing_plugins();
     const auto loading = placement == Placement::InPlace ? Library::Loading::InPlace : Library::Loading::PrivateCopy;
@@ -205,7 +205,7 @@ Reply Plugin::serve(std::string_view method_name, std::string_view parameters, R
     if (!json.is_object()) throw Error("the parameters must be an object");
     return {true, method.run({hub_, hub_.runtime, *this, json, running ? running->stop : life_.get_token()}).json};
   } catch (const std::exception& error) {
-    return {false, fmt::format("{}: {}", method_name, error.what())};
+    return {false, error.what()};
   }
 }
 

@@ -100,12 +100,15 @@ struct PluginHost::State final : Extensions {
   void run_typed(const RegistrationPtr& command, const std::string& typed, const std::string& arguments,
                  const std::stop_token& stop) const {
     if (!command) throw Error("no plugin has {}", typed);
+    const bool was_up = command->plugin->is_up();
     try {
       command->plugin->invoke({.handler = command->handler,
                                .purpose = typed,
                                .input = dump_json({{"arguments", arguments}}),
                                .stop = stop,
                                .may_take_long = true});
+    } catch (const plugins::PluginDown& error) {
+      if (!was_up) hub.report(*command->plugin, typed, error.what());
     } catch (const Error& error) {
       hub.report(*command->plugin, typed, error.what());
     }

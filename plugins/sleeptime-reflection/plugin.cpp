@@ -94,25 +94,36 @@ class Sleeptime {
     memory_ = std::move(memory);
   }
 
+  /// What goes wrong in these is the user's mistake, or memory's state, and no fault of the plugin.
+  template <typename Handler>
+  void add_command(std::string_view name, std::string_view description, Handler handler) {
+    host_.commands().add(name, description, [this, handler](const CommandRun& run) {
+      try {
+        handler(run);
+      } catch (const piso::sdk::Error& error) {
+        host_.ui().error(error.what());
+      }
+    });
+  }
+
   void add_commands() {
-    const piso::sdk::Commands commands = host_.commands();
-    commands.add("reflect", "Turn the conversation so far into memory, with an optional instruction",
-                 [this](const CommandRun& run) { launcher_.start_by_hand(choose_agent(), run.arguments); });
-    commands.add("memory", "See or change memory: status, tree, show, log, why, forget, undo, review",
-                 [this](const CommandRun& run) {
-                   host_.ui().notify(run_memory_action({host_, choose_agent(), settings_, words_of(run.arguments)}));
-                 });
-    commands.add("sleeptime", "Show or set when the agent reflects: a trigger, a number of steps, or both",
-                 [this](const CommandRun& run) {
-                   std::optional<std::string> trigger;
-                   std::optional<std::string> steps;
-                   for (const std::string& word : words_of(run.arguments)) {
-                     if (word != "--trigger" && word != "--steps") {
-                       (word.find_first_of("0123456789") == std::string::npos ? trigger : steps) = word;
-                     }
-                   }
-                   host_.ui().notify(configure_sleeptime(host_, choose_agent(), settings_, trigger, steps));
-                 });
+    add_command("reflect", "Turn the conversation so far into memory, with an optional instruction",
+                [this](const CommandRun& run) { launcher_.start_by_hand(choose_agent(), run.arguments); });
+    add_command("memory", "See or change memory: status, tree, show, log, why, forget, undo, review",
+                [this](const CommandRun& run) {
+                  host_.ui().notify(run_memory_action({host_, choose_agent(), settings_, words_of(run.arguments)}));
+                });
+    add_command("sleeptime", "Show or set when the agent reflects: a trigger, a number of steps, or both",
+                [this](const CommandRun& run) {
+                  std::optional<std::string> trigger;
+                  std::optional<std::string> steps;
+                  for (const std::string& word : words_of(run.arguments)) {
+                    if (word != "--trigger" && word != "--steps") {
+                      (word.find_first_of("0123456789") == std::string::npos ? trigger : steps) = word;
+                    }
+                  }
+                  host_.ui().notify(configure_sleeptime(host_, choose_agent(), settings_, trigger, steps));
+                });
   }
 
   Host host_;

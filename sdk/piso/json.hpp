@@ -135,6 +135,12 @@ class Json {
     return strings;
   }
   std::vector<Member> members() const;
+  /// Of an array or an object; 0 for anything else.
+  std::size_t size() const {
+    std::size_t values = 0;
+    for (std::string_view rest = inside(is_array() ? '[' : '{'); !detail::take_value(rest).empty();) ++values;
+    return is_array() ? values : values / 2;
+  }
 
   /// A copy of this object (or of `{}`) in which `key` has `value`.
   Json with(std::string_view key, const Json& value) const;

@@ -56,6 +56,18 @@ def test_review_holds_runs_and_remembers(piso, model, memory):
     assert memory.read().endswith("- Direct.\n- Reflected.\n") and "Nothing" in piso.run("memory", "review").stdout
 
 
+def test_a_mistake_in_the_config_does_not_turn_review_off(piso, memory):
+    memory.configure(merge="review", stepCount="10")
+    learn(piso, memory, "Unseen.", result="held")
+
+
+def test_a_wrong_file_is_neither_overwritten_nor_taken_for_a_session(piso, memory):
+    notes = piso.write("notes.md", "precious")
+    piso.run("memory", "view", notes, code=1)
+    assert "no session" in memory.reflect("failed", "--from", notes) and notes.read_text() == "precious"
+    assert "of its own" in piso.run("chat", "--session", notes, "-p", "go", code=1).stderr
+
+
 def test_a_wipe_is_held(piso, memory):
     memory.commit("facts.md", "".join(f"- {number}\n" for number in range(12)))
     memory.reflector = reflector(calls("write", path="facts.md", content="- 1\n"))

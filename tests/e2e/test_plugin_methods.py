@@ -57,7 +57,8 @@ def test_state_in_the_session(piso, model, probe):
     probe.command("keep", do("append_entry", customType="mine", data={"n": 1}), do("set_session_name", name="kept"))
     piso.run("-p", "hello", "/keep")
     first = next(it["id"] for it in piso.session_entries() if it["type"] == "message")
-    reads = "get_session get_entries get_branch get_messages list_sessions get_context_usage is_idle has_pending_messages".split()
+    reads = ["get_session", "get_entries", "get_branch", "get_messages", "list_sessions", "get_context_usage"]
+    reads += ["is_idle", "has_pending_messages"]
     probe.command(
         "look",
         do("get_custom_entries", customType="mine"),

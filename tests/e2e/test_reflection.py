@@ -188,7 +188,8 @@ def test_near_the_limit_it_is_asked_to_consolidate(piso, memory):
 
 def test_its_shell_is_confined(piso, model, memory):
     outside = piso.write("outside", "private")
-    script = f"cat '{outside}'; echo x >'{outside}'; ln -s '{outside}' link.md; echo x >.git; grep -c hello \"$TRANSCRIPT_PATH\"; echo \"- $PARENT_AGENT_ID\" >>\"$MEMORY_DIR/human.md\""
+    script = f"cat '{outside}'; echo x >'{outside}'; ln -s '{outside}' link.md; echo x >.git;"
+    script += 'grep hello "$TRANSCRIPT_PATH" && echo "- $PARENT_AGENT_ID" >>"$MEMORY_DIR/human.md"'
     memory.configure(shell=True)
     memory.reflector = reflector(calls("bash", command=script), calls("read", path="link.md"))
     piso.run("-p", "hello")

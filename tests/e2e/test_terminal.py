@@ -36,7 +36,7 @@ def test_wide_text_pastes_and_the_external_editor(piso, model):
     terminal.press("C-g")
     terminal.see("edited-你好")
     terminal.paste("line\n" * 50)
-    terminal.see("[paste #1: 51 lines]")
+    terminal.see("[paste #1: 50 lines]")
     terminal.enter("end")
     assert model.wait_for_request().texts("user") == ["edited-你好" + "line\n" * 50 + "end"]
 
@@ -193,7 +193,7 @@ def test_models_and_thinking(piso, model):
 def test_a_first_start_leads_to_a_model_and_names_pis_extensions_once(piso):
     piso.config("extensions/old.ts", "")
     terminal = Terminal(piso)
-    terminal.answer("no model yet", "API key")
+    terminal.answer("No model is set up", "API key")
     terminal.answer("Provider", "anthropic")
     terminal.see("API key for anthropic")
     terminal.type("my-secret-key")
@@ -288,6 +288,13 @@ def test_a_plugins_dialogs_decorations_renderers_and_shortcut(piso, model):
         True,
     ]
     assert terminal.ask("pane_title") == "MY TITLE"
+
+
+def test_a_short_window_still_shows_what_a_dialog_asks(piso, model):
+    Probe(piso).command("ask", do("confirm", title="Delete all?", message="For good."))
+    terminal = Terminal(piso, "/ask", columns=22, rows=6)
+    terminal.see("→ Yes")
+    assert "Delete all?\nFor good." in terminal.screen()
 
 
 def test_escape_gets_past_a_stuck_plugin(piso, model):

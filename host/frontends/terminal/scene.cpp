@@ -29,8 +29,18 @@ Lines widget_rows(const Scene& scene, WidgetPlacement placement, Size size) {
   return rows;
 }
 
+/// In a short window a dialog has the whole screen, and loses its end rather than its question.
+View cramped_view(Dialog& dialog, Size size) {
+  View view = dialog.view(size);
+  view.lines.resize(std::min(view.height(), size.rows));
+  if (view.caret && view.caret->row >= view.height()) view.caret.reset();
+  return view;
+}
+
 /// All below the transcript.
 View pinned_view(Scene& scene, Size size) {
+  constexpr int kRoomyRows = 16;
+  if (!scene.dialogs.empty() && size.rows < kRoomyRows) return cramped_view(*scene.dialogs.front().dialog, size);
   const int width = size.columns;
   Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
   append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));

@@ -151,6 +151,10 @@ std::string remove_plugin(const Runtime& runtime, const std::string& name, bool 
   const Path folder = plugins::extensions_folder(runtime.workspace(), local);
   // Only a shared object: a source file there may be the author's one copy.
   const Path file = folder / (name + ".so");
+  if (!local && !fs::exists(file) &&
+      fs::exists(plugins::extensions_folder(runtime.workspace(), true) / file.filename())) {
+    throw Error("{} is installed in this project: add -l", name);
+  }
   if (contains(name, "/") || !fs::remove(file)) {
     throw Error("there is no {}.so in {}; `piso plugin disable {}` turns off any plugin", name, folder.string(), name);
   }

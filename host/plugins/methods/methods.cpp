@@ -37,7 +37,7 @@ const std::vector<Method>& all_methods() {
 
 const Method& find_method(std::string_view name) {
   const auto found = std::ranges::find(all_methods(), name, &Method::name);
-  if (found == all_methods().end()) throw Error("piso {} has no such method", version());
+  if (found == all_methods().end()) throw Error("piso {} has no method {}", version(), name);
   return *found;
 }
 

@@ -5,6 +5,8 @@
 #include <cctype>
 #include <charconv>
 
+#include "support/text.hpp"
+
 namespace sleeptime {
 namespace {
 
@@ -28,6 +30,14 @@ std::int64_t parse_steps(std::string_view text, const std::string& place) {
     fail("{} must be a whole number above 0, not {}", place, text);
   }
   return steps;
+}
+
+/// A mistake elsewhere in the file must not let changes in unseen.
+bool may_ask_for_review(const Path& broken_file) try {
+  const std::string text = decode_text(read_file(broken_file).value_or(""));
+  return contains(text, "merge") && !contains(text, "\"auto\"");
+} catch (const piso::sdk::Error&) {
+  return true;
 }
 
 }  // namespace
@@ -59,7 +69,7 @@ Settings Settings::read(const Host& host) {
           .step_count = config["stepCount"].integer(),
           .daily_tokens = config["dailyTokens"].integer(),
           .model = config["model"].string(),
-          .reviews_all = config["merge"] == "review",
+          .reviews_all = config.broken ? may_ask_for_review(config.path) : config["merge"] == "review",
           .has_shell = config["shell"].boolean(),
           .max_steps = static_cast<int>(config["maxSteps"].integer()),
           .timeout = std::chrono::milliseconds(static_cast<std::int64_t>(config["timeoutSeconds"].number() * 1000)),

@@ -44,6 +44,7 @@ std::string undo_commit(const MemoryCall& call) {
 }
 
 std::string edit_file(const MemoryCall& call) {
+  if (call.host.ui().is_interactive()) fail("the editor needs a terminal of its own: run `piso memory edit`");
   Path file = Path(call.words.empty() ? "human.md" : call.text("the file")).lexically_normal();
   if (!file.has_extension()) file += ".md";
   if (file.is_absolute() || is_stray(file.native())) {

@@ -63,6 +63,8 @@ std::string write_page(const MemoryCall& call) {
   });
 
   const Path file = call.words.empty() ? call.agent / "memory.html" : fs::absolute(call.text("the file"));
+  if (fs::exists(file) && file.extension() != ".html") fail("{} exists and is no page; name a new file", file.string());
+  if (!fs::is_directory(file.parent_path())) fail("there is no folder {}", file.parent_path().string());
   write_file(file, page);
   return file.string() + '\n';
 }

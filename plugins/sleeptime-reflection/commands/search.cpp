@@ -133,6 +133,7 @@ std::string search_index(const Host& host, const Agent& agent, const Path& file,
 std::string search_conversations(const Host& host, const Agent& agent, const Strings& words,
                                  const std::string& except_conversation) {
   if (words.empty()) fail("give the words to search for");
+  if (!fs::exists(agent / "conversations")) return {};
   const Path file = agent / "search.sqlite";
   try {
     return search_index(host, agent, file, words, except_conversation);

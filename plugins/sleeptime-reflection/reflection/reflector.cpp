@@ -15,10 +15,10 @@ using piso::sdk::ToolRun;
 constexpr std::string_view kInstructions =
 #include "embedded/instructions.md.inc"
     ;
-/// Said again after the payload, since a small model follows what it read last.
+/// Said again after the payload, since a small model follows what it read last. A question would get prose.
 constexpr std::string_view kTask =
-    "Did the user give or change a rule or preference above, or state a lasting fact? Most messages have none. Call "
-    "`remember` once for each, in one short sentence with its exact names and values. Then call `finish`.";
+    "Reply with tool calls only. For each rule, convention or preference that the user gave or changed above, call "
+    "`remember` with one short sentence that has its exact names and values. Skip all else. Then call `finish`.";
 constexpr std::int64_t kMaxPayloadTokens = 32'000;
 constexpr std::int64_t kMinPayloadTokens = 200;
 constexpr std::int64_t kToolSchemaTokens = 900;

@@ -25,7 +25,9 @@ void prune(const Path& folder, std::size_t most_kept) {
 
 /// Makes the part of a session file that no conversation covers a conversation of its own, and returns its key.
 std::string adopt_past(const Host& host, const Conversations& conversations, const Path& file) {
-  const Json header = host.session().read(file.native(), 0, 1).header;
+  const piso::sdk::SessionSlice first = host.session().read(file.native(), 0, 1);
+  if (first.items.empty()) fail("{} is no session, or an empty one", file.string());
+  const Json& header = first.header;
   Conversation past = conversations.for_session(header["id"].string(), file);
   if (past.start > 0 && conversations.find(past.key)) {
     past.key += "-past";

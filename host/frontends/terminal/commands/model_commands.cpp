@@ -94,7 +94,7 @@ constexpr BuiltinCommand kModelCommands[] = {
 std::span<const BuiltinCommand> model_commands() { return kModelCommands; }
 
 void offer_models(const CommandCall& call) {
-  const auto choice = call.ui.pick({.title = "piso has no model yet",
+  const auto choice = call.ui.pick({.title = "No model is set up yet",
                                     .items = {{"Enter an API key", "Anthropic, OpenAI, Gemini and others"},
                                               {"Use a local server", "llama.cpp, Ollama, vLLM"},
                                               {"Try the offline mock", "it only echoes"}}},

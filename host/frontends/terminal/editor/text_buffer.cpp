@@ -117,7 +117,7 @@ void TextBuffer::assign(std::string_view text) {
 
 void TextBuffer::paste(std::string_view text) {
   std::string content = editable(text);
-  const auto lines = static_cast<std::size_t>(std::ranges::count(content, '\n')) + 1;
+  const auto lines = static_cast<std::size_t>(std::ranges::count(content, '\n')) + (content.ends_with('\n') ? 0 : 1);
   if (lines > kMaxInlineLines || content.size() > kMaxInlineBytes) {
     const std::string size = lines > kMaxInlineLines ? plural(lines, "line") : plural(content.size(), "byte");
     const std::string marker = fmt::format("[paste #{}: {}]", pastes_.size() + 1, size);

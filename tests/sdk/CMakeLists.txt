@@ -1,0 +1,1 @@
+piso_test(sdk piso::sdk)
