@@ -119,6 +119,13 @@ def test_search_and_recall(piso, model, memory):
     for prompt in ("数据库端口是 5433", 'the "Heron" cluster OR NOT'):
         piso.run("-p", prompt)
     assert "5433" in piso.run("search", "端口").stdout and "5433" not in piso.run("search", '"heron" OR').stdout
+    piso.run("-p", " ".join(f"z{a}{b}" for a in "abcdefghij" for b in "abcdefghij") + " 结尾")
+    assert [word for word in ("结尾", "尾", "Z", "zA 结", "没有") if "user" in piso.run("search", word).stdout] == [
+        "结尾",
+        "尾",
+        "Z",
+        "zA 结",
+    ]
     (memory.home / "search.sqlite").write_bytes(b"damaged" * 999)
     model.will(calls("recall", query="heron cluster"))
     piso.run("-p", "which heron cluster?")

@@ -15,9 +15,11 @@ std::uint64_t position_in(const Json& json) {
   return static_cast<std::uint64_t>(std::max<std::int64_t>(json.integer(), 0));
 }
 
+/// In order, which for session ids is that of time.
 Strings names_in(const Path& folder) {
   Strings names;
   for (const Path& entry : entries_of(folder)) names.push_back(entry.filename());
+  std::ranges::sort(names);
   return names;
 }
 

@@ -9,6 +9,7 @@ namespace sleeptime {
 namespace {
 
 constexpr std::int64_t kMaxHits = 20;
+constexpr std::size_t kMaxTrigrams = 64;
 
 class SearchIndex {
  public:
@@ -32,26 +33,28 @@ class SearchIndex {
     for (const std::string& key : marked) conversations_.unindexed().remove_if_older(key, begun);
   }
 
-  /// Each row is conversation, time, role and text.
+  /// The hits that were indexed last. Each row is conversation, time, role and text.
   std::vector<Strings> find(const Strings& words, const std::string& except_conversation) {
-    std::string sql = "SELECT conversation, time, role, text FROM messages WHERE conversation != ?";
+    std::string filter = "conversation != ?";
     std::vector<Database::Value> values{except_conversation};
-    Strings phrases;
+    Strings groups;
     for (const std::string& word : words) {
-      if (count_characters(word) >= 3) {
-        phrases.push_back('"' + replace_all(word, "\"", "\"\"") + '"');
-      } else {
-        // Too short for the trigrams, as most Chinese words are. Only ASCII has a case to fold.
-        sql += std::ranges::all_of(word, [](unsigned char c) { return c >= 0x80; }) ? " AND instr(text, ?)"
-                                                                                    : " AND instr(lower(text), ?)";
+      Strings phrases = count_characters(word) >= 3 ? Strings{word} : trigrams_starting_with(to_lower(word));
+      if (phrases.empty()) return {};
+      if (phrases.size() > kMaxTrigrams) {
+        filter += " AND instr(lower(messages.text), ?)";  // So common that a scan ends soon.
         values.emplace_back(to_lower(word));
+        continue;
       }
+      for (std::string& phrase : phrases) phrase = '"' + replace_all(phrase, "\"", "\"\"") + '"';
+      groups.push_back('(' + join(phrases, " OR ") + ')');
     }
-    if (!phrases.empty()) {
-      sql += " AND id IN (SELECT rowid FROM words WHERE words MATCH ?)";
-      values.emplace_back(join(phrases, " "));
-    }
-    return database_.run(fmt::format("{} ORDER BY time DESC, id DESC LIMIT {}", sql, kMaxHits), values);
+    if (!groups.empty()) values.emplace_back(join(groups, " AND "));
+    const char* const source = groups.empty() ? "messages" : "words CROSS JOIN messages ON id = words.rowid";
+    const char* const order = groups.empty() ? "ORDER BY id" : "AND words MATCH ? ORDER BY words.rowid";
+    return database_.run(fmt::format("SELECT conversation, time, role, messages.text FROM {} WHERE {} {} DESC LIMIT {}",
+                                     source, filter, order, kMaxHits),
+                         values);
   }
 
   void remove(const std::string& key) {
@@ -60,6 +63,18 @@ class SearchIndex {
   }
 
  private:
+  /// For a word too short to be one, as most Chinese words are. A text is stored with two blanks after it, so each of
+  /// its characters starts a trigram.
+  Strings trigrams_starting_with(const std::string& word) {
+    Strings found;
+    for (const Strings& row :
+         database_.run("SELECT term FROM trigrams WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT ?2",
+                       {word, std::int64_t{kMaxTrigrams + 1}})) {
+      found.push_back(row.front());
+    }
+    return found;
+  }
+
   bool has_tables() { return !database_.run("SELECT 1 FROM sqlite_master WHERE name = 'progress'").empty(); }
 
   void create_tables() {
@@ -67,6 +82,7 @@ class SearchIndex {
          {"CREATE TABLE progress (conversation TEXT PRIMARY KEY, session TEXT, position INTEGER)",
           "CREATE TABLE messages (id INTEGER PRIMARY KEY, conversation TEXT, time INTEGER, role TEXT, text TEXT)",
           "CREATE VIRTUAL TABLE words USING fts5(text, content = messages, content_rowid = id, tokenize = trigram)",
+          "CREATE VIRTUAL TABLE trigrams USING fts5vocab(words, row)",
           "CREATE TRIGGER added AFTER INSERT ON messages BEGIN INSERT INTO words (rowid, text) VALUES (new.id, "
           "new.text); END",
           "CREATE TRIGGER removed AFTER DELETE ON messages BEGIN INSERT INTO words (words, rowid, text) VALUES "
@@ -86,7 +102,7 @@ class SearchIndex {
     for_each_utterance(read_, conversation.file, position, [&](const Utterance& said) {
       if (said.role != "tool" && !said.text.empty()) {
         database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)",
-                      {conversation.key, said.time_ms, said.role, said.text});
+                      {conversation.key, said.time_ms, said.role, said.text + "  "});
       }
       position = said.end;
       return true;
@@ -112,7 +128,9 @@ std::string search_index(const Host& host, const Agent& agent, const Path& file,
   index.update();
   std::string report;
   Strings shown;
-  for (const Strings& row : index.find(words, except_conversation)) {
+  std::vector<Strings> hits = index.find(words, except_conversation);
+  std::ranges::sort(hits, std::greater(), [](const Strings& row) { return std::stoll(row[1]); });
+  for (const Strings& row : hits) {
     const std::optional<Conversation> conversation = Conversations(agent).find(row[0]);
     // What the user has deleted must not live on here.
     if (!conversation || !fs::exists(conversation->file)) {
