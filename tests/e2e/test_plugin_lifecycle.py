@@ -154,7 +154,7 @@ def test_install_update_and_remove_from_git(piso, model):
     piso.run("remove", "tiny")
     assert "trusted" in piso.run("install", f"git:{repository}@v1", "-l").stdout
     assert "one" in tools_of(piso, model, "--approve") and not {"one", "two"} & set(tools_of(piso, model))
-    assert "extensions" not in piso.settings() and "tiny.so" in piso.run("remove", "tiny", code=1).stderr
+    assert "extensions" not in piso.settings() and "add -l" in piso.run("remove", "tiny", code=1).stderr
 
 
 def test_the_scaffold_builds_passes_its_test_and_installs(piso, model):

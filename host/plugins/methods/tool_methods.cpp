@@ -50,7 +50,7 @@ ToolPtr session_builtin(const Call& call) {
 /// The session's own tool, unless the call gives a scope.
 ToolPtr scoped_builtin(const Call& call) {
   ToolPtr own = session_builtin(call);
-  const Environment environment = environment_from_json(call["env"]);
+  Environment environment = environment_from_json(call["env"]);
   if (call.text("cwd").empty() && call.text("root").empty() && environment.empty()) return own;
 
   Toolbox& toolbox = call.runtime.tools();

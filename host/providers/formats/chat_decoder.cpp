@@ -142,7 +142,7 @@ class ChatDecoder final : public Decoder {
       Json& held = (*same)[key];
       if ((key == "text" || key == "summary") && held.is_string() && value.is_string()) {
         held.get_ref<std::string&>() += value.get_ref<const std::string&>();
-      } else if (!value.is_null() && value != "") {
+      } else if (value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.is_null()) {
         held = value;
       }
     }

@@ -66,6 +66,7 @@ std::vector<Process> descendants_of(pid_t ancestor) {
     while (auto child = candidates.extract(parent)) found.push_back(std::move(child.mapped()));
   };
   take_children(ancestor);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (std::size_t next = 0; next < found.size(); ++next) take_children(found[next].pid);
   return found;
 }

@@ -46,7 +46,7 @@ Snapshot Snapshot::of(const Tree& tree) {
 }
 
 CommitId peek_head(const Agent& agent) {
-  const std::string loose(trim(read_file(agent.memory() / ".git" / kMainRef).value_or("")));
+  std::string loose(trim(read_file(agent.memory() / ".git" / kMainRef).value_or("")));
   if (is_commit_id(loose)) return loose;
   for (const std::string& line : lines_of(read_file(agent.memory() / ".git/packed-refs").value_or(""))) {
     const Strings fields = words_of(line);

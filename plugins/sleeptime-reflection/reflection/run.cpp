@@ -1,6 +1,7 @@
 #include "reflection/run.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "agent/project.hpp"
 #include "agent/status.hpp"
@@ -226,9 +227,8 @@ bool run_reflection(Host host, const Agent& agent, const Settings& settings, con
   Run run(host, agent, settings, request);
   bool has_merged = false;
   Outcome last{Result::NoPayload};
-  int steps = 0;
-  for (; last.is_success() && !stop.stop_requested() && !(request.is_automatic && steps == kMaxAutomaticPayloads);
-       ++steps) {
+  const int most_steps = request.is_automatic ? kMaxAutomaticPayloads : std::numeric_limits<int>::max();
+  for (int steps = 0; steps < most_steps && last.is_success() && !stop.stop_requested(); ++steps) {
     const std::optional<Outcome> outcome = run.take_step();
     run.record(last = outcome.value_or(last));
     if (outcome || steps == 0) report(last);

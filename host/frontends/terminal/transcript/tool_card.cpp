@@ -18,7 +18,7 @@ constexpr std::size_t kMaxLiveOutputBytes = 64 << 10;
 
 /// The arguments in a few words.
 std::string subject_of(const std::string& tool, const Json& arguments) {
-  const std::string path = string_field(arguments, "path");
+  std::string path = string_field(arguments, "path");
   if (tool == "bash") return string_field(arguments, "command");
   if (tool == "edit" || tool == "write" || tool == "ls") return path;
   if (tool == "grep" || tool == "find") return string_field(arguments, "pattern") + (path.empty() ? "" : " in " + path);
