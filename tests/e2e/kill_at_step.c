@@ -1,28 +1,23 @@
 /* Preloaded into piso: kills it just before its KILL_AT_STEP-th change to the file system. */
 #define _GNU_SOURCE
-#include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/types.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void take_step(void) {
   static _Atomic int steps;
-  if (++steps == atoi(getenv("KILL_AT_STEP"))) raise(SIGKILL);
+  const char* fatal = getenv("KILL_AT_STEP"); /* Null while a sanitizer starts. */
+  if (fatal != NULL && ++steps == atoi(fatal)) syscall(SYS_kill, getpid(), SIGKILL);
 }
 
-#define COUNT(name, parameters, arguments)    \
-  int name parameters {                       \
-    __typeof__(&(name)) real = 0;             \
-    *(void**)&real = dlsym(RTLD_NEXT, #name); \
-    take_step();                              \
-    return real arguments;                    \
-  }
+#define STEP(...) (take_step(), (int)syscall(__VA_ARGS__))
 
-COUNT(rename, (const char* from, const char* to), (from, to))
-COUNT(link, (const char* from, const char* to), (from, to))
-COUNT(unlink, (const char* path), (path))
-COUNT(unlinkat, (int folder, const char* path, int flags), (folder, path, flags))
-COUNT(remove, (const char* path), (path))
-COUNT(mkdir, (const char* path, mode_t mode), (path, mode))
-COUNT(fsync, (int fd), (fd))
-COUNT(fdatasync, (int fd), (fd))
+int rename(const char* from, const char* to) { return STEP(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, 0); }
+int link(const char* from, const char* to) { return STEP(SYS_linkat, AT_FDCWD, from, AT_FDCWD, to, 0); }
+int unlinkat(int folder, const char* path, int flags) { return STEP(SYS_unlinkat, folder, path, flags); }
+int unlink(const char* path) { return unlinkat(AT_FDCWD, path, 0); }
+int mkdir(const char* path, mode_t mode) { return STEP(SYS_mkdirat, AT_FDCWD, path, mode); }
+int fsync(int fd) { return STEP(SYS_fsync, fd); }
+int fdatasync(int fd) { return STEP(SYS_fdatasync, fd); }

@@ -163,4 +163,7 @@ int supervise(const Arguments& arguments) {
 }  // namespace
 }  // namespace piso::supervisor
 
-int main(int /*argc*/, char** argv) { return piso::supervisor::supervise(piso::supervisor::parse_arguments(argv)); }
+int main(int /*argc*/, char** argv) {
+  // No exit handlers: a leak checker's would start a process, which piso would take for one of the command's.
+  _exit(piso::supervisor::supervise(piso::supervisor::parse_arguments(argv)));
+}
