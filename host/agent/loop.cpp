@@ -105,8 +105,11 @@ class Loop {
       const auto delay = retry_delay(setup_.retry, reply, retries_ + 1);
       if (!delay) return false;
       end(true);
+      driver_.set_waiting_to_retry(true);
       bus_.emit(event::AutoRetryStart{++retries_, setup_.retry.max_retries, *delay, reply.message.error_message});
-      if (!driver_.wait_to_retry(*delay, stop_)) return false;
+      const bool has_waited = sleep_for(*delay, stop_);
+      driver_.set_waiting_to_retry(false);
+      if (!has_waited) return false;
     }
     begin();
     return true;

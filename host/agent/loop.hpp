@@ -46,8 +46,8 @@ class LoopDriver {
 
   /// Returns whether the conversation became shorter.
   virtual bool compact(CompactionReason, const std::stop_token&) { return false; }
-  /// Returns false if the wait was given up.
-  virtual bool wait_to_retry(Millis delay, const std::stop_token& stop) { return sleep_for(delay, stop); }
+  /// Set before `auto_retry_start`, so that whoever hears that can give the retry up.
+  virtual void set_waiting_to_retry(bool) {}
 };
 
 /// Stores a message and announces it.

@@ -135,12 +135,6 @@ std::optional<RunOutcome> Runner::after_turn(const event::TurnEnd& /*turn*/, con
   return std::nullopt;
 }
 
-bool Runner::wait_to_retry(Millis delay, const std::stop_token& stop) {
-  waiting_to_retry_ = true;
-  const ScopeExit done([this] { waiting_to_retry_ = false; });
-  return sleep_for(delay, stop);
-}
-
 bool Runner::compact(CompactionReason reason, const std::stop_token& stop) {
   try {
     return compact_now(reason, {}, stop).has_value();

@@ -82,7 +82,7 @@ class Runner : private LoopDriver {
   Messages take_input(Delivery delivery, const std::stop_token& stop) override;
   Messages take_late_input(const std::stop_token& stop) override;
   bool compact(CompactionReason reason, const std::stop_token& stop) override;
-  bool wait_to_retry(Millis delay, const std::stop_token& stop) override;
+  void set_waiting_to_retry(bool is_waiting) override { waiting_to_retry_ = is_waiting; }
 
   Runtime& runtime_;
   Scheduler& scheduler_;

@@ -1,5 +1,6 @@
 // How input reaches a run.
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "base/error.hpp"

@@ -1,5 +1,6 @@
 #include "runtime/scheduler.hpp"
 
+#include <future>
 #include <utility>
 
 #include "base/error.hpp"
@@ -43,6 +44,25 @@ void Scheduler::wait_until_idle() {
   refuse_own_thread();
   std::unique_lock lock(mutex_);
   idle_.wait(lock, [this] { return unfinished_ == 0; });
+}
+
+void Scheduler::await(const Job& job, When when) {
+  refuse_own_thread();
+  std::exception_ptr failure;  // Not in the promise, which the other thread may be the last to release.
+  const auto done = std::make_shared<std::promise<void>>();
+  const std::future<void> finished = done->get_future();
+  post(
+      [&job, &failure, done](const std::stop_token& stop) {
+        try {
+          job(stop);
+        } catch (...) {
+          failure = std::current_exception();
+        }
+        done->set_value();
+      },
+      when);
+  finished.wait();
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Scheduler::refuse_own_thread() const {

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
-#include <future>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <type_traits>
 
@@ -30,12 +30,14 @@ class Scheduler {
   /// Waits for the job, and returns or throws what it does.
   template <typename Work>
   auto perform(Work work, When when = When::InOrder) {
-    refuse_own_thread();
     using Result = std::invoke_result_t<Work, const std::stop_token&>;
-    auto task = std::make_shared<std::packaged_task<Result(const std::stop_token&)>>(std::move(work));
-    auto result = task->get_future();
-    post([task](const std::stop_token& stop) { (*task)(stop); }, when);
-    return result.get();
+    if constexpr (std::is_void_v<Result>) {
+      await(std::move(work), when);
+    } else {
+      std::optional<Result> result;
+      await([&](const std::stop_token& stop) { result.emplace(work(stop)); }, when);
+      return *std::move(result);
+    }
   }
 
   /// Called by the job under way.
@@ -48,6 +50,7 @@ class Scheduler {
   void wait_until_idle();
 
  private:
+  void await(const Job& job, When when);
   void refuse_own_thread() const;
   void run_guarded(const Job& job, const std::stop_token& stop) const;
 

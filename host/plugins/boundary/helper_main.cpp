@@ -1,4 +1,5 @@
 // piso-plugin-helper FILE: runs one plugin for piso, so that its crash or its hang costs nothing else.
+#include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <memory>
@@ -58,14 +59,24 @@ class Helper {
   }
 
   void serve(const Line& line) {
-    const Caller caller = [&](auto method, auto parameters) { return or_gone(line.ask(0, method, parameters, {})); };
+    const Caller caller = [&](auto method, auto parameters) {
+      hand_over();
+      Reply reply = or_gone(line.ask(0, method, parameters, {}));
+      hand_over();
+      return reply;
+    };
     while (const std::optional<Packet> request = line.receive()) {
       std::shared_lock use(in_use_);
+      hand_over();
       const Reply reply = library_->invoke(request->id, request->name, request->body, caller);
+      hand_over();
       use.unlock();
       line.send(reply);
     }
   }
+
+  /// piso lets one handler run at a time. This tells the memory model so, which knows nothing of sockets.
+  void hand_over() { handovers_.fetch_add(1, std::memory_order_acq_rel); }
 
   [[noreturn]] void finish() {
     constexpr unsigned kSecondsToWindUp = 2;
@@ -78,6 +89,7 @@ class Helper {
 
   Switchboard switchboard_{Fd(kControlFd)};
   std::shared_mutex in_use_;  ///< Exclusive while the instance is made or destroyed.
+  std::atomic<unsigned> handovers_ = 0;
   std::unique_ptr<Library> library_;
 };
 
