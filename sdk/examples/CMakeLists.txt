@@ -9,7 +9,9 @@ foreach(source IN LISTS sources)
 endforeach()
 
 find_program(PISO_CARGO cargo)
-if(PISO_CARGO)
+# rustup leaves a `cargo` that fails until it is given a toolchain.
+execute_process(COMMAND "${PISO_CARGO}" --version RESULT_VARIABLE cargo_status OUTPUT_QUIET ERROR_QUIET)
+if(cargo_status EQUAL 0)
   set(crate "${CMAKE_CURRENT_SOURCE_DIR}/rust-clock")
   add_custom_command(
     OUTPUT "${output}/rust-clock.so"
