@@ -1,5 +1,6 @@
 #include "runtime/scheduler.hpp"
 
+#include <future>
 #include <string>
 
 #include "base/error.hpp"
