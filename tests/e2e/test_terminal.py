@@ -322,3 +322,48 @@ def test_a_reflection_shows_as_a_status_and_then_one_line(piso, model, memory):
     terminal.see("- Likes tea.")
     terminal.enter("/sleeptime step-count 9")
     terminal.see('"stepCount": 9')
+
+
+def test_keybindings_replace_the_usual_keys_and_are_reloaded(piso, model):
+    own = {"tui.input.submit": "ctrl+s", "tui.input.newLine": "enter", "app.model.select": ["Ctrl+K"]}
+    piso.config("keybindings.json", own | {"tui.editor.deleteToLineStart": [], "tui.select.down": "ctrl+j"})
+    terminal = Terminal(piso)
+    terminal.enter("one")
+    terminal.type("two")
+    terminal.press("C-u", "C-l", "C-k")
+    terminal.see("Enter picks")
+    terminal.press("C-j", "Enter")
+    terminal.see("Model: local/large")
+    terminal.press("C-s")
+    assert model.wait_for_request().texts("user") == ["one\ntwo"]
+    piso.config("keybindings.json", {"app.exit": 7})
+    terminal.type("/reload")
+    terminal.press("C-s")
+    terminal.see("keybindings.json: app.exit must")
+    terminal.see("Reloaded")
+    converse(terminal, model, "usual again")
+
+
+def test_an_image_is_pasted_as_a_path(piso, model):
+    piso.write("bin/xclip", "#!/bin/sh\nprintf '\\211PNG picture'").chmod(0o755)
+    piso.env["PATH"] = f"{piso.project}/bin:{piso.env['PATH']}"
+    terminal = Terminal(piso, columns=200)
+    terminal.press("C-v")
+    terminal.see(".png")
+    terminal.press("Enter")
+    assert Path(model.wait_for_request().texts("user")[0].removeprefix("@")).read_bytes() == b"\x89PNG picture"
+
+
+def test_resume_picks_a_session_at_the_start(piso, model):
+    for prompt in ("about herons", "about storks"):
+        piso.run("-p", prompt)
+    terminal = Terminal(piso, "-r")
+    terminal.answer("Sessions of this folder", "herons")
+    terminal.lose("Enter picks")
+    converse(terminal, model, "more")
+    assert model.last.texts("user") == ["about herons", "more"]
+
+
+@pytest.mark.parametrize(("theme", "accent"), [("light", 25), ("dark", 74)])
+def test_each_theme_has_its_own_colours(piso, model, theme, accent):
+    assert f"38;5;{accent}m" in Terminal(piso, "--use-theme", theme).screen("-e")

@@ -17,53 +17,65 @@ void KeyBindings::press(const KeyPress& key) {
   previous_time_ = now;
   scene_.hint.clear();
 
-  if (key.name == "ctrl+z") return scene_.console.suspend();
-  if (key.name == "ctrl+c") return interrupt();
+  const Keymap& keymap = scene_.keymap;
+  if (keymap.does(key, "app.suspend")) return scene_.console.suspend();
+  if (keymap.does(key, "app.clear")) return interrupt(key);
   if (!scene_.dialogs.empty()) {
-    if (!scene_.dialogs.front().dialog->handle_key(key)) scene_.dialogs.pop_front();
-  } else if (key.name == "ctrl+d" && scene_.composer.empty()) {
+    const KeyPress meant = keymap.for_dialog(key);
+    if (!meant.name.empty() && !scene_.dialogs.front().dialog->handle_key(meant)) scene_.dialogs.pop_front();
+  } else if (keymap.does(key, "app.exit") && scene_.composer.empty()) {
     scene_.wants_to_quit = true;
-  } else if (!scene_.composer.handle_key(key) && !press_global(key.name)) {
+  } else if (!scene_.composer.handle_key(keymap.for_editor(key)) && !press_global(key)) {
     press_shortcut(key.name);
   }
 }
 
-bool KeyBindings::press_global(const std::string& key) {
-  const auto run = [&](const char* command) {
-    errands_.add(
-        {command, [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {command}, stop); }});
-  };
-  if (key == "enter" || key == "alt+enter") {
-    submit(scene_.composer.take(), key == "enter" ? Delivery::Steer : Delivery::FollowUp);
-  } else if (key == "escape") {
-    escape();
-  } else if (key == "alt+up") {
+bool KeyBindings::press_global(const KeyPress& key) {
+  static constexpr std::pair<std::string_view, const char*> kCommands[] = {
+      {"app.model.select", "/model"}, {"app.message.copy", "/copy"}, {"app.session.new", "/new"},
+      {"app.session.tree", "/tree"},  {"app.session.fork", "/fork"}, {"app.session.resume", "/resume"}};
+  const auto does = [&](std::string_view action) { return scene_.keymap.does(key, action); };
+  const auto* command = std::ranges::find_if(kCommands, [&](const auto& entry) { return does(entry.first); });
+
+  if (command != std::end(kCommands)) {
+    run_command(command->second);
+  } else if (does("tui.input.submit") || does("app.message.followUp")) {
+    submit(scene_.composer.take(), does("tui.input.submit") ? Delivery::Steer : Delivery::FollowUp);
+  } else if (does("app.interrupt")) {
+    escape(key);
+  } else if (does("app.message.dequeue")) {
     take_queue_back();
-  } else if (key == "ctrl+o") {
+  } else if (does("app.tools.expand")) {
     scene_.hint = scene_.transcript.toggle_expanded() ? "tool output is expanded" : "tool output is folded";
-  } else if (key == "ctrl+t") {
+  } else if (does("app.thinking.toggle")) {
     scene_.hint = scene_.narrator.toggle_thinking() ? "thinking is shown" : "thinking is hidden";
-  } else if (key == "ctrl+g") {
+  } else if (does("app.editor.external")) {
     edit_draft_outside();
-  } else if (key == "ctrl+l" || key == "ctrl+x") {
-    run(key == "ctrl+l" ? "/model" : "/copy");
-  } else if (key == "ctrl+p" || key == "ctrl+shift+p") {
-    errands_.add({"Switching", [this, step = key == "ctrl+p" ? 1 : -1](const std::stop_token&) {
+  } else if (does("app.model.cycleForward") || does("app.model.cycleBackward")) {
+    errands_.add({"Switching", [this, step = does("app.model.cycleForward") ? 1 : -1](const std::stop_token&) {
                     if (!runtime_.models().cycle(step)) throw Error("there is no other model");
                   }});
-  } else if (key == "shift+tab") {
+  } else if (does("app.thinking.cycle")) {
     errands_.add({"Switching", [this](const std::stop_token&) {
                     if (!runtime_.models().cycle_thinking()) throw Error("this model has no thinking levels");
                   }});
-  } else if (key == "ctrl+v") {
-    errands_.add({"Pasting", [this](const std::stop_token& stop) {
-                    const KeyPress paste{std::string(kPasteKey), '@' + save_clipboard_image(stop).string() + ' '};
-                    ui_.post([paste](Scene& scene) { scene.composer.handle_key(paste); });
-                  }});
+  } else if (does("app.clipboard.pasteImage")) {
+    paste_image();
   } else {
     return false;
   }
   return true;
+}
+
+void KeyBindings::run_command(const char* command) {
+  errands_.add({command, [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {command}, stop); }});
+}
+
+void KeyBindings::paste_image() {
+  errands_.add({"Pasting", [this](const std::stop_token& stop) {
+                  const KeyPress paste{std::string(kPasteKey), '@' + save_clipboard_image(stop).string() + ' '};
+                  ui_.post([paste](Scene& scene) { scene.composer.handle_key(paste); });
+                }});
 }
 
 void KeyBindings::press_shortcut(const std::string& key) {
@@ -86,7 +98,7 @@ void KeyBindings::submit(std::string text, Delivery delivery) {
   errands_.add({label, run, std::move(text)});
 }
 
-void KeyBindings::escape() {
+void KeyBindings::escape(const KeyPress& key) {
   if (scene_.activity.is_busy() || !runtime_.is_idle()) {
     take_queue_back();
     errands_.stop_current();
@@ -95,10 +107,10 @@ void KeyBindings::escape() {
   const std::string action = runtime_.settings()->double_escape_action;
   if (!scene_.composer.empty() || action == "none") return;
   if (is_repeat_) return submit('/' + action, Delivery::Steer);
-  previous_key_ = "escape";
+  previous_key_ = key.name;
 }
 
-void KeyBindings::interrupt() {
+void KeyBindings::interrupt(const KeyPress& key) {
   if (scene_.wants_to_quit) {
     kill(getpid(), SIGTERM);  // A plugin is holding up the exit; a signal sets it a deadline.
   } else if (!scene_.dialogs.empty()) {
@@ -107,8 +119,8 @@ void KeyBindings::interrupt() {
     scene_.wants_to_quit = true;
   } else {
     scene_.composer.set_text("");
-    scene_.hint = "Ctrl+C again quits";
-    previous_key_ = "ctrl+c";
+    scene_.hint = (key.name == "ctrl+c" ? "Ctrl+C" : key.name) + " again quits";
+    previous_key_ = key.name;
   }
 }
 

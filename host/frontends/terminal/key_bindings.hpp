@@ -17,11 +17,13 @@ class KeyBindings {
   void press(const KeyPress& key);
 
  private:
-  bool press_global(const std::string& key);
+  bool press_global(const KeyPress& key);
   void press_shortcut(const std::string& key);
+  void run_command(const char* command);
+  void paste_image();
   void submit(std::string text, Delivery delivery);
-  void escape();
-  void interrupt();
+  void escape(const KeyPress& key);
+  void interrupt(const KeyPress& key);
   void take_queue_back();
   void edit_draft_outside();
 

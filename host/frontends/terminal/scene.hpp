@@ -10,6 +10,7 @@
 #include "frontends/terminal/dialogs/dialog.hpp"
 #include "frontends/terminal/editor/composer.hpp"
 #include "frontends/terminal/footer.hpp"
+#include "frontends/terminal/keymap.hpp"
 #include "frontends/terminal/transcript/narrator.hpp"
 #include "frontends/terminal/tty/console.hpp"
 
@@ -36,6 +37,7 @@ struct Scene {
   void draw();
 
   Console console;
+  Keymap keymap;
   Transcript transcript;
   Narrator narrator;
   Activity activity;

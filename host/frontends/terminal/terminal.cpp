@@ -51,6 +51,7 @@ class InteractiveSession {
     if (settings->hide_thinking_block) scene_.narrator.toggle_thinking();
     if (!is_quiet) scene_.transcript.add(banner_item());
     scene_.facts = SessionFacts::at_start(runtime_);
+    scene_.keymap = Keymap::load(runtime_.workspace().agent_dir, runtime_.warn());
     scene_.draw();
 
     errands_.add({"Starting", [this, is_quiet, picks = options.pick_session](const std::stop_token& stop) {

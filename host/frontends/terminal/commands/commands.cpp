@@ -34,6 +34,12 @@ void show_keys(const CommandCall& call) {
     keys.emplace_back(shortcut.key, shortcut.description);
   }
   call.print(std::move(keys));
+  call.ui.post([](Scene& scene) {
+    std::string text;
+    for (const auto& [action, own] : scene.keymap.changes())
+      text += fmt::format("\n{}: {}", action, own.empty() ? "no key" : join(own, ", "));
+    if (!text.empty()) scene.notify("Changed by keybindings.json:" + text);
+  });
 }
 
 void show_help(const CommandCall& call) {
@@ -47,6 +53,8 @@ void show_help(const CommandCall& call) {
 
 void reload_all(const CommandCall& call) {
   const std::vector<std::string> failures = call.runtime.reload();
+  const Keymap keymap = Keymap::load(call.runtime.workspace().agent_dir, call.runtime.warn());
+  call.ui.post([keymap](Scene& scene) { scene.keymap = keymap; });
   for (const std::string& failure : failures) call.ui.notify(failure, Severity::Error);
   if (failures.empty()) call.say("Reloaded plugins, settings, skills and templates.");
 }
