@@ -8,6 +8,11 @@ function(piso_bundled_plugin)
   install(TARGETS ${name} LIBRARY DESTINATION ${PISO_LIBDIR}/plugins)
 endfunction()
 
+# piso_embed_config(TARGET NAME): embeds config/NAME.json, the defaults, and its schema.
+function(piso_embed_config target name)
+  piso_embed(${target} "${PROJECT_SOURCE_DIR}/config/${name}.json" "${PROJECT_SOURCE_DIR}/config/${name}.schema.json")
+endfunction()
+
 add_subdirectory(advisor)
 add_subdirectory(agent-loop-reflection)
 add_subdirectory(loop-guard)

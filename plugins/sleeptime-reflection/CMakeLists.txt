@@ -7,8 +7,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS */*.cpp)
 add_library(sleeptime STATIC ${sources})
 target_include_directories(sleeptime PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" PRIVATE ${git2_INCLUDE_DIRS} ${sqlite3_INCLUDE_DIRS})
 target_link_libraries(sleeptime PUBLIC piso::sdk fmt::fmt PRIVATE ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS})
-piso_embed(sleeptime "${PROJECT_SOURCE_DIR}/config/sleeptime-reflection.json"
-           "${PROJECT_SOURCE_DIR}/config/sleeptime-reflection.schema.json" reflection/instructions.md commands/page.css)
+piso_embed_config(sleeptime sleeptime-reflection)
+piso_embed(sleeptime reflection/instructions.md commands/page.css)
 
 # libgit2 and SQLite are opened at their first use (support/lazy_library.hpp), so only their names are built in.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" git2_abi "${git2_VERSION}")

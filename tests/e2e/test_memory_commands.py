@@ -68,6 +68,12 @@ def test_a_wrong_file_is_neither_overwritten_nor_taken_for_a_session(piso, memor
     assert "of its own" in piso.run("chat", "--session", notes, "-p", "go", code=1).stderr
 
 
+def test_a_slip_in_the_agents_name_makes_no_agent(piso, memory):
+    piso.run("--agent", "work", "-p", "go")
+    assert "only agent-default, work" in piso.run("memory", "--agent", "wrok", "show", code=1).stderr
+    assert not (memory.home.parent / "wrok").exists()
+
+
 def test_a_wipe_is_held(piso, memory):
     memory.commit("facts.md", "".join(f"- {number}\n" for number in range(12)))
     memory.reflector = reflector(calls("write", path="facts.md", content="- 1\n"))

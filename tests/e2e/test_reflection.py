@@ -179,6 +179,36 @@ def test_a_new_rule_replaces_the_old_one(piso, model, memory):
     assert "none was removed" in model.last.texts("tool")[1]
 
 
+def test_an_earlier_version_in_another_file_is_pointed_out_before_it_may_finish(piso, model, memory):
+    old, new = "Start variable names with z_.", "Start variable names with n_."
+    piso.run("-p", "go")
+    memory.commit("human.md", HEAD + f"- Likes tea.\n- {old}\n")
+    finish = ("finish", {"summary": "a rule", "changed": True})
+    memory.reflector = reflector(
+        calls_all(finish, ("remember", {"file": "rules.md", "text": new})),
+        calls("remember", file="rules.md", text=new, replaces=old),
+    )
+    memory.reflect("merged")
+    put_off, advice, _ = model.last.texts("tool")
+    assert "Not yet" in put_off and old in advice
+    assert memory.read() == HEAD + "- Likes tea.\n" and memory.read("rules.md").count(new) == 1
+
+
+def test_a_mistake_that_it_cannot_mend_puts_off_its_finish_only_once(piso, model, memory):
+    piso.run("-p", "go")
+    facts = [("remember", {"file": file, "text": "Likes tea."}) for file in ("../outside.md", "human.md")]
+    memory.reflector = lambda _: calls_all(*facts, ("finish", {"summary": "tea", "changed": True}))
+    memory.reflect("merged")
+    assert len(model.last.texts("assistant")) == 1 and "no memory file" in model.last.texts("tool")[0]
+
+
+def test_a_finish_that_was_put_off_counts_if_only_words_follow(piso, memory):
+    piso.run("-p", "go")
+    facts = [("remember", {"file": "human.md", "text": text}) for text in ("", "Likes tea.")]
+    memory.reflector = reflector(calls_all(*facts, ("finish", {"summary": "tea", "changed": True})), says("All done."))
+    memory.reflect("merged")
+
+
 def test_near_the_limit_it_is_asked_to_consolidate(piso, memory):
     piso.run("-p", "go")
     memory.commit("human.md", HEAD + "- a fact\n" * 2000)

@@ -24,11 +24,26 @@ struct MemoryAction {
   std::string_view name;
   std::string_view arguments;
   std::string (*run)(const MemoryCall&);
+  bool may_create_agent = false;
 };
+
+constexpr bool kMayCreateAgent = true;
+
+/// A slip in `--agent` should not make an empty memory, and show that.
+void require_existing(const Agent& agent) {
+  const Path folder = agent.memory().parent_path();
+  if (agent.id() == kDefaultAgent || fs::exists(folder)) return;
+  Strings known{kDefaultAgent};
+  for (const Path& other : entries_of(folder.parent_path())) {
+    if (other.filename() != kDefaultAgent && !contains(other.filename().native(), "~"))
+      known.push_back(other.filename());
+  }
+  fail("there is no agent {} yet, only {}; a session with --agent begins one", agent.id(), join(known, ", "));
+}
 
 constexpr MemoryAction kMemoryActions[] = {
     {"status", "", show_status},
-    {"path", "", show_path},
+    {"path", "", show_path, kMayCreateAgent},
     {"log", "", show_log},
     {"tree", "", show_tree},
     {"show", " [FILE]", show_file},
@@ -36,11 +51,11 @@ constexpr MemoryAction kMemoryActions[] = {
     {"why", " TEXT", explain_line},
     {"view", " [OUTPUT]", write_page},
     {"undo", " [COMMIT]", undo_commit},
-    {"edit", " [FILE]", edit_file},
+    {"edit", " [FILE]", edit_file, kMayCreateAgent},
     {"commit", "", commit_edits},
     {"forget", " TEXT", forget_lines},
     {"review", " [--accept|--reject] [COMMIT]", review_held},
-    {"remote", " [URL|none]", change_remote},
+    {"remote", " [URL|none]", change_remote, kMayCreateAgent},
     {"sync", "", sync_now},
 };
 
@@ -59,12 +74,13 @@ std::string memory_usage() {
 }
 
 std::string run_memory_action(MemoryCall call) {
-  if (call.words.empty()) return show_status(call);
+  if (call.words.empty()) call.words = {"status"};
   const std::string name = call.words.front();
   call.words.erase(call.words.begin());
   for (const MemoryAction& action : kMemoryActions) {
     if (action.name != name) continue;
     if (action.arguments.empty() && !call.words.empty()) fail("memory {} takes no {}", name, call.words.front());
+    if (!action.may_create_agent) require_existing(call.agent);
     return action.run(call);
   }
   fail("memory has no action \"{}\"; it has {}", name, memory_usage());

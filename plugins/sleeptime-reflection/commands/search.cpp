@@ -57,12 +57,36 @@ class SearchIndex {
                          values);
   }
 
+  /// What the user has deleted must not live on here. Returns whether any of the hits was.
+  bool forget_deleted(const std::vector<Strings>& hits) {
+    Strings deleted;
+    for (const Strings& row : hits) {
+      const std::optional<Conversation> conversation = conversations_.find(row[0]);
+      if (!conversation || !fs::exists(conversation->file)) deleted.push_back(row[0]);
+    }
+    if (deleted.empty()) return false;
+    database_.run("BEGIN IMMEDIATE");
+    for (const std::string& key : deleted) remove(key);
+    database_.run("COMMIT");
+    return true;
+  }
+
+ private:
+  // No triggers keep `words` in step with `messages`: FTS5 would write a segment for each row, several times slower.
+  void insert(const std::string& key, const Utterance& said) {
+    const std::string text = said.text + "  ";
+    database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)",
+                  {key, said.time_ms, said.role, text});
+    database_.run("INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)", {text});
+  }
+
   void remove(const std::string& key) {
+    database_.run(
+        "INSERT INTO words (words, rowid, text) SELECT 'delete', id, text FROM messages WHERE conversation = ?", {key});
     database_.run("DELETE FROM messages WHERE conversation = ?", {key});
     database_.run("DELETE FROM progress WHERE conversation = ?", {key});
   }
 
- private:
   /// For a word too short to be one, as most Chinese words are. A text is stored with two blanks after it, so each of
   /// its characters starts a trigram.
   Strings trigrams_starting_with(const std::string& word) {
@@ -83,10 +107,7 @@ class SearchIndex {
           "CREATE TABLE messages (id INTEGER PRIMARY KEY, conversation TEXT, time INTEGER, role TEXT, text TEXT)",
           "CREATE VIRTUAL TABLE words USING fts5(text, content = messages, content_rowid = id, tokenize = trigram)",
           "CREATE VIRTUAL TABLE trigrams USING fts5vocab(words, row)",
-          "CREATE TRIGGER added AFTER INSERT ON messages BEGIN INSERT INTO words (rowid, text) VALUES (new.id, "
-          "new.text); END",
-          "CREATE TRIGGER removed AFTER DELETE ON messages BEGIN INSERT INTO words (words, rowid, text) VALUES "
-          "('delete', old.id, old.text); END"}) {
+          "CREATE INDEX by_conversation ON messages (conversation)"}) {
       database_.run(statement);
     }
   }
@@ -100,10 +121,7 @@ class SearchIndex {
       position = 0;
     }
     for_each_utterance(read_, conversation.file, position, [&](const Utterance& said) {
-      if (said.role != "tool" && !said.text.empty()) {
-        database_.run("INSERT INTO messages (conversation, time, role, text) VALUES (?, ?, ?, ?)",
-                      {conversation.key, said.time_ms, said.role, said.text + "  "});
-      }
+      if (said.role != "tool" && !said.text.empty()) insert(conversation.key, said);
       position = said.end;
       return true;
     });
@@ -129,14 +147,9 @@ std::string search_index(const Host& host, const Agent& agent, const Path& file,
   std::string report;
   Strings shown;
   std::vector<Strings> hits = index.find(words, except_conversation);
+  while (index.forget_deleted(hits)) hits = index.find(words, except_conversation);
   std::ranges::sort(hits, std::greater(), [](const Strings& row) { return std::stoll(row[1]); });
   for (const Strings& row : hits) {
-    const std::optional<Conversation> conversation = Conversations(agent).find(row[0]);
-    // What the user has deleted must not live on here.
-    if (!conversation || !fs::exists(conversation->file)) {
-      index.remove(row[0]);
-      return search_index(host, agent, file, words, except_conversation);
-    }
     const std::string hit = fmt::format("{}  {}", local_time(std::stoll(row[1])), row[2]);
     const std::string text = excerpt(row[3], words.front());
     if (std::ranges::count(shown, row[1] + text) > 0) continue;  // A fork has copies of its parent's messages.

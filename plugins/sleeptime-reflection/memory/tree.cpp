@@ -2,23 +2,10 @@
 
 #include <algorithm>
 
-#include <yaml-cpp/yaml.h>
-
 #include "support/secrets.hpp"
 
 namespace sleeptime {
 namespace {
-
-std::string front_matter_for(std::string_view name, std::string_view description) {
-  YAML::Emitter yaml;
-  yaml << YAML::BeginMap << YAML::Key << "name" << YAML::Value << std::string(name) << YAML::Key << "description"
-       << YAML::Value << std::string(description) << YAML::EndMap;
-  return fmt::format("---\n{}\n---\n\n", yaml.c_str());
-}
-
-bool needs_front_matter(std::string_view path) {
-  return path.starts_with("skills/") ? path.ends_with("/SKILL.md") : path != kIndexFile;
-}
 
 bool has_front_matter(std::string_view bytes) {
   const Document document = Document::parse(bytes);
@@ -44,46 +31,7 @@ std::optional<std::string> find_file_violation(const Tree& before, const std::st
   return std::nullopt;
 }
 
-std::string bullet_text(std::string_view line) {
-  line = trim(line);
-  if (line.starts_with("- ") || line.starts_with("* ")) line.remove_prefix(2);
-  return one_line(line, kMaxFileCharacters + 1);
-}
-
-bool is_same_bullet(std::string_view one, std::string_view other) {
-  const auto bare = [](std::string_view line) {
-    std::string text = to_lower(bullet_text(line));
-    return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
-  };
-  return bare(one) == bare(other);
-}
-
 }  // namespace
-
-Document Document::parse(std::string_view bytes) {
-  Document document{.body = decode_text(bytes)};
-  const std::string& text = document.body;
-  const auto end_of_line = [&](std::size_t start) { return std::min(text.find('\n', start), text.size() - 1) + 1; };
-  const auto is_fence = [&](std::size_t start) {
-    return text[start] == '-' && trim(text.substr(start, end_of_line(start) - start)) == "---";
-  };
-  if (text.empty() || !is_fence(0)) return document;
-  const std::size_t open = end_of_line(0);
-  std::size_t close = open;
-  while (close < text.size() && !is_fence(close)) close = end_of_line(close);
-  if (close == text.size()) return document;
-  try {
-    const YAML::Node fields = YAML::Load(text.substr(open, close - open));
-    if (!fields.IsMap()) return document;  // Two horizontal rules.
-    document.name = fields["name"].as<std::string>("");
-    document.description = fields["description"].as<std::string>("");
-  } catch (const YAML::Exception&) {
-    return document;
-  }
-  document.front_matter = text.substr(0, end_of_line(close));
-  document.body.erase(0, document.front_matter.size());
-  return document;
-}
 
 Tree initial_tree() {
   return {{kIndexFile,
@@ -130,6 +78,10 @@ bool is_stray(std::string_view path) {
          !(path.ends_with(".md") || path.starts_with("skills/"));
 }
 
+bool needs_front_matter(std::string_view path) {
+  return path.starts_with("skills/") ? path.ends_with("/SKILL.md") : path != kIndexFile;
+}
+
 std::string project_of(std::string_view path) {
   constexpr std::string_view kFolder = "projects/";
   const std::size_t end = path.find('/', kFolder.size());
@@ -174,42 +126,6 @@ std::optional<std::string> find_wipe(const Tree& before, const Tree& after) {
     if (2 * lost > lines) return fmt::format("it removes {} of the {} lines of {}", lost, lines, path);
   }
   return std::nullopt;
-}
-
-std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text) {
-  const Path file = Path(trim(path)).lexically_normal();
-  path = file.string() + (file.has_extension() || !file.has_filename() ? "" : ".md");
-  if (file.is_absolute() || is_stray(path) || !path.ends_with(".md")) {
-    fail("{} is no memory file: give a path such as human.md", path);
-  }
-  const std::string bullet = bullet_text(text);
-  if (bullet.empty()) fail("the text is empty");
-
-  std::string content = text_in(tree, path);
-  const auto is_same = [&](const std::string& line) { return is_same_bullet(line, bullet); };
-  if (std::ranges::any_of(lines_of(content), is_same)) return std::nullopt;
-  if (!tree.contains(path) && needs_front_matter(path)) {
-    const std::string name = path.ends_with("/SKILL.md") ? file.parent_path().filename() : file.stem();
-    content = front_matter_for(name, "Notes on " + name);
-  }
-  if (!content.empty() && !content.ends_with('\n')) content += '\n';
-
-  Tree changed = tree;
-  changed[path] = content + "- " + bullet + '\n';
-  if (const auto violation = find_violation(tree, changed)) fail("{}", *violation);
-  tree = std::move(changed);
-  return "- " + bullet;
-}
-
-bool remove_bullet(std::string& content, std::string_view outdated, std::string_view successor) {
-  if (is_same_bullet(outdated, successor)) return true;
-  const Document document = Document::parse(content);
-  Strings lines = lines_of(document.body);
-  if (std::erase_if(
-          lines, [&](const std::string& line) { return !trim(line).empty() && is_same_bullet(line, outdated); }) == 0)
-    return false;
-  content = document.front_matter + join(lines, "\n") + '\n';
-  return true;
 }
 
 }  // namespace sleeptime

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "memory/document.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -18,16 +19,6 @@ inline constexpr const char* kIndexFile = "MEMORY.md";
 inline constexpr std::size_t kMaxFileCharacters = 20'000;
 inline constexpr std::size_t kMaxPromptCharacters = 65'536;
 
-/// A Markdown file, however it was saved.
-struct Document {
-  std::string front_matter;  ///< With its two `---` lines; empty if there is none.
-  std::string name;
-  std::string description;
-  std::string body;
-
-  static Document parse(std::string_view bytes);
-};
-
 Tree initial_tree();
 /// The regular files below a folder, without `.git`.
 Tree read_tree(const Path& folder);
@@ -39,6 +30,7 @@ Strings changed_paths(const Tree& before, const Tree& after);
 /// Neither Markdown nor under `skills/`, or hidden.
 bool is_stray(std::string_view path);
 inline bool is_root_file(std::string_view path) { return !contains(path, "/"); }
+bool needs_front_matter(std::string_view path);
 /// Empty unless the file is under `projects/<key>/`.
 std::string project_of(std::string_view path);
 /// The most that a session can have in its prompt: the root files and the largest project's.
@@ -49,12 +41,5 @@ std::size_t prompt_characters(const Tree& tree);
 std::optional<std::string> find_violation(const Tree& before, const Tree& after);
 /// A file of ten lines or more that loses over half of them.
 std::optional<std::string> find_wipe(const Tree& before, const Tree& after);
-
-/// Adds `text` to a file as a bullet, making the file if need be. Returns the line, or no value if it was there.
-/// Throws if the path is no memory file's, or the result would break a rule.
-std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string_view text);
-
-/// Removes the bullet that says `outdated`, unless that is the same as `successor`. False if there is none.
-bool remove_bullet(std::string& content, std::string_view outdated, std::string_view successor);
 
 }  // namespace sleeptime

@@ -3,34 +3,21 @@
 #include <algorithm>
 
 #include "memory/prompt.hpp"
-#include "support/secrets.hpp"
 
 namespace sleeptime {
 namespace {
-
-using piso::sdk::Tool;
-using piso::sdk::ToolOutput;
-using piso::sdk::ToolRun;
 
 constexpr std::string_view kInstructions =
 #include "embedded/instructions.md.inc"
     ;
 /// Said again after the payload, since a small model follows what it read last. A question would get prose.
 constexpr std::string_view kTask =
-    "Reply with tool calls only. For each rule, convention or preference that the user gave or changed above, call "
-    "`remember` with one short sentence that has its exact names and values. Skip all else. Then call `finish`.";
+    "Reply with tool calls only. Call `remember` once for each coding rule that the user gave or changed above, and "
+    "then for any other lasting preference. Its `text` starts with a verb, has the exact names and values, and at "
+    "most 15 words. Then call `finish`.";
 constexpr std::int64_t kMaxPayloadTokens = 32'000;
 constexpr std::int64_t kMinPayloadTokens = 200;
 constexpr std::int64_t kToolSchemaTokens = 900;
-
-constexpr const char* kRememberParameters = R"({"type": "object", "required": ["file", "text"], "properties": {
-    "file": {"type": "string", "description": "Such as human.md"},
-    "text": {"type": "string", "description": "The fact, in one sentence"},
-    "replaces": {"type": "string", "description": "The line of that file which this fact makes wrong, if any"},
-    "source": {"type": "string", "description": "The id of the user's message"}}})";
-constexpr const char* kFinishParameters = R"({"type": "object", "required": ["summary", "changed"], "properties": {
-    "summary": {"type": "string", "description": "What was learned, in a few words"},
-    "changed": {"type": "boolean", "description": "Whether you changed memory"}}})";
 
 Strings projects_in(const Payload& payload) {
   Strings projects;
@@ -62,12 +49,7 @@ void check_prompt_arrived(std::int64_t sent, std::int64_t counted) {
 
 Reflector::Reflector(Host host, const Agent& agent, const Settings& settings, const Worktree& worktree,
                      Assignment assignment)
-    : host_(host),
-      agent_(agent),
-      settings_(settings),
-      worktree_(worktree),
-      assignment_(std::move(assignment)),
-      scope_{.root = worktree.folder()} {
+    : host_(host), agent_(agent), settings_(settings), worktree_(worktree), assignment_(std::move(assignment)) {
   if (settings.has_shell && !host.info().can_confine_shell) {
     fail("\"shell\" is set, but this system has no Landlock to confine it");
   }
@@ -120,11 +102,12 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
   std::vector<Json> records;
   for (const PayloadMessage& message : payload.messages) records.push_back(message.json());
   write_record(payload_file, records, Durability::Crash);
-  scope_.readable = {payload_file};
-  scope_.environment = {{"MEMORY_DIR", scope_.root},
-                        {"TRANSCRIPT_PATH", payload_file.native()},
-                        {"PARENT_AGENT_ID", agent_.id()},
-                        {"AGENT_ID", agent_.id() + "~reflection"}};
+  const piso::sdk::ToolScope scope{.root = worktree_.folder(),
+                                   .readable = {payload_file},
+                                   .environment = {{"MEMORY_DIR", worktree_.folder().native()},
+                                                   {"TRANSCRIPT_PATH", payload_file.native()},
+                                                   {"PARENT_AGENT_ID", agent_.id()},
+                                                   {"AGENT_ID", agent_.id() + "~reflection"}}};
 
   const auto estimate = [&](const std::string& text) { return host_.models().estimate_tokens(text); };
   std::string system = system_prompt(projects_in(payload));
@@ -139,16 +122,16 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
                                 .prompt = first_message(payload),
                                 .model = assignment_.model_reference,
                                 .max_tokens = reply_tokens(),
-                                .scope = scope_,
-                                .builtin_tools = {"read", "ls"},
-                                .tools = tools(),
-                                .final_tool = "finish",
+                                .scope = scope,
                                 .pass_parent_gates = false,  // They ask a user, and nobody is there.
                                 .max_turns = settings_.max_steps,
                                 .timeout = settings_.timeout,
                                 .token_budget = assignment_.token_budget,
                                 .session_file = log / "messages.jsonl",
                                 .count_cost = false};
+  ReflectorTools tools(host_, worktree_);
+  tools.equip(sub_agent, settings_.has_shell);
+
   const std::int64_t sent = estimate(system) + estimate(sub_agent.prompt);
   std::int64_t least_counted = 0;
   sub_agent.on<piso::sdk::event::TurnEnd>([&](piso::sdk::event::TurnEnd& turn) {
@@ -164,77 +147,7 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
   const piso::sdk::SubAgentResult result = host_.models().run_sub_agent(sub_agent);
   check_prompt_arrived(sent, least_counted);
   if (!result.finished()) fail("{}", result.error);
-  if (!claims_change_) fail("the reflector stopped without calling finish; it said: {}", one_line(result.text, 200));
-  if (*claims_change_ && !has_written_) fail("the reflector reported changes, but used no tool that writes");
-  return findings_;
-}
-
-std::vector<Tool> Reflector::tools() {
-  std::vector<Tool> tools{
-      {.name = "remember",
-       .description = "Add one fact to a memory file, which is made if need be.",
-       .parameters = Json::parse(kRememberParameters),
-       .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
-      checked("edit"),
-      checked("write"),
-      {.name = "finish",
-       .description = "End your work. Call it once, last.",
-       .parameters = Json::parse(kFinishParameters),
-       .run = [this](const ToolRun& call) {
-         findings_.summary = one_line(redact_secrets(call.arguments["summary"].string()), 120);
-         claims_change_ = call.arguments["changed"].boolean();
-         return ToolOutput("Finished.");
-       }}};
-  if (settings_.has_shell) tools.push_back(checked("bash"));
-  return tools;
-}
-
-ToolOutput Reflector::in_turn(const std::function<ToolOutput()>& write) {
-  while (is_writing_) {
-    if (!host_.sleep(std::chrono::milliseconds(1))) return ToolOutput::error("stopped");
-  }
-  has_written_ = is_writing_ = true;
-  ToolOutput output("");
-  try {
-    output = write();
-  } catch (const std::exception& error) {
-    output = ToolOutput::error(error.what());
-  }
-  is_writing_ = false;
-  return output;
-}
-
-Tool Reflector::checked(std::string_view builtin) {
-  Tool tool = host_.tools().builtin(builtin, scope_);
-  tool.run = [this, run = tool.run, undoes = builtin != "bash"](const ToolRun& call) {
-    return in_turn([&] {
-      const Tree before = worktree_.read();
-      ToolOutput output = run(call);
-      const Tree after = worktree_.read();
-      const std::optional<std::string> violation = find_violation(worktree_.base_tree(), after);
-      if (!violation) return output;
-      if (!undoes) {
-        return ToolOutput::error(fmt::format("{}\nMend this before you finish: {}", output.text(), *violation));
-      }
-      worktree_.write(after, before);
-      return ToolOutput::error("Nothing was changed: " + *violation);
-    });
-  };
-  return tool;
-}
-
-ToolOutput Reflector::remember(const Json& arguments) {
-  const Tree before = worktree_.read();
-  Tree after = before;
-  std::string path = arguments["file"].string();
-  const std::string text = arguments["text"].string();
-  const std::optional<std::string> line = add_bullet(after, path, text);
-  const std::string outdated = arguments["replaces"].string();
-  const bool is_missing = !trim(outdated).empty() && !remove_bullet(after.at(path), outdated, text);
-  worktree_.write(before, after);
-  if (line) findings_.sources[*line] = arguments["source"].string();
-  return fmt::format("{} has this {}.{}", path, line ? "now" : "already",
-                     is_missing ? " It has no line like `replaces`, so none was removed." : "");
+  return tools.findings(result.text);
 }
 
 }  // namespace sleeptime

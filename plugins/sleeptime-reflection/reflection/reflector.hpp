@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
 
 #include "reflection/backlog.hpp"
+#include "reflection/reflector_tools.hpp"
 #include "reflection/worktree.hpp"
 
 namespace sleeptime {
@@ -21,12 +21,6 @@ struct Assignment {
   std::string instruction;
   std::int64_t token_budget = 0;  ///< 0: none.
   std::function<void(std::int64_t tokens)> on_spend;
-};
-
-/// What a reflector that finished its work reports.
-struct Findings {
-  std::string summary;
-  std::map<std::string, std::string> sources;  ///< Message ids, by the line that `remember` added.
 };
 
 /// The sub-agent that reads one payload and edits the worktree.
@@ -46,22 +40,12 @@ class Reflector {
   std::string system_prompt(const Strings& projects) const;
   std::string first_message(const Payload& payload) const;
   std::int64_t reply_tokens() const;
-  std::vector<piso::sdk::Tool> tools();
-  piso::sdk::Tool checked(std::string_view builtin);
-  piso::sdk::ToolOutput remember(const Json& arguments);
-  /// Calls of one reply overlap, and each must see only its own change.
-  piso::sdk::ToolOutput in_turn(const std::function<piso::sdk::ToolOutput()>& write);
 
   Host host_;
   const Agent& agent_;
   const Settings& settings_;
   const Worktree& worktree_;
   Assignment assignment_;
-  piso::sdk::ToolScope scope_;
-  Findings findings_;
-  std::optional<bool> claims_change_;  ///< No value until `finish` is called.
-  bool has_written_ = false;
-  bool is_writing_ = false;
 };
 
 }  // namespace sleeptime

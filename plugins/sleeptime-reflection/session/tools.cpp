@@ -1,6 +1,7 @@
 #include "session/tools.hpp"
 
 #include "commands/search.hpp"
+#include "memory/bullets.hpp"
 #include "memory/store.hpp"
 #include "reflection/trailers.hpp"
 

@@ -32,10 +32,19 @@ void Database::check(int code) const {
   fail("{}", message);
 }
 
+sqlite3_stmt* Database::prepared(const std::string& sql) {
+  std::shared_ptr<sqlite3_stmt>& kept = statements_[sql];
+  if (!kept) {
+    sqlite3_stmt* statement = nullptr;
+    check(SQLITE(prepare_v2)(connection_.get(), sql.c_str(), -1, &statement, nullptr));
+    kept.reset(statement, SQLITE(finalize));
+  }
+  return kept.get();
+}
+
 std::vector<Strings> Database::run(const std::string& sql, const std::vector<Value>& values) {
-  sqlite3_stmt* statement = nullptr;
-  check(SQLITE(prepare_v2)(connection_.get(), sql.c_str(), -1, &statement, nullptr));
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(statement, SQLITE(finalize));
+  sqlite3_stmt* const statement = prepared(sql);
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> reset_at_end(statement, SQLITE(reset));
   int place = 0;
   for (const Value& value : values) {
     const auto* text = std::get_if<std::string>(&value);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <variant>
@@ -12,6 +12,7 @@
 #include "support/text.hpp"
 
 struct sqlite3;
+struct sqlite3_stmt;
 
 namespace sleeptime {
 
@@ -30,8 +31,10 @@ class Database {
 
  private:
   void check(int code) const;
+  sqlite3_stmt* prepared(const std::string& sql);
 
   std::shared_ptr<sqlite3> connection_;
+  std::map<std::string, std::shared_ptr<sqlite3_stmt>> statements_;
 };
 
 }  // namespace sleeptime

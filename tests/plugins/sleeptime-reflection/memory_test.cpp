@@ -1,5 +1,6 @@
 #include <piso/test_host.hpp>
 
+#include "memory/bullets.hpp"
 #include "memory/merge.hpp"
 #include "memory/prompt.hpp"
 #include "support/catch.hpp"

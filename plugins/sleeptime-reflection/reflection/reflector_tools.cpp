@@ -1,0 +1,132 @@
+#include "reflection/reflector_tools.hpp"
+
+#include "memory/bullets.hpp"
+#include "support/secrets.hpp"
+
+namespace sleeptime {
+namespace {
+
+namespace event = piso::sdk::event;
+using piso::sdk::Tool;
+using piso::sdk::ToolRun;
+
+constexpr const char* kRememberParameters = R"({"type": "object", "required": ["file", "text"], "properties": {
+    "file": {"type": "string", "description": "Such as human.md"},
+    "text": {"type": "string", "description": "The fact, in one sentence"},
+    "replaces": {"type": "string", "description": "The line of that file which this fact makes wrong, if any"},
+    "source": {"type": "string", "description": "The id of the user's message"}}})";
+constexpr const char* kFinishParameters = R"({"type": "object", "required": ["summary", "changed"], "properties": {
+    "summary": {"type": "string", "description": "What was learned, in a few words"},
+    "changed": {"type": "boolean", "description": "Whether you changed memory"}}})";
+
+}  // namespace
+
+void ReflectorTools::equip(piso::sdk::SubAgent& reflector, bool with_shell) {
+  reflector.builtin_tools = {"read", "ls"};
+  reflector.tools = {{.name = "remember",
+                      .description = "Add one fact to a memory file, which is made if need be.",
+                      .parameters = Json::parse(kRememberParameters),
+                      .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
+                     checked("edit", reflector.scope),
+                     checked("write", reflector.scope),
+                     {.name = "finish",
+                      .description = "End your work. Call it once, last.",
+                      .parameters = Json::parse(kFinishParameters),
+                      .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
+  if (with_shell) reflector.tools.push_back(checked("bash", reflector.scope));
+  reflector.final_tool = "finish";
+
+  // All calls of a reply pass this gate before the first runs.
+  reflector.on<event::ToolCall>([this](event::ToolCall& call) {
+    const std::string tool = call.tool_name();
+    if (tool != "read" && tool != "ls" && tool != "finish") ++awaited_writes_;
+  });
+  reflector.on<event::TurnStart>([this](auto&) { first_step_.clear(); });
+}
+
+Findings ReflectorTools::findings(std::string_view last_words) const {
+  if (!claims_change_) fail("the reflector stopped without calling finish; it said: {}", one_line(last_words, 200));
+  if (*claims_change_ && !has_written_) fail("the reflector reported changes, but used no tool that writes");
+  return findings_;
+}
+
+Tool ReflectorTools::checked(std::string_view builtin, const piso::sdk::ToolScope& scope) {
+  Tool tool = host_.tools().builtin(builtin, scope);
+  tool.run = [this, run = tool.run, undoes = builtin != "bash"](const ToolRun& call) {
+    return in_turn([&] {
+      const Tree before = worktree_.read();
+      ToolOutput output = run(call);
+      const Tree after = worktree_.read();
+      const std::optional<std::string> violation = find_violation(worktree_.base_tree(), after);
+      if (!violation) return output;
+      if (!undoes) {
+        return ToolOutput::error(fmt::format("{}\nMend this before you finish: {}", output.text(), *violation));
+      }
+      worktree_.write(after, before);
+      return ToolOutput::error("Nothing was changed: " + *violation);
+    });
+  };
+  return tool;
+}
+
+ReflectorTools::ToolOutput ReflectorTools::remember(const Json& arguments) {
+  const Tree before = worktree_.read();
+  Tree after = before;
+  std::string path = arguments["file"].string();
+  const std::string text = arguments["text"].string();
+  const std::optional<std::string> line = add_bullet(after, path, text);
+  const std::string outdated = arguments["replaces"].string();
+  const bool has_replaced = !trim(outdated).empty() && remove_bullet(after, path, outdated, text);
+  worktree_.write(before, after);
+  if (line) findings_.sources[*line] = arguments["source"].string();
+
+  const std::string report = fmt::format("{} has this {}.", path, line ? "now" : "already");
+  if (has_replaced) return report;
+  // Models store a changed rule and overlook its earlier version.
+  const std::optional<std::string> rival = similar_bullet(worktree_.base_tree(), path, text);
+  if (rival && questioned_.insert(*rival).second) {
+    first_step_ = "answer the question about the similar line";
+    return fmt::format(
+        "{} Memory also has this similar line:\n{}\nIf the new one outdates it, call `remember` again with the same "
+        "text and that line as `replaces`.",
+        report, *rival);
+  }
+  return trim(outdated).empty() ? report : report + " It has no line like `replaces`, so none was removed.";
+}
+
+ReflectorTools::ToolOutput ReflectorTools::finish(const Json& arguments) {
+  if (!wait_until([this] { return awaited_writes_ == 0; })) return ToolOutput::error("stopped");
+  findings_.summary = one_line(redact_secrets(arguments["summary"].string()), 120);
+  claims_change_ = arguments["changed"].boolean();  // It counts even if it is put off, and only words follow.
+  // Called in one reply with them, it would end the run before their results are read. Only once, or a model that
+  // cannot mend its mistake would never finish.
+  if (!first_step_.empty() && !std::exchange(has_put_off_finish_, true)) {
+    return ToolOutput::error(fmt::format("Not yet: first {}, then call `finish` again.", first_step_));
+  }
+  return "Finished.";
+}
+
+ReflectorTools::ToolOutput ReflectorTools::in_turn(const std::function<ToolOutput()>& write) {
+  if (!wait_until([this] { return !is_writing_; })) return ToolOutput::error("stopped");
+  has_written_ = is_writing_ = true;
+  ToolOutput output("");
+  try {
+    output = write();
+  } catch (const std::exception& error) {
+    output = ToolOutput::error(error.what());
+  }
+  is_writing_ = false;
+  --awaited_writes_;
+  if (output.is_error) first_step_ = "mend the call that failed, if you can";
+  return output;
+}
+
+bool ReflectorTools::wait_until(const std::function<bool()>& is_ready) const {
+  // Only while a handler blocks in the host may the plugin's others run.
+  while (!is_ready()) {
+    if (!host_.sleep(std::chrono::milliseconds(1))) return false;
+  }
+  return true;
+}
+
+}  // namespace sleeptime

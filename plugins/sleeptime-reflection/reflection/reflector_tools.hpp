@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "reflection/worktree.hpp"
+
+namespace sleeptime {
+
+/// What a reflector that finished its work reports.
+struct Findings {
+  std::string summary;
+  std::map<std::string, std::string> sources;  ///< Message ids, by the line that `remember` added.
+};
+
+/// The tools of one reflector, and the evidence that they gather of its work.
+class ReflectorTools {
+ public:
+  ReflectorTools(Host host, const Worktree& worktree) : host_(host), worktree_(worktree) {}
+
+  /// This must outlive the sub-agent's run.
+  void equip(piso::sdk::SubAgent& reflector, bool with_shell);
+  /// Throws, with the cause, unless it has called `finish` and done what it claims there.
+  Findings findings(std::string_view last_words) const;
+
+ private:
+  using ToolOutput = piso::sdk::ToolOutput;
+
+  piso::sdk::Tool checked(std::string_view builtin, const piso::sdk::ToolScope& scope);
+  ToolOutput remember(const Json& arguments);
+  ToolOutput finish(const Json& arguments);
+  /// Calls of one reply overlap, and each must see only its own change.
+  ToolOutput in_turn(const std::function<ToolOutput()>& write);
+  /// False if the run was stopped first.
+  bool wait_until(const std::function<bool()>& is_ready) const;
+
+  Host host_;
+  const Worktree& worktree_;
+  Findings findings_;
+  std::optional<bool> claims_change_;  ///< No value until `finish` is called.
+  std::set<std::string> questioned_;   ///< The lines that it was asked about.
+  std::string first_step_;             ///< What the results of the reply under way ask for, if anything.
+  int awaited_writes_ = 0;             ///< Of the reply under way.
+  bool is_writing_ = false;
+  bool has_written_ = false;
+  bool has_put_off_finish_ = false;
+};
+
+}  // namespace sleeptime
