@@ -1,1 +1,2 @@
 piso_bundled_plugin()
+piso_embed_config(agent-loop-reflection cnife-agent-loop-reflection)

@@ -8,16 +8,12 @@ namespace {
 
 using namespace piso::sdk;
 
-constexpr int kDefaultInterval = 10;
-constexpr const char* kDefaultText =
-    "你已经连续工作了一段时间，先停一下，检查方向：\n\n"
-    "1. 用户最初的目标是什么？手头这一步还在为它服务吗？\n"
-    "2. 哪些结论有证据，哪些还只是猜测？下一步是不是能推进目标的最小动作？\n"
-    "3. 你是否卡住了、拿不准，或者已经偏离？如果是，先调用 `advisor` 听取建议。\n\n"
-    "如果方向没有问题，用一两句话说明理由，然后接着做。请用用户所用的语言回答。";
-
-constexpr const char* kConfigSchema = R"({"type": "object", "properties": {
-    "reminderTurnsInterval": {"type": "integer", "minimum": 1}, "reminderText": {"type": "string"}}})";
+constexpr std::string_view kDefaults =
+#include "embedded/cnife-agent-loop-reflection.json.inc"
+    ;
+constexpr std::string_view kConfigSchema =
+#include "embedded/cnife-agent-loop-reflection.schema.json.inc"
+    ;
 
 class Reminder {
  public:
@@ -34,14 +30,13 @@ class Reminder {
 
  private:
   void read_config(Host host) {
-    const Config config =
-        host.config("cnife-agent-loop-reflection", {{"reminderTurnsInterval", interval_}, {"reminderText", text_}},
-                    Json::parse(kConfigSchema));
+    const Json defaults = Json::parse(kDefaults);
+    Config config = host.config("cnife-agent-loop-reflection", defaults, Json::parse(kConfigSchema));
     if (config["reminderText"].string().find_first_not_of(" \t\r\n") == std::string::npos) {
       host.ui().warn(config.path + ": reminderText must not be blank; using the defaults");
-      return;
+      config.values = defaults;
     }
-    interval_ = config["reminderTurnsInterval"].integer(kDefaultInterval);
+    interval_ = config["reminderTurnsInterval"].integer(defaults["reminderTurnsInterval"].integer());
     text_ = config["reminderText"].string();
   }
 
@@ -54,8 +49,8 @@ class Reminder {
   }
 
   Session session_;
-  std::int64_t interval_ = kDefaultInterval;
-  std::string text_ = kDefaultText;
+  std::int64_t interval_ = 0;
+  std::string text_;
   std::int64_t turns_ = 0;
 };
 

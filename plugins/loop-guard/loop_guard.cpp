@@ -14,13 +14,12 @@ namespace {
 
 using namespace piso::sdk;
 
-constexpr const char* kDefaults =
-    R"({"maxCycleLength": 5, "warnAfterRounds": 4, "stopAfterMoreRounds": 4, "patientAboveSeconds": 5})";
-constexpr const char* kConfigSchema = R"({"type": "object", "properties": {
-    "maxCycleLength": {"type": "integer", "minimum": 1, "maximum": 100},
-    "warnAfterRounds": {"type": "integer", "minimum": 2, "maximum": 1000000},
-    "stopAfterMoreRounds": {"type": "integer", "minimum": 0, "maximum": 1000000},
-    "patientAboveSeconds": {"type": "number", "minimum": 0}}})";
+constexpr std::string_view kDefaults =
+#include "embedded/loop-guard.json.inc"
+    ;
+constexpr std::string_view kConfigSchema =
+#include "embedded/loop-guard.schema.json.inc"
+    ;
 
 struct Call {
   std::size_t fingerprint;  ///< Of its tool, arguments and result.
