@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
-#include "base/json_schema.hpp"
 #include "base/text.hpp"
 
 namespace piso {
@@ -25,17 +24,6 @@ Tool& find_tool(const Tools& tools, const std::string& name) {
   throw Error("There is no tool named {}. The tools are: {}.", name, names.empty() ? "none" : join(names, ", "));
 }
 
-Json checked_arguments(const Tool& tool, const RawJson& given) {
-  Json arguments = from_raw(given);
-  tool.normalize(arguments);
-  const Json schema = from_raw(tool.spec().parameters);
-  coerce_to_schema(schema, arguments);
-  std::vector<std::string> faults;
-  for (const SchemaFault& fault : check_schema(schema, arguments)) faults.push_back(fault.describe());
-  if (!faults.empty()) throw Error("{} was not run: {}.", tool.spec().name, join(faults, "; "));
-  return arguments;
-}
-
 /// One call on its way to a result.
 class PendingCall {
  public:
@@ -48,7 +36,7 @@ class PendingCall {
     try {
       if (!call_.fault.empty()) throw Error("{}", call_.fault);
       tool_ = &find_tool(tools, call_.name);
-      arguments_ = checked_arguments(*tool_, call_.arguments);
+      arguments_ = checked_arguments(*tool_, from_raw(call_.arguments));
       call_.arguments = to_raw(arguments_);
       pass_gates();
       return true;
@@ -81,7 +69,7 @@ class PendingCall {
     auto gate = bus_.emit(event::ToolCallGate{call_}, stop_);
     if (gate.refusal) throw Error("{}", *gate.refusal);
     if (gate.call.arguments == call_.arguments) return;
-    arguments_ = checked_arguments(*tool_, gate.call.arguments);
+    arguments_ = checked_arguments(*tool_, from_raw(gate.call.arguments));
     call_.arguments = std::move(gate.call.arguments);
   }
 

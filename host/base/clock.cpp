@@ -41,4 +41,10 @@ bool sleep_for(Millis duration, const std::stop_token& stop) {
   return !stop.stop_requested();
 }
 
+void wait_for_stop(const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait(lock, stop, [] { return false; });
+}
+
 }  // namespace piso

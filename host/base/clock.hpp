@@ -21,5 +21,6 @@ std::optional<std::int64_t> parse_iso_time(std::string_view text);
 
 /// Returns false if `stop` cut the wait short.
 bool sleep_for(Millis duration, const std::stop_token& stop);
+void wait_for_stop(const std::stop_token& stop);
 
 }  // namespace piso

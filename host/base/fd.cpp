@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -27,6 +28,12 @@ Fd::~Fd() {
 Pipe Pipe::open() {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) throw_errno("cannot create a pipe");
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+std::pair<Fd, Fd> open_socket_pair(int type) {
+  int ends[2];
+  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends) != 0) throw_errno("cannot create a socket pair");
   return {Fd(ends[0]), Fd(ends[1])};
 }
 

@@ -32,6 +32,9 @@ struct Pipe {
   static Pipe open();
 };
 
+/// Two connected local sockets; `type` is SOCK_STREAM or SOCK_SEQPACKET.
+std::pair<Fd, Fd> open_socket_pair(int type);
+
 /// Ends a poll() from another thread or a signal handler.
 class Wakeup {
  public:

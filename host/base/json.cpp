@@ -73,37 +73,25 @@ std::string dump_json(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-void append_json_string(std::string& out, std::string_view text) {
-  out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    if (byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\') {
-      ++at;
-      continue;
-    }
-    if (const auto length = byte >= 0x80 ? utf8_sequence_length(text.substr(at)) : 0) {
-      at += length;
-      continue;
-    }
-    out.append(text, copied, at - copied);
-    copied = ++at;
-    switch (byte) {
-      case '"': out += "\\\""; break;
-      case '\\': out += "\\\\"; break;
-      case '\n': out += "\\n"; break;
-      case '\r': out += "\\r"; break;
-      case '\t': out += "\\t"; break;
-      default: out += byte < 0x20 ? fmt::format("\\u{:04x}", byte) : std::string(kReplacementCharacter);
-    }
-  }
-  out.append(text, copied);
-  out += '"';
-}
-
 RawJson to_raw(const Json& value) { return {value.is_null() ? std::string() : dump_json(value)}; }
 
 Json from_raw(const RawJson& raw) { return raw.empty() ? Json() : parse_json(raw.text); }
+
+Json roomy_object(std::size_t fields) {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(fields);
+  return json;
+}
+
+void set_if_any(Json& object, const char* key, const std::string& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+void set_if_any(Json& object, const char* key, const RawJson& value) {
+  if (!value.empty()) object[key] = from_raw(value);
+}
+
+Json id_or_null(const std::string& id) { return id.empty() ? Json() : Json(id); }
 
 const Json& field(const Json& object, std::string_view key) {
   static const Json null;

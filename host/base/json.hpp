@@ -20,12 +20,16 @@ Json parse_json(std::string_view text);
 /// Compact, or indented by `indent` spaces. Invalid UTF-8 becomes U+FFFD, so this never throws.
 std::string dump_json(const Json& value, int indent = -1);
 
-/// Appends `text` as a JSON string, quotes included, for hot paths that write JSON without building a tree.
-void append_json_string(std::string& out, std::string_view text);
-
 /// Null and absent stand for each other in these two.
 RawJson to_raw(const Json& value);
 Json from_raw(const RawJson& raw);
+
+/// An object with room for its fields: ordered_json copies every value, deeply, when it grows.
+Json roomy_object(std::size_t fields);
+void set_if_any(Json& object, const char* key, const std::string& value);
+void set_if_any(Json& object, const char* key, const RawJson& value);
+/// Null for the empty id.
+Json id_or_null(const std::string& id);
 
 // Lenient access for data from outside, where any field may be absent, null or of another type.
 const Json& field(const Json& object, std::string_view key);  ///< Null when there is none.

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace piso {
 namespace {
@@ -48,6 +49,22 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     text.remove_prefix(at + from.size());
   }
   return result.append(text);
+}
+
+std::string_view without_bom(std::string_view text) {
+  return text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0);
+}
+
+std::string with_line_feeds(std::string_view text) {
+  return contains(text, "\r") ? replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n") : std::string(text);
+}
+
+bool is_identifier_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-';
+}
+
+bool is_plain_identifier(std::string_view text) {
+  return !text.empty() && text.size() <= kMaxIdentifierLength && std::ranges::all_of(text, is_identifier_character);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

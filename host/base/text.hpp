@@ -14,6 +14,14 @@ std::string_view trim(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 std::string to_lower(std::string_view text);  ///< ASCII letters only.
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+std::string_view without_bom(std::string_view text);
+/// CRLF and a lone CR become LF.
+std::string with_line_feeds(std::string_view text);
+
+inline constexpr std::size_t kMaxIdentifierLength = 64;
+bool is_identifier_character(char c);
+/// Letters, digits, `_` and `-`, up to 64 of them: what every provider accepts as a name or an id.
+bool is_plain_identifier(std::string_view text);
 
 /// The views point into `text`. Empty parts are kept, so n separators give n + 1 parts.
 std::vector<std::string_view> split(std::string_view text, char separator);

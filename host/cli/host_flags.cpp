@@ -27,7 +27,7 @@ Mode parse_mode(const std::string& name, Mode otherwise) {
 
 /// It becomes part of a file name.
 std::string checked_session_id(const std::string& id) {
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.'; };
+  const auto allowed = [](char c) { return is_identifier_character(c) || c == '.'; };
   if (id.empty() || !std::ranges::all_of(id, allowed)) throw Error("--session-id takes letters, digits, -, _ and .");
   return id;
 }

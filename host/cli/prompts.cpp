@@ -16,10 +16,6 @@ namespace {
 constexpr std::size_t kMaxPipedBytes = 32 << 20;
 constexpr int kPatienceMs = 2000;
 
-std::string_view without_bom(std::string_view text) {
-  return text.substr(text.starts_with(kUtf8Bom) ? kUtf8Bom.size() : 0);
-}
-
 bool names_attachment(const std::string& word, const Path& cwd) {
   if (word.size() < 2 || !word.starts_with('@')) return false;
   // "@types/node is out of date" is a prompt, though a file's name may have blanks too.

@@ -139,7 +139,7 @@ PluginConfig load_plugin_config(const Path& path, const Json& defaults, const Js
     return {to_raw(value)};
   }
   try {
-    value.update(read_config_file(path, schema.empty() ? schema_from_example(value) : schema, warn), true);
+    value.update(read_config_file(path, schema.is_null() ? schema_from_example(value) : schema, warn), true);
     return {to_raw(value)};
   } catch (const Error& error) {
     warn(fmt::format("{}; using the defaults", error.what()));

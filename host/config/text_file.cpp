@@ -42,8 +42,7 @@ std::string convert_to_utf8(std::string bytes, const char* encoding) {
 std::string decode_text(std::string_view bytes) {
   std::string text(bytes);
   if (const char* encoding = wide_encoding_of(bytes)) text = convert_to_utf8(std::move(text), encoding);
-  if (text.starts_with(kUtf8Bom)) text.erase(0, kUtf8Bom.size());
-  return contains(text, "\r") ? replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n") : text;
+  return with_line_feeds(without_bom(text));
 }
 
 std::optional<std::string> read_text_file(const Path& path) {

@@ -17,12 +17,6 @@ std::string_view pick_name(Enum value, Names... names) {
 
 std::string_view reason_name(CompactionReason reason) { return pick_name(reason, "manual", "threshold", "overflow"); }
 
-Json id_or_null(const std::string& id) { return id.empty() ? Json() : Json(id); }
-
-void add_text(Json& json, const char* key, const std::string& text) {
-  if (!text.empty()) json[key] = text;
-}
-
 void add_images(Json& json, const std::vector<Image>& images) {
   if (!images.empty()) json["images"] = to_json(Content(images.begin(), images.end()));
 }
@@ -45,7 +39,7 @@ void describe(Json& json, const ToolExecutionStart& e) { add_call(json, e.call, 
 void describe(Json& json, const ToolCallGate& e) { add_call(json, e.call, "input"); }
 void describe(Json& json, const SessionShutdown& e) { json["reason"] = e.reason; }
 void describe(Json& json, const EntryAppended& e) { json["entry"] = from_raw(e.entry); }
-void describe(Json& json, const SessionInfoChanged& e) { add_text(json, "name", e.name); }
+void describe(Json& json, const SessionInfoChanged& e) { set_if_any(json, "name", e.name); }
 void describe(Json& json, const ThinkingLevelChanged& e) { json["level"] = name_of(e.level); }
 void describe(Json& json, const ModelChanged& e) { json["model"] = to_json(e.model); }
 void describe(Json& json, const SessionChanged& e) { json["reason"] = e.reason; }
@@ -125,7 +119,7 @@ void describe(Json& json, const ToolResultHook& e) {
 
 void describe(Json& json, const SessionStart& e) {
   json["reason"] = e.reason;
-  add_text(json, "previousSessionFile", e.previous_session_file);
+  set_if_any(json, "previousSessionFile", e.previous_session_file);
 }
 
 void describe(Json& json, const ResourcesDiscover& e) {
@@ -135,7 +129,7 @@ void describe(Json& json, const ResourcesDiscover& e) {
 
 void describe(Json& json, const SessionBeforeSwitch& e) {
   json["reason"] = e.reason;
-  add_text(json, "targetSessionFile", e.target_session_file);
+  set_if_any(json, "targetSessionFile", e.target_session_file);
 }
 
 void describe(Json& json, const SessionBeforeFork& e) {
@@ -145,11 +139,11 @@ void describe(Json& json, const SessionBeforeFork& e) {
 
 void describe(Json& json, const SessionBeforeCompact& e) {
   json["reason"] = reason_name(e.reason);
-  add_text(json, "customInstructions", e.custom_instructions);
+  set_if_any(json, "customInstructions", e.custom_instructions);
   Json& preparation = json["preparation"];
   preparation["firstKeptEntryId"] = e.first_kept_entry_id;
   preparation["tokensBefore"] = e.tokens_before;
-  add_text(preparation, "previousSummary", e.previous_summary);
+  set_if_any(preparation, "previousSummary", e.previous_summary);
   preparation["messagesToSummarize"] = to_json(e.messages_to_summarize);
 }
 
@@ -193,7 +187,7 @@ void describe(Json& json, const CompactionEnd& e) {
   if (e.result) json["result"] = to_json(*e.result);
   json["aborted"] = e.aborted;
   json["willRetry"] = e.will_retry;
-  add_text(json, "errorMessage", e.error_message);
+  set_if_any(json, "errorMessage", e.error_message);
 }
 
 void describe(Json& json, const AutoRetryStart& e) {
@@ -206,7 +200,7 @@ void describe(Json& json, const AutoRetryStart& e) {
 void describe(Json& json, const AutoRetryEnd& e) {
   json["success"] = e.success;
   json["attempt"] = e.attempt;
-  add_text(json, "finalError", e.final_error);
+  set_if_any(json, "finalError", e.final_error);
 }
 
 void describe(Json& json, const ExtensionError& e) {
@@ -226,8 +220,7 @@ std::vector<std::string_view> names_for_plugins(const std::variant<Kinds...>* /*
 }  // namespace
 
 Json to_json(const Event& event) {
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(8);  // ordered_json copies every value, deeply, when it grows.
+  Json json = roomy_object(8);
   json["type"] = name_of(event);
   std::visit([&](const auto& kind) { describe(json, kind); }, event);
   return json;
@@ -239,7 +232,7 @@ Json to_json(const CompactionResult& result) {
             {"tokensBefore", result.tokens_before},
             {"estimatedTokensAfter", result.estimated_tokens_after}};
   if (result.usage) json["usage"] = to_json(*result.usage);
-  if (!result.details.empty()) json["details"] = from_raw(result.details);
+  set_if_any(json, "details", result.details);
   return json;
 }
 

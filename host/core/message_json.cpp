@@ -11,14 +11,6 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kStopReasonNames{"pending", "stop", "length", "toolUse", "error", "aborted"};
 
-void set_if_any(Json& object, const char* key, const std::string& value) {
-  if (!value.empty()) object[key] = value;
-}
-
-void set_if_any(Json& object, const char* key, const RawJson& value) {
-  if (!value.empty()) object[key] = from_raw(value);
-}
-
 void write_fields(Json& json, const Text& text) {
   json["type"] = "text";
   json["text"] = text.text;
@@ -108,13 +100,6 @@ void write_fields(Json& json, const CompactionSummary& compaction) {
   json["role"] = "compactionSummary";
   json["summary"] = compaction.summary;
   json["tokensBefore"] = compaction.tokens_before;
-}
-
-/// An object with room for its fields: ordered_json copies every value, deeply, when it grows.
-Json roomy_object(std::size_t fields) {
-  Json json = Json::object();
-  json.get_ref<Json::object_t&>().reserve(fields);
-  return json;
 }
 
 std::optional<Block> block_from_json(const Json& json) {

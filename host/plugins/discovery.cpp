@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "config/folders.hpp"
 #include "plugins/plugin_host.hpp"
 #include "runtime/runtime.hpp"
 
@@ -22,14 +23,8 @@ Path extensions_folder(const Workspace& workspace, bool of_project) {
 }
 
 std::vector<Path> plugin_files_in(const Path& folder) {
-  std::vector<Path> files;
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    const Path& file = entry.path();
-    if (file.filename().native().starts_with('.')) continue;
-    if (file.extension() == ".so" || is_source_file(file)) files.push_back(file);
-  }
-  std::ranges::sort(files);
+  std::vector<Path> files = visible_entries(folder);
+  std::erase_if(files, [](const Path& file) { return file.extension() != ".so" && !is_source_file(file); });
   return files;
 }
 

@@ -20,12 +20,6 @@ Span span_from_json(const Json& json) {
           bool_field(json, "inverse")};
 }
 
-/// What every provider accepts.
-bool is_tool_name(std::string_view name) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; };
-  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, is_allowed);
-}
-
 }  // namespace
 
 std::vector<std::string> strings_field(const Json& object, std::string_view key) {
@@ -65,7 +59,8 @@ StyledLines lines_from_json(const Json& json) {
 
 ToolSpec tool_spec_from_json(const Json& json) {
   const std::string name = required_string(json, "name");
-  if (!is_tool_name(name)) throw Error("\"{}\" is no name for a tool: use 1 to 64 letters, digits, _ and -", name);
+  if (!is_plain_identifier(name))
+    throw Error("\"{}\" is no name for a tool: use 1 to 64 letters, digits, _ and -", name);
   const Json& parameters = field(json, "parameters");
   if (!parameters.is_null() && string_field(parameters, "type") != "object") {
     throw Error("the parameters of {} must be a JSON Schema with \"type\": \"object\"", name);

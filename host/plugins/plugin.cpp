@@ -269,7 +269,7 @@ void Plugin::finish_closing() {
   std::unique_lock lock(mutex_);
   if (!changed_.wait_for(lock, kGrace + kGrace / 2, [&] { return uses_ == 0; })) {
     // A thread is stuck in its code, inside this process. Nothing that it uses may be freed.
-    std::thread([self = shared_from_this()] { sleep_for(std::chrono::years(100), {}); }).detach();
+    std::thread([self = shared_from_this()] { wait_for_stop({}); }).detach();
     return;
   }
   lock.unlock();

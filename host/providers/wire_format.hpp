@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
 #include "core/model.hpp"
 #include "providers/http/http_client.hpp"
 #include "providers/reply/reply_reader.hpp"

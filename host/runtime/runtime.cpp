@@ -67,7 +67,7 @@ void Runtime::start(const std::function<void()>& opened) {
   if (opened) opened();
   state_->started = true;
   state_->scheduler.perform([this](const std::stop_token& stop) { state_->begin_session("startup", {}, stop); });
-  tools().check_flags();
+  tools().check_names();
 }
 
 void Runtime::shutdown(const std::stop_token& stop) {

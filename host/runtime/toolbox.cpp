@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 
 #include "base/error.hpp"
+#include "base/spelling.hpp"
 #include "runtime/runtime.hpp"
 
 namespace piso {
@@ -88,13 +89,23 @@ void Toolbox::set_active(const Names& names) {
   chosen_ = std::move(chosen);
 }
 
-void Toolbox::check_flags() {
+void Toolbox::check_names() {
+  Names tools;
+  std::ranges::transform(known(), std::back_inserter(tools), name_of_tool);
+  const auto is_unknown = [&](const std::string& entry) {
+    return std::ranges::none_of(tools, [&](const std::string& tool) { return names_tool(entry, tool); });
+  };
+
   Names entries = runtime_.options().tools.value_or(Names{});
   std::ranges::copy(runtime_.options().excluded_tools, std::back_inserter(entries));
   for (const std::string& entry : entries) {
-    if (std::ranges::none_of(known(), [&](const ToolPtr& tool) { return names_tool(entry, name_of_tool(tool)); })) {
-      runtime_.warn()(fmt::format("no tool matches {}", entry));
-    }
+    if (is_unknown(entry)) runtime_.warn()(fmt::format("no tool matches {}", entry));
+  }
+  // pi shares the setting, so a name that is like none of ours may well be one of its tools.
+  for (const std::string& entry : runtime_.settings()->default_tools.value_or(Names{})) {
+    const auto meant =
+        is_unknown(entry) ? nearest_spelling(entry.substr(is_adjustment(entry) ? 1 : 0), tools) : std::nullopt;
+    if (meant) runtime_.warn()(fmt::format("defaultTools: no tool matches {}; did you mean {}?", entry, *meant));
   }
 }
 

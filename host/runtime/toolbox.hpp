@@ -27,8 +27,8 @@ class Toolbox {
   /// The built-in tool even where a plugin has replaced it; null if there is none.
   ToolPtr builtin(const std::string& name);
 
-  /// Warns of each name on the command line that is no tool.
-  void check_flags();
+  /// Warns of each name on the command line that is no tool, and of slips in the setting `defaultTools`.
+  void check_names();
 
   std::shared_ptr<Shell> shell();
   ShellOptions shell_options() const;

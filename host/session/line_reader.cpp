@@ -21,7 +21,7 @@ std::size_t read_into(int fd, std::uint64_t offset, char* bytes, std::size_t len
 }
 
 std::string_view without_padding(std::string_view text) {
-  if (text.starts_with(kUtf8Bom)) text.remove_prefix(kUtf8Bom.size());
+  text = without_bom(text);
   const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "base/json.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "session/entry_json.hpp"
 #include "session/line_reader.hpp"
@@ -31,6 +32,17 @@ class LineList {
   std::vector<std::string> shown_;
   std::size_t count_ = 0;
 };
+
+/// Whether the entry's type or role is a slip away from a known one. Any other may be that of a later pi.
+bool is_misspelt(const Outline& outline) {
+  static const std::vector<std::string> kRoles{"assistant", "toolResult", "user", "bashExecution", "custom", "system"};
+  static const std::vector<std::string> kTypes{"custom",         "compaction",   "custom_message",
+                                               "branch_summary", "context_edit", "message"};
+  const bool is_message = outline.type == "message";
+  const std::string_view name = is_message ? outline.subtype : outline.type;
+  const std::vector<std::string>& known = is_message ? kRoles : kTypes;
+  return name != "usage" && std::ranges::find(known, name) == known.end() && nearest_spelling(name, known);
+}
 
 class Loader {
  public:
@@ -69,6 +81,7 @@ class Loader {
     if (!outline->parent_id && !header_) return false;  // Some other kind of JSON Lines.
     if (outline->json.data() != line.text.data() && !is_valid_utf8(line.text)) misencoded_.add(line.number);
 
+    if (is_misspelt(*outline)) misspelt_.add(line.number);
     const EntryIndex parent = parent_of(*outline, line.number);
     if (tree_.find(outline->id) != kNoEntry) repeated_.add(line.number);
     tree_.add(*outline, parent);
@@ -132,6 +145,7 @@ class Loader {
     damaged_.report("damaged", findings);
     too_long_.report(fmt::format("longer than {} MiB", kMaxEntryBytes >> 20), findings);
     misencoded_.report("bytes that are not UTF-8 were replaced", findings);
+    misspelt_.report("its type or role is misspelt, so the model does not see it", findings);
     repeated_.report("repeats an id", findings);
     orphans.report("its parent is lost, so it was joined to what came before", findings);
     cyclic.report("its parent does not come before it (a cycle), so it was joined to what does", findings);
@@ -149,6 +163,7 @@ class Loader {
   LineList damaged_;
   LineList too_long_;
   LineList misencoded_;
+  LineList misspelt_;
   LineList repeated_;
 };
 

@@ -134,7 +134,7 @@ std::string Session::append_compaction(const CompactionResult& compaction, bool 
   Json fields{{"summary", compaction.summary},
               {"firstKeptEntryId", first_kept.empty() ? id : first_kept},
               {"tokensBefore", compaction.tokens_before}};
-  if (!compaction.details.empty()) fields["details"] = from_raw(compaction.details);
+  set_if_any(fields, "details", compaction.details);
   if (compaction.usage) fields["usage"] = to_json(*compaction.usage);
   fields["fromHook"] = from_plugin;
   state->context_is_stale = true;
@@ -151,7 +151,7 @@ std::string Session::append_branch_summary(const BranchSummary& summary, const s
 
 std::string Session::append_custom(const std::string& custom_type, const RawJson& data) {
   Json fields{{"customType", custom_type}};
-  if (!data.empty()) fields["data"] = from_raw(data);
+  set_if_any(fields, "data", data);
   return State::Locked(*state_)->append("custom", fields);
 }
 
@@ -163,7 +163,7 @@ std::string Session::append_usage(const std::string& kind, const ModelInfo& mode
 std::string Session::append_label(const std::string& target_id, const std::string& label) {
   const State::Locked state(*state_);
   Json fields{{"targetId", state->tree.id_of(state->index_of(target_id))}};
-  if (!label.empty()) fields["label"] = label;
+  set_if_any(fields, "label", label);
   return state->append("label", fields);
 }
 

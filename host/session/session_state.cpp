@@ -8,12 +8,6 @@
 #include "session/loader.hpp"
 
 namespace piso {
-namespace {
-
-Json id_or_null(const std::string& id) { return id.empty() ? Json() : Json(id); }
-
-}  // namespace
-
 Session::State::Locked::~Locked() {
   const std::vector<std::string> notices = std::exchange(state_.notices, {});
   lock_.unlock();

@@ -16,8 +16,7 @@ namespace {
 constexpr std::size_t kMaxEscapeBytes = 4096;
 
 std::string clean_output(std::string_view raw) {
-  const std::string lines = replace_all(replace_all(raw, "\r\n", "\n"), "\r", "\n");
-  return strip_controls(replace_all(lines, std::string_view("\0", 1), "␀"));
+  return strip_controls(replace_all(with_line_feeds(raw), std::string_view("\0", 1), "␀"));
 }
 
 /// The start of the last escape sequence if more bytes could still belong to it, else the end of `raw`.

@@ -55,7 +55,7 @@ class Grep {
     for (std::size_t number = 1; !listing_.overflowed() && !(line = file.next_line(kMaxTextBytes)).empty(); ++number) {
       throw_if_aborted(stop_);
       if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
-      if (number == 1 && line.starts_with(kUtf8Bom)) line.remove_prefix(kUtf8Bom.size());
+      if (number == 1) line = without_bom(line);
       if (const auto offset = match_in(line)) {
         for (; !before.empty() && listing_.has_room_for_item(); before.pop_front()) {
           listing_.add_line(format_line(name, '-', number - before.size(), before.front()));

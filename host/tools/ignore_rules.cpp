@@ -7,8 +7,7 @@
 namespace piso {
 
 void IgnoreRules::add(std::string_view file_content, std::size_t depth) {
-  if (file_content.starts_with(kUtf8Bom)) file_content.remove_prefix(kUtf8Bom.size());
-  for (std::string_view line : split(file_content, '\n')) {
+  for (std::string_view line : split(without_bom(file_content), '\n')) {
     while (line.ends_with('\r') || (line.ends_with(' ') && !line.ends_with("\\ "))) line.remove_suffix(1);
     if (line.starts_with('#')) continue;
     const bool negated = line.starts_with('!');

@@ -89,8 +89,7 @@ bool InputFile::fill() {
 }
 
 std::string readable_text(std::string_view bytes, Encoding encoding) {
-  if (bytes.starts_with(kUtf8Bom)) bytes.remove_prefix(kUtf8Bom.size());
-  return replace_all(sanitize_utf8(decode_text(bytes, encoding)), "\0"sv, "␀");
+  return replace_all(sanitize_utf8(decode_text(without_bom(bytes), encoding)), "\0"sv, "␀");
 }
 
 }  // namespace piso

@@ -125,12 +125,6 @@ class CommandWatch {
   std::optional<int> exit_code_;
 };
 
-std::pair<Fd, Fd> open_socket_pair() {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) throw_errno("cannot create a socket pair");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 bool peer_has_closed(const Fd& socket, Millis patience) {
   pollfd state{.fd = socket.get()};
   return poll(&state, 1, static_cast<int>(patience.count())) > 0;
@@ -144,7 +138,7 @@ bool can_confine_shell() { return supervisor::landlock_is_available(); }
 
 ShellOutcome Shell::run(const ShellJob& job) {
   if (job.stop.stop_requested()) return {.ending = ShellOutcome::Ending::Aborted};
-  auto [control, their_control] = open_socket_pair();
+  auto [control, their_control] = open_socket_pair(SOCK_STREAM);
   Pipe output = Pipe::open();
   Child child(supervised_command(job), {{STDOUT_FILENO, output.write.get()},
                                         {STDERR_FILENO, output.write.get()},

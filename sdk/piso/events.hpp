@@ -19,6 +19,14 @@ struct Event {
   Json reply;
 
   void answer(std::string_view key, const Json& value) { reply = reply.with(key, value); }
+
+  /// Adds to a list in the reply.
+  template <typename Item>
+  void extend(std::string_view key, const std::vector<Item>& more) {
+    std::vector<Json> items = reply[key].items();
+    items.insert(items.end(), more.begin(), more.end());
+    answer(key, items);
+  }
 };
 
 /// An event with a handler for it.
@@ -87,11 +95,7 @@ struct BeforeAgentStart : Event {
   std::string prompt() const { return json["prompt"].string(); }
   std::string system_prompt() const { return json["systemPrompt"].string(); }
   void set_system_prompt(std::string_view text) { answer("systemPrompt", text); }
-  void add_message(const CustomMessage& message) {
-    std::vector<Json> messages = reply["messages"].items();
-    messages.push_back(message.json());
-    answer("messages", messages);
-  }
+  void add_message(const CustomMessage& message) { extend<Json>("messages", {message.json()}); }
 };
 
 // ---- The loop
@@ -212,8 +216,8 @@ struct SessionInfoChanged : Event {
 
 struct ResourcesDiscover : detail::SessionEvent {
   static constexpr std::string_view kName = "resources_discover";
-  void add_skill_paths(const std::vector<std::string>& paths) { answer("skillPaths", paths); }
-  void add_prompt_paths(const std::vector<std::string>& paths) { answer("promptPaths", paths); }
+  void add_skill_paths(const std::vector<std::string>& paths) { extend("skillPaths", paths); }
+  void add_prompt_paths(const std::vector<std::string>& paths) { extend("promptPaths", paths); }
 };
 
 struct SessionBeforeSwitch : detail::CancellableEvent {

@@ -97,7 +97,10 @@ class Host : public detail::Api {
     return set_timer(period, true, std::move(action));
   }
   /// Throws if the timer has fired or was cleared.
-  void clear_timer(std::int64_t id) const { connection().remove(call("clear_timer", {{"id", id}}).string()); }
+  void clear_timer(std::int64_t id) const {
+    call("clear_timer", {{"id", id}});
+    connection().remove_timer(id);
+  }
   /// Blocks. False if the handler was cancelled meanwhile.
   bool sleep(std::chrono::milliseconds duration) const { return call("sleep", {{"ms", duration.count()}}).boolean(); }
 
@@ -129,7 +132,11 @@ class Host : public detail::Api {
       action();
       return Json();
     };
-    return call_with("set_timer", {{"ms", delay.count()}, {"repeat", repeat}}, fire).integer();
+    const std::string handler = connection().add(fire);
+    const std::int64_t id =
+        call("set_timer", {{"ms", delay.count()}, {"repeat", repeat}, {"handler", handler}}).integer();
+    connection().tie_to_timer(handler, id);
+    return id;
   }
 };
 

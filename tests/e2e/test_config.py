@@ -54,6 +54,12 @@ def test_a_misspelt_key_and_a_broken_unused_provider_only_warn(piso, model):
     assert "defaultTools" in warnings and "other.models" in warnings
 
 
+def test_a_slip_in_default_tools_is_named_and_a_tool_of_pis_is_not(piso, model):
+    piso.settings(defaultTools=["read", "wirte", "powershell"])
+    warnings = piso.run("-p", "go").stderr
+    assert "did you mean write?" in warnings and "powershell" not in warnings
+
+
 def test_a_read_only_agent_dir_works_without_a_session(piso, model):
     piso.drop_privileges()
     piso.agent_dir.chmod(0o555)

@@ -83,6 +83,15 @@ def test_a_damaged_session_goes_on_with_all_that_is_intact(piso, model, session,
     assert piso.session_files() == [session]
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong"), [('"role":"user"', '"role":"User"'), ('"type":"message"', '"type":"mesage"')]
+)
+def test_a_misspelt_type_or_role_is_named(piso, session, right, wrong):
+    (file,) = piso.session_files()
+    file.write_text(file.read_text().replace(right, wrong, 1))
+    assert "misspelt" in piso.run("-c", "-p", "go").stderr
+
+
 def test_an_unreadable_latest_session_is_not_passed_over(piso, model, session):
     session.write_bytes(b"\x01\x02 nothing is left\n")
     assert session.name in piso.run("-c", "-p", "go", code=1).stderr

@@ -9,8 +9,8 @@
 #include "frontends/frontends.hpp"
 #include "frontends/rpc/client_ui.hpp"
 #include "frontends/rpc/commands.hpp"
+#include "frontends/rpc/dispatcher.hpp"
 #include "frontends/rpc/line_splitter.hpp"
-#include "frontends/rpc/scheduler.hpp"
 
 namespace piso {
 namespace rpc {
@@ -53,12 +53,12 @@ class Server {
     const ScopeExit end_threads([this] { end(); });
 
     runtime_.start();
-    scheduler_.run(ended_.get_token());
+    dispatcher_.run(ended_.get_token());
 
     end();
     commands_.stop_for_good();
     runtime_.shutdown(signal);
-    scheduler_.wait_until_idle();
+    dispatcher_.wait_until_idle();
     return out_.broken() ? 1 : 0;
   }
 
@@ -70,14 +70,13 @@ class Server {
 
   void observe(const Event& event) {
     if (std::holds_alternative<event::ShutdownRequested>(event)) end_requested_.request_stop();
-    if (std::holds_alternative<event::CompactionStart>(event)) scheduler_.let_pass();
+    if (std::holds_alternative<event::CompactionStart>(event)) dispatcher_.let_pass();
     if (out_.broken()) end();
   }
 
   void end_when_a_plugin_asks() {
-    while (sleep_for(std::chrono::hours(1), end_requested_.get_token())) {
-    }
-    scheduler_.wait_until_idle(ended_.get_token());
+    wait_for_stop(end_requested_.get_token());
+    dispatcher_.wait_until_idle(ended_.get_token());
     if (!ended_.stop_requested()) runtime_.wait_until_idle();
     end();
   }
@@ -90,7 +89,7 @@ class Server {
       former_ui_->notify(error.what(), Severity::Error);
     }
     ui_->end_dialogs();
-    scheduler_.close();
+    dispatcher_.close();
   }
 
   void take(std::optional<std::string_view> line) {
@@ -106,12 +105,12 @@ class Server {
   }
 
   void post(Json command) {
-    auto job = [this, command = std::move(command)](const Scheduler::LetPass& let_pass) mutable {
+    auto job = [this, command = std::move(command)](const Dispatcher::LetPass& let_pass) mutable {
       Call call(std::move(command), out_, let_pass);
       commands_.run(call);
       if (out_.broken()) end();
     };
-    scheduler_.post(std::move(job), ended_.get_token());
+    dispatcher_.post(std::move(job), ended_.get_token());
   }
 
   Runtime& runtime_;
@@ -121,7 +120,7 @@ class Server {
   std::shared_ptr<Ui> former_ui_;
   std::stop_source end_requested_;
   std::stop_source ended_;
-  Scheduler scheduler_{kPatience};
+  Dispatcher dispatcher_{kPatience};
 };
 
 }  // namespace

@@ -15,10 +15,7 @@ Path path_from(const Runtime& runtime, const std::string& typed) {
   return typed.empty() ? Path() : resolve_path(typed, runtime.workspace().cwd);
 }
 
-std::string leaf_json(const Session& session) {
-  const std::string id = session.leaf_id();
-  return id.empty() ? "null" : dump_json(id);
-}
+std::string leaf_json(const Session& session) { return dump_json(id_or_null(session.leaf_id())); }
 
 void new_session(Runtime& runtime, Call& call) {
   call.succeed({{"cancelled", !runtime.new_session(path_from(runtime, call.optional_text("parentSession")))}});

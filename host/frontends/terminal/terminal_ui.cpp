@@ -8,16 +8,6 @@
 #include "frontends/terminal/scene.hpp"
 
 namespace piso::terminal {
-namespace {
-
-void wait_for_stop(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait(lock, stop, [] { return false; });
-}
-
-}  // namespace
-
 std::stop_source TerminalUi::open(const std::shared_ptr<Dialog>& dialog) {
   std::stop_source closed;
   const OpenDialog entry{dialog, {nullptr, [closed](void*) mutable { closed.request_stop(); }}};

@@ -20,8 +20,7 @@ constexpr std::string_view kCMakeTemplate =
 
 /// It names a file, a CMake target and a tool.
 void check_plugin_name(const std::string& name) {
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
-  if (name.empty() || name.size() > 64 || name.front() == '-' || !std::ranges::all_of(name, is_allowed)) {
+  if (!is_plain_identifier(name) || name.front() == '-') {
     throw Error("\"{}\" cannot name a plugin: use up to 64 letters, digits, - and _", name);
   }
 }

@@ -18,12 +18,6 @@ struct PacketHeader {
   std::uint64_t body_size;
 };
 
-std::pair<Fd, Fd> socket_pair(int type) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0) throw_errno("cannot create a socket");
-  return {Fd(ends[0]), Fd(ends[1])};
-}
-
 bool send_all(int socket, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
@@ -69,7 +63,7 @@ struct ControlMessage {
 }  // namespace
 
 std::pair<Line, Line> Line::open() {
-  auto [near, far] = socket_pair(SOCK_STREAM);
+  auto [near, far] = open_socket_pair(SOCK_STREAM);
   return {Line(std::move(near)), Line(std::move(far))};
 }
 
@@ -108,7 +102,7 @@ std::optional<Reply> Line::ask(std::uint64_t id, std::string_view name, std::str
 
 void Line::cut() const { shutdown(fd(), SHUT_RDWR); }
 
-std::pair<Fd, Fd> Switchboard::open_control() { return socket_pair(SOCK_SEQPACKET); }
+std::pair<Fd, Fd> Switchboard::open_control() { return open_socket_pair(SOCK_SEQPACKET); }
 
 std::optional<Reply> Switchboard::ask(std::uint64_t id, std::string_view name, std::string_view body,
                                       const Caller& caller) {

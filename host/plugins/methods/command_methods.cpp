@@ -12,7 +12,7 @@ namespace {
 
 std::string typeable_name(const Json& definition) {
   std::string name = required_string(definition, "name");
-  const auto is_allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_' || c == ':'; };
+  const auto is_allowed = [](char c) { return is_identifier_character(c) || c == ':'; };
   if (name.empty() || name.front() == '-' || !std::ranges::all_of(name, is_allowed)) {
     throw Error("\"{}\" is no name that can be typed: use letters, digits, -, _ and :, with no dash first", name);
   }

@@ -83,22 +83,11 @@ Path config_path(const Call& call) {
   return call.runtime.workspace().agent_dir / (name + ".json");
 }
 
-/// Each field must have the type of its default.
-Json schema_like(const Json& example) {
-  if (example.is_null()) return Json::object();
-  Json schema{{"type", example.is_number_integer() ? "integer" : example.type_name()}};
-  if (example.is_object()) {
-    for (const auto& member : example.items()) schema["properties"][member.key()] = schema_like(member.value());
-  }
-  return schema;
-}
-
 Answer read_config(const Call& call) {
   const Json& defaults = call["defaults"];
   if (!defaults.is_object()) throw Error("defaults must be an object");
   const Path path = config_path(call);
-  const Json schema = call["schema"].is_null() ? schema_like(defaults) : call["schema"];
-  const PluginConfig config = load_plugin_config(path, defaults, schema, call.runtime.warn());
+  const PluginConfig config = load_plugin_config(path, defaults, call["schema"], call.runtime.warn());
   return Json{{"values", from_raw(config.value)}, {"path", path.native()}, {"broken", config.broken}};
 }
 

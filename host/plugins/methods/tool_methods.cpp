@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/json_schema.hpp"
 #include "core/message_json.hpp"
 #include "plugins/adapters.hpp"
 #include "plugins/json_shapes.hpp"
@@ -63,21 +62,15 @@ ToolPtr scoped_builtin(const Call& call) {
 
 Answer get_builtin_tool(const Call& call) { return tool_spec_json(session_builtin(call)->spec()); }
 
-ToolResult run_checked(Tool& tool, Json arguments, const std::stop_token& stop) {
-  try {
-    const Json schema = from_raw(tool.spec().parameters);
-    tool.normalize(arguments);
-    coerce_to_schema(schema, arguments);
-    const std::vector<SchemaFault> faults = check_schema(schema, arguments);
-    if (!faults.empty()) return ToolResult::error(faults.front().describe());
-    return tool.execute({.arguments = arguments, .stop = stop, .report_progress = [](const ToolResult&) {}});
-  } catch (const std::exception& error) {
-    return ToolResult::error(error.what());
-  }
-}
-
 Answer run_builtin_tool(const Call& call) {
-  return to_json(run_checked(*scoped_builtin(call), call["arguments"], call.stop));
+  const ToolPtr tool = scoped_builtin(call);
+  try {
+    const Json arguments = checked_arguments(*tool, call["arguments"]);
+    return to_json(
+        tool->execute({.arguments = arguments, .stop = call.stop, .report_progress = [](const ToolResult&) {}}));
+  } catch (const std::exception& error) {
+    return to_json(ToolResult::error(error.what()));
+  }
 }
 
 constexpr Method kToolMethods[] = {

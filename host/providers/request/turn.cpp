@@ -9,10 +9,6 @@
 namespace piso {
 namespace {
 
-constexpr std::size_t kMaxIdentifierLength = 64;
-
-bool is_identifier_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '-'; }
-
 /// A model may invent any name, and providers then refuse every request that repeats it.
 std::string plain_name(std::string_view name) {
   std::string plain(name.empty() ? "unnamed" : name.substr(0, kMaxIdentifierLength));
@@ -76,10 +72,6 @@ Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules) {
         {rules.claim_call_id(call->id), plain_name(call->name), call, std::move(content), result.is_error});
   }
   return turn;
-}
-
-bool is_plain_identifier(std::string_view text) {
-  return !text.empty() && text.size() <= kMaxIdentifierLength && std::ranges::all_of(text, is_identifier_character);
 }
 
 }  // namespace piso

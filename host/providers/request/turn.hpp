@@ -39,7 +39,4 @@ bool starts_turn(const Message& message);
 /// Of `messages`, only the first may start a turn.
 Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules);
 
-/// Letters, digits, `_` and `-`, up to 64 of them: what every provider accepts as a name or an id.
-bool is_plain_identifier(std::string_view text);
-
 }  // namespace piso

@@ -72,6 +72,17 @@ class Connection {
     if (found != handlers_.end()) handlers_.erase(found);
   }
 
+  void tie_to_timer(const std::string& name, std::int64_t timer) {
+    const std::lock_guard lock(mutex_);
+    if (const auto found = find(name); found != handlers_.end()) found->timer = timer;
+  }
+
+  /// Frees the handler, with all that it has captured.
+  void remove_timer(std::int64_t timer) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(handlers_, [timer](const Named& named) { return named.timer == timer; });
+  }
+
   Json invoke(std::uint64_t id, std::string_view name, std::string_view input) {
     const Running running(*this, id);
     std::unique_lock lock(mutex_);
@@ -98,6 +109,7 @@ class Connection {
   struct Named {
     std::string name;
     std::shared_ptr<Handler> handler;
+    std::optional<std::int64_t> timer{};
   };
 
   /// Lets cancel() find an invocation for as long as it runs.

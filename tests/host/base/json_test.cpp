@@ -16,9 +16,3 @@ TEST_CASE("deep nesting is refused, but not brackets in a string") {
 TEST_CASE("half a surrogate pair does not cost the document") {
   CHECK(parse_json(R"(["\ud83d", "\ud83d\ude42", "\\ud83d"])") == Json::array({"\uFFFD", "🙂", "\\ud83d"}));
 }
-
-TEST_CASE("a string written by hand reads back") {
-  std::string out;
-  append_json_string(out, std::string("a\"\\\n\0汉\xFF", 9));
-  CHECK(parse_json(out) == std::string("a\"\\\n\0汉\uFFFD", 11));
-}

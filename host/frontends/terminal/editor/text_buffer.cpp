@@ -17,9 +17,7 @@ constexpr std::size_t kMaxInlineBytes = 1000;
 constexpr std::size_t kMaxUndoSteps = 200;
 
 /// Terminals paste line breaks as carriage returns.
-std::string editable(std::string_view text) {
-  return strip_controls(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
-}
+std::string editable(std::string_view text) { return strip_controls(with_line_feeds(text)); }
 
 }  // namespace
 

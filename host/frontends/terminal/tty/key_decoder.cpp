@@ -143,9 +143,7 @@ Decoded decode_key(std::string_view bytes, bool is_final) {
   return with_alt;
 }
 
-KeyPress paste_of(std::string_view bytes) {
-  return {std::string(kPasteKey), strip_controls(replace_all(replace_all(bytes, "\r\n", "\n"), "\r", "\n"))};
-}
+KeyPress paste_of(std::string_view bytes) { return {std::string(kPasteKey), strip_controls(with_line_feeds(bytes))}; }
 
 }  // namespace
 

@@ -15,12 +15,12 @@ namespace piso::rpc {
 
 /// Starts jobs in the order they came, each on a thread of its own. A job holds up the next until it ends or lets it
 /// pass, but for no longer than the patience: so a script of commands runs in order, and `abort` still gets through.
-class Scheduler {
+class Dispatcher {
  public:
   using LetPass = std::function<void()>;
   using Job = std::function<void(const LetPass&)>;  ///< Must not throw.
 
-  explicit Scheduler(Millis patience) : patience_(patience) {}
+  explicit Dispatcher(Millis patience) : patience_(patience) {}
 
   /// Waits while many jobs do.
   void post(Job job, const std::stop_token& stop);

@@ -1,8 +1,8 @@
-#include "frontends/rpc/scheduler.hpp"
+#include "frontends/rpc/dispatcher.hpp"
 
 namespace piso::rpc {
 
-void Scheduler::post(Job job, const std::stop_token& stop) {
+void Dispatcher::post(Job job, const std::stop_token& stop) {
   constexpr std::size_t kMaxWaiting = 64;
   std::unique_lock lock(mutex_);
   if (!changed_.wait(lock, stop, [&] { return waiting_.size() < kMaxWaiting; })) return;
@@ -10,13 +10,13 @@ void Scheduler::post(Job job, const std::stop_token& stop) {
   changed_.notify_all();
 }
 
-void Scheduler::close() {
+void Dispatcher::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;
   changed_.notify_all();
 }
 
-void Scheduler::run(const std::stop_token& stop) {
+void Dispatcher::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, stop, [&] { return is_closed_ || !waiting_.empty(); });
@@ -28,18 +28,18 @@ void Scheduler::run(const std::stop_token& stop) {
   }
 }
 
-void Scheduler::let_pass() {
+void Dispatcher::let_pass() {
   const std::scoped_lock lock(mutex_);
   is_held_up_ = false;
   changed_.notify_all();
 }
 
-bool Scheduler::wait_until_idle(const std::stop_token& stop) {
+bool Dispatcher::wait_until_idle(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   return changed_.wait(lock, stop, [&] { return ended_ == started_; });
 }
 
-void Scheduler::start(Job job) {
+void Dispatcher::start(Job job) {
   threads_.remove_if([](const auto& thread) { return thread.wait_for(Millis(0)) == std::future_status::ready; });
   threads_.push_back(std::async(std::launch::async, [this, number = started_ + 1, job = std::move(job)] {
     job([this, number] { let_pass_after(number); });
@@ -52,7 +52,7 @@ void Scheduler::start(Job job) {
   is_held_up_ = true;
 }
 
-void Scheduler::let_pass_after(std::uint64_t number) {
+void Dispatcher::let_pass_after(std::uint64_t number) {
   const std::scoped_lock lock(mutex_);
   if (number == started_) is_held_up_ = false;
   changed_.notify_all();
