@@ -209,6 +209,14 @@ def test_a_finish_that_was_put_off_counts_if_only_words_follow(piso, memory):
     memory.reflect("merged")
 
 
+def test_a_fact_that_is_in_the_prompt_is_not_copied_to_another_file(piso, model, memory):
+    piso.run("-p", "go")
+    memory.commit("human.md", HEAD + "- Likes tea.\n")
+    memory.reflector = reflector(calls("remember", file="handbook.md", text="likes tea", replaces="None"))
+    memory.reflect("no_changes")
+    assert model.last.texts("tool") == ["human.md has this already. If nothing new is left, call `finish`."]
+
+
 def test_near_the_limit_it_is_asked_to_consolidate(piso, memory):
     piso.run("-p", "go")
     memory.commit("human.md", HEAD + "- a fact\n" * 2000)

@@ -34,9 +34,14 @@ std::optional<std::string> add_bullet(Tree& tree, std::string& path, std::string
   const std::string bullet = bullet_text(text);
   if (bullet.empty()) fail("the text is empty");
 
-  std::string content = text_in(tree, path);
   const auto is_same = [&](const std::string& line) { return is_same_bullet(line, bullet); };
-  if (std::ranges::any_of(lines_of(content), is_same)) return std::nullopt;
+  for (const auto& [other, bytes] : tree) {
+    if (!is_read_with(other, path) || std::ranges::none_of(lines_of(decode_text(bytes)), is_same)) continue;
+    path = other;
+    return std::nullopt;
+  }
+
+  std::string content = text_in(tree, path);
   if (!tree.contains(path) && needs_front_matter(path)) {
     const std::string name = path.ends_with("/SKILL.md") ? file.parent_path().filename() : file.stem();
     content = front_matter_for(name, "Notes on " + name);
@@ -67,10 +72,10 @@ bool remove_bullet(Tree& tree, const std::string& path, std::string_view outdate
   return has_removed;
 }
 
-std::optional<std::string> similar_bullet(const Tree& tree, const std::string& path, std::string_view text) {
+std::optional<Bullet> similar_bullet(const Tree& tree, const std::string& path, std::string_view text) {
   constexpr std::size_t kLeastSharedTerms = 3;
   const std::size_t own_terms = shared_terms(text, text);
-  std::optional<std::string> best;
+  std::optional<Bullet> best;
   std::size_t most_shared = kLeastSharedTerms - 1;
   for (const auto& [other, content] : tree) {
     if (!is_read_with(other, path)) continue;
@@ -78,7 +83,7 @@ std::optional<std::string> similar_bullet(const Tree& tree, const std::string& p
       const std::size_t shared = line.starts_with("- ") && !is_same_bullet(line, text) ? shared_terms(line, text) : 0;
       // Two long lines share a few words by chance.
       if (shared <= most_shared || 3 * shared < std::min(own_terms, shared_terms(line, line))) continue;
-      best = bullet_text(line);
+      best = {other, bullet_text(line)};
       most_shared = shared;
     }
   }

@@ -11,13 +11,19 @@ using piso::sdk::Tool;
 using piso::sdk::ToolRun;
 
 constexpr const char* kRememberParameters = R"({"type": "object", "required": ["file", "text"], "properties": {
-    "file": {"type": "string", "description": "Such as human.md"},
+    "file": {"type": "string", "description": "human.md, persona.md or projects/PROJECT/notes.md"},
     "text": {"type": "string", "description": "The fact, in one sentence"},
-    "replaces": {"type": "string", "description": "The line of that file which this fact makes wrong, if any"},
+    "replaces": {"type": "string", "description": "The line of memory which this fact makes wrong, if any"},
     "source": {"type": "string", "description": "The id of the user's message"}}})";
 constexpr const char* kFinishParameters = R"({"type": "object", "required": ["summary", "changed"], "properties": {
     "summary": {"type": "string", "description": "What was learned, in a few words"},
     "changed": {"type": "boolean", "description": "Whether you changed memory"}}})";
+
+/// Small models fill in an optional parameter rather than leave it out.
+std::string unless_placeholder(std::string_view value) {
+  const std::string word = to_lower(trim(value));
+  return word == "none" || word == "null" || word == "n/a" ? "" : std::string(trim(value));
+}
 
 }  // namespace
 
@@ -75,23 +81,23 @@ ReflectorTools::ToolOutput ReflectorTools::remember(const Json& arguments) {
   std::string path = arguments["file"].string();
   const std::string text = arguments["text"].string();
   const std::optional<std::string> line = add_bullet(after, path, text);
-  const std::string outdated = arguments["replaces"].string();
-  const bool has_replaced = !trim(outdated).empty() && remove_bullet(after, path, outdated, text);
+  const std::string outdated = unless_placeholder(arguments["replaces"].string());
+  const bool has_replaced = !outdated.empty() && remove_bullet(after, path, outdated, text);
   worktree_.write(before, after);
   if (line) findings_.sources[*line] = arguments["source"].string();
 
-  const std::string report = fmt::format("{} has this {}.", path, line ? "now" : "already");
-  if (has_replaced) return report;
+  if (has_replaced) return path + " has this now.";
+  const std::string unmatched = outdated.empty() ? "" : " Memory has no line like `replaces`, so none was removed.";
+  if (!line) return fmt::format("{} has this already.{} If nothing new is left, call `finish`.", path, unmatched);
+
   // Models store a changed rule and overlook its earlier version.
-  const std::optional<std::string> rival = similar_bullet(worktree_.base_tree(), path, text);
-  if (rival && questioned_.insert(*rival).second) {
-    first_step_ = "answer the question about the similar line";
-    return fmt::format(
-        "{} Memory also has this similar line:\n{}\nIf the new one outdates it, call `remember` again with the same "
-        "text and that line as `replaces`.",
-        report, *rival);
-  }
-  return trim(outdated).empty() ? report : report + " It has no line like `replaces`, so none was removed.";
+  const std::optional<Bullet> rival = similar_bullet(worktree_.base_tree(), path, text);
+  if (!rival || !contains(text_in(after, rival->path), rival->text)) return path + " has this now." + unmatched;
+  first_step_ = "answer the question about the similar line";
+  return fmt::format(
+      "{} has this now. {} has this similar line:\n{}\nIf the new one outdates it, call `remember` again with the same "
+      "text and that line as `replaces`.",
+      path, rival->path, rival->text);
 }
 
 ReflectorTools::ToolOutput ReflectorTools::finish(const Json& arguments) {

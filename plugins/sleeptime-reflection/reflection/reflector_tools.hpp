@@ -3,7 +3,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "reflection/worktree.hpp"
@@ -41,7 +40,6 @@ class ReflectorTools {
   const Worktree& worktree_;
   Findings findings_;
   std::optional<bool> claims_change_;  ///< No value until `finish` is called.
-  std::set<std::string> questioned_;   ///< The lines that it was asked about.
   std::string first_step_;             ///< What the results of the reply under way ask for, if anything.
   int awaited_writes_ = 0;             ///< Of the reply under way.
   bool is_writing_ = false;
