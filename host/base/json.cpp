@@ -57,6 +57,47 @@ std::string parse_failure(std::string_view message) {
   return sanitize_utf8(message.substr(0, std::min<std::size_t>(message.find("; last read"), 200)));
 }
 
+void write_string(std::string& out, std::string_view text) {
+  out += '"';
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    const bool is_plain = byte >= 0x20 && byte != '"' && byte != '\\';
+    if (const std::size_t length = byte < 0x80 ? std::size_t{is_plain} : utf8_sequence_length(text.substr(at))) {
+      at += length;
+      continue;
+    }
+    out.append(text, copied, at - copied);
+    copied = ++at;
+    if (const std::size_t known = std::string_view("\n\"\\\t\r\b\f").find(static_cast<char>(byte));
+        known != text.npos) {
+      out += {'\\', "n\"\\trbf"[known]};
+    } else {
+      out += byte < 0x20 ? fmt::format("\\u{:04x}", byte) : std::string(kReplacementCharacter);
+    }
+  }
+  out.append(text, copied) += '"';
+}
+
+/// nlohmann/json takes each byte of a string through a state machine, and a tool's output is written three times.
+void write_compact(std::string& out, const Json& value) {
+  if (value.is_string()) return write_string(out, value.get_ref<const std::string&>());
+  if (!value.is_structured()) {
+    out += value.dump();
+    return;
+  }
+  out += value.is_object() ? '{' : '[';
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    if (item != value.begin()) out += ',';
+    if (value.is_object()) {
+      write_string(out, item.key());
+      out += ':';
+    }
+    write_compact(out, *item);
+  }
+  out += value.is_object() ? '}' : ']';
+}
+
 }  // namespace
 
 Json parse_json(std::string_view text) {
@@ -70,7 +111,10 @@ Json parse_json(std::string_view text) {
 }
 
 std::string dump_json(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  if (indent >= 0) return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  write_compact(text, value);
+  return text;
 }
 
 RawJson to_raw(const Json& value) { return {value.is_null() ? std::string() : dump_json(value)}; }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "cli/program.hpp"
@@ -36,6 +37,10 @@ std::vector<std::string> take_arguments(std::span<char*> given) {
 }  // namespace
 
 int main(int argc, char** argv) {
+#ifdef M_ARENA_MAX
+  // A thread's own arena grows a page at a time, each by a system call, and piso's threads mostly take turns.
+  mallopt(M_ARENA_MAX, 1);
+#endif
   try {
     fill_closed_standard_streams();
     const piso::SignalWatch signals;

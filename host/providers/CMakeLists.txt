@@ -2,4 +2,6 @@ find_package(CURL 7.87 REQUIRED)
 find_package(simdjson REQUIRED)
 
 piso_layer(providers piso_core piso_config simdjson::simdjson)
-target_link_libraries(piso_providers PRIVATE CURL::libcurl)
+# libcurl is opened at its first use (http/libcurl.hpp).
+target_include_directories(piso_providers SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(piso_providers PRIVATE ${CMAKE_DL_LIBS})

@@ -2,11 +2,24 @@
 
 #include <utility>
 
+#include "base/error.hpp"
 #include "providers/formats/formats.hpp"
+#include "providers/http/libcurl.hpp"
 #include "providers/mock_model.hpp"
 #include "providers/remote_model.hpp"
 
 namespace piso {
+
+std::jthread warm_up(const ModelInfo& model) {
+  if (!model.base_url.starts_with("http")) return {};
+  return std::jthread([] {
+    try {
+      libcurl();
+    } catch (const Error&) {
+      // The first request tries again, and tells.
+    }
+  });
+}
 
 std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options) {
   if (info.api == "mock") return make_mock_model(std::move(info), std::move(options));

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "config/model_registry.hpp"
 #include "core/model.hpp"
@@ -17,6 +18,9 @@ struct ProviderOptions {
   /// Lets a plugin answer for the mock. No value leaves the request to the mock itself.
   std::function<std::optional<Content>(const ModelRequest&, const std::stop_token&)> mock_responder;
 };
+
+/// Loads in the background what the model's first request would have to wait for.
+[[nodiscard]] std::jthread warm_up(const ModelInfo& model);
 
 /// Throws an Error if piso does not speak the model's `api`.
 std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options);

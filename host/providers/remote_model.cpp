@@ -138,7 +138,7 @@ class RemoteModel final : public Model {
   const std::unique_ptr<WireFormat> format_;
   const ProviderOptions options_;
   Transcript transcript_{info_, *format_};
-  std::optional<HttpClient> http_;    ///< Starting libcurl takes milliseconds, so it waits for the first request.
+  std::optional<HttpClient> http_;    ///< Made for the first request, as it waits for libcurl.
   double tokens_per_estimate_ = 1.3;  ///< As the server counted last time; at first, as is usual for code.
   bool warned_of_cut_ = false;
 };

@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "core/tokens.hpp"
+#include "providers/providers.hpp"
 #include "runtime/first_session.hpp"
 #include "runtime/runtime_state.hpp"
 
@@ -60,6 +61,7 @@ void Runtime::configure(Options options) {
 std::shared_ptr<Ui> Runtime::set_ui(std::shared_ptr<Ui> ui) { return state_->ui.exchange(std::move(ui)); }
 
 void Runtime::start(const std::function<void()>& opened) {
+  if (const auto model = models().current()) state_->warming_up = warm_up(*model);
   const SessionOptions& wanted = options().session;
   state_->session.exchange(open_first_session(wanted, session_store(), workspace().cwd, warn()));
   if (session()->last_model()) models().choose_for_session();

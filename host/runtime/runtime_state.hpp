@@ -68,6 +68,7 @@ struct Runtime::State {
   std::optional<ModelSelection> models;  ///< Made last, since it asks the runtime for its parts.
   Toolbox tools;
   bool started = false;
+  std::jthread warming_up;
 
   std::mutex meter_mutex;
   ContextMeter meter;

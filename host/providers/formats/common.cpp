@@ -3,14 +3,17 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "providers/http/url.hpp"
 
 namespace piso {
 
 bool is_served_by(const ModelInfo& model, std::string_view provider, std::string_view domain) {
-  const std::string origin = origin_of(model.base_url);
-  return model.provider == provider || contains(origin, fmt::format("/{}:", domain)) ||
-         contains(origin, fmt::format(".{}:", domain));
+  // Not by origin_of(), which would wait for libcurl before the session could go on.
+  std::string_view server = model.base_url;
+  server.remove_prefix(std::min(server.find("://") + 3, server.size()));
+  server = server.substr(0, server.find_first_of("/?#"));
+  server.remove_prefix(server.rfind('@') + 1);
+  return model.provider == provider ||
+         ('.' + to_lower(server.substr(0, server.find(':')))).ends_with(fmt::format(".{}", domain));
 }
 
 std::optional<std::string> effort_of(const ModelInfo& model, const ModelRequest& request) {

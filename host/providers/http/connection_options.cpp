@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include "base/files.hpp"
+#include "providers/http/libcurl.hpp"
 
 namespace piso {
 namespace {
@@ -16,8 +17,8 @@ void set_proxy(CURL* handle, const std::string& url, std::string proxy) {
   if (proxy.empty() && url.starts_with("http:") && environment_variable("http_proxy").empty()) {
     proxy = environment_variable("HTTP_PROXY");
   }
-  if (!proxy.empty()) curl_easy_setopt(handle, CURLOPT_PROXY, proxy.c_str());
-  curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  if (!proxy.empty()) libcurl().easy_setopt(handle, CURLOPT_PROXY, proxy.c_str());
+  libcurl().easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
 std::string named_authorities_file() {
@@ -29,17 +30,17 @@ std::string named_authorities_file() {
 
 void set_trusted_authorities(CURL* handle) {
   char* system_folder = nullptr;
-  curl_easy_getinfo(handle, CURLINFO_CAPATH, &system_folder);
+  libcurl().easy_getinfo(handle, CURLINFO_CAPATH, &system_folder);
   // The system's folder holds the same certificates as its bundle, which would take 30 ms to parse.
-  if (system_folder != nullptr) curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+  if (system_folder != nullptr) libcurl().easy_setopt(handle, CURLOPT_CAINFO, nullptr);
 
   if (const std::string file = named_authorities_file(); !file.empty()) {
-    curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
-    curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, file.c_str());
+    libcurl().easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
+    libcurl().easy_setopt(handle, CURLOPT_PROXY_CAINFO, file.c_str());
   }
   if (const std::string folder = environment_variable("SSL_CERT_DIR"); !folder.empty()) {
-    curl_easy_setopt(handle, CURLOPT_CAPATH, folder.c_str());
-    curl_easy_setopt(handle, CURLOPT_PROXY_CAPATH, folder.c_str());
+    libcurl().easy_setopt(handle, CURLOPT_CAPATH, folder.c_str());
+    libcurl().easy_setopt(handle, CURLOPT_PROXY_CAPATH, folder.c_str());
   }
 }
 
@@ -47,12 +48,12 @@ void set_trusted_authorities(CURL* handle) {
 
 void set_connection_options(CURL* handle, const std::string& url, const std::string& proxy) {
   constexpr long kConnectSeconds = 30;
-  curl_easy_setopt(handle, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);  // Or an abort would wait for a name lookup.
-  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
-  curl_easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
+  libcurl().easy_setopt(handle, CURLOPT_URL, url.c_str());
+  libcurl().easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  libcurl().easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L);  // Or an abort would wait for a name lookup.
+  libcurl().easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  libcurl().easy_setopt(handle, CURLOPT_TCP_KEEPALIVE, 1L);
+  libcurl().easy_setopt(handle, CURLOPT_OPENSOCKETFUNCTION, open_private_socket);
   set_proxy(handle, url, proxy);
   set_trusted_authorities(handle);
 }

@@ -5,12 +5,12 @@
 #include <optional>
 #include <utility>
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "providers/failure.hpp"
 #include "providers/http/connection_options.hpp"
+#include "providers/http/libcurl.hpp"
 #include "providers/http/url.hpp"
 
 namespace piso {
@@ -22,25 +22,16 @@ constexpr std::size_t kMaxHeaderBytes = 256 << 10;
 constexpr int kMaxRedirects = 5;
 constexpr Millis kLinger{50};  ///< For the end of a released response; a new connection would cost more.
 
-template <auto Free>
-struct FreeWith {
-  void operator()(auto* handle) const { Free(handle); }
-};
-using HeaderList = std::unique_ptr<curl_slist, FreeWith<curl_slist_free_all>>;
-
-CURLM* open_multi_handle() {
-  [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
-  return curl_multi_init();
-}
+using HeaderList = CurlPtr<curl_slist, &Libcurl::slist_free_all>;
 
 HeaderList header_list(const HttpHeaders& headers) {
-  HeaderList list(curl_slist_append(nullptr, "Expect:"));  // Or a large body would wait for the server's leave.
+  HeaderList list(libcurl().slist_append(nullptr, "Expect:"));  // Or a large body would wait for the server's leave.
   for (const auto& [name, value] : headers) {
     const std::string line = fmt::format("{}: {}", name, trim(value));
     if (line.find_first_of("\r\n") != std::string::npos) {
       throw ProviderFailure(Remedy::None, fmt::format("the header \"{}\" has a line break in it", one_line(name, 60)));
     }
-    list.reset(curl_slist_append(list.release(), line.c_str()));
+    list.reset(libcurl().slist_append(list.release(), line.c_str()));
   }
   return list;
 }
@@ -49,7 +40,7 @@ ProviderFailure transport_failure(CURLcode code, std::string_view detail, const 
   const bool distrusted = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
   const bool lasting = distrusted || code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT;
   const std::string_view cause = code == CURLE_PARTIAL_FILE ? "it closed in the middle of the reply"
-                                 : detail.empty()           ? curl_easy_strerror(code)
+                                 : detail.empty()           ? libcurl().easy_strerror(code)
                                                             : detail;
   return {lasting ? Remedy::None : Remedy::Retry,
           fmt::format("the connection to {} failed: {}{}", origin_of(url), one_line(cause, CURL_ERROR_SIZE),
@@ -77,7 +68,7 @@ class HttpClient::Transfer {
   std::string_view receive(Millis timeout, const std::stop_token& stop) {
     response.body.clear();
     if (!response.result) {
-      const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_.get()); });
+      const std::stop_callback wake(stop, [this] { libcurl().multi_wakeup(multi_.get()); });
       advance(timeout);
     }
     if (!response.body.empty() || !response.result) return response.body;
@@ -89,7 +80,7 @@ class HttpClient::Transfer {
   void forget_body() { request_.body.clear(); }
 
   void detach() {
-    if (std::exchange(attached_, false)) curl_multi_remove_handle(multi_.get(), easy_.get());
+    if (std::exchange(attached_, false)) libcurl().multi_remove_handle(multi_.get(), easy_.get());
   }
 
   struct Response {
@@ -114,28 +105,28 @@ class HttpClient::Transfer {
 
     CURL* handle = easy_.get();
     set_connection_options(handle, request_.url, proxy_);
-    curl_easy_setopt(handle, CURLOPT_POST, 1L);
-    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, size);
-    curl_easy_setopt(handle, CURLOPT_HTTPHEADER, header_list_.get());
-    curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, error_.data());
-    curl_easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, kUploadBufferBytes);
-    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kDownloadBufferBytes);
-    curl_easy_setopt(handle, CURLOPT_READFUNCTION, on_read);
-    curl_easy_setopt(handle, CURLOPT_SEEKFUNCTION, on_seek);
-    curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
-    curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_write);
+    libcurl().easy_setopt(handle, CURLOPT_POST, 1L);
+    libcurl().easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, size);
+    libcurl().easy_setopt(handle, CURLOPT_HTTPHEADER, header_list_.get());
+    libcurl().easy_setopt(handle, CURLOPT_ERRORBUFFER, error_.data());
+    libcurl().easy_setopt(handle, CURLOPT_UPLOAD_BUFFERSIZE, kUploadBufferBytes);
+    libcurl().easy_setopt(handle, CURLOPT_BUFFERSIZE, kDownloadBufferBytes);
+    libcurl().easy_setopt(handle, CURLOPT_READFUNCTION, on_read);
+    libcurl().easy_setopt(handle, CURLOPT_SEEKFUNCTION, on_seek);
+    libcurl().easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    libcurl().easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_write);
     for (const CURLoption option : {CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA}) {
-      curl_easy_setopt(handle, option, this);
+      libcurl().easy_setopt(handle, option, this);
     }
-    curl_multi_add_handle(multi_.get(), handle);
+    libcurl().multi_add_handle(multi_.get(), handle);
     attached_ = true;
   }
 
   void advance(Millis timeout) {
     int count = 0;
-    curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(timeout.count()), nullptr);
-    curl_multi_perform(multi_.get(), &count);
-    if (const CURLMsg* done = curl_multi_info_read(multi_.get(), &count)) response.result = done->data.result;
+    libcurl().multi_poll(multi_.get(), nullptr, 0, static_cast<int>(timeout.count()), nullptr);
+    libcurl().multi_perform(multi_.get(), &count);
+    if (const CURLMsg* done = libcurl().multi_info_read(multi_.get(), &count)) response.result = done->data.result;
   }
 
   void linger() {
@@ -148,7 +139,7 @@ class HttpClient::Transfer {
 
   void follow_redirect() {
     char* location = nullptr;
-    curl_easy_getinfo(easy_.get(), CURLINFO_REDIRECT_URL, &location);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_REDIRECT_URL, &location);
     const std::string target = location != nullptr ? location : "";
     if (origin_of(target) != origin_of(request_.url)) {
       throw ProviderFailure(Remedy::None,
@@ -168,7 +159,7 @@ class HttpClient::Transfer {
       response.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
     } else if (line.empty()) {
       long code = 0;
-      curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
+      libcurl().easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
       response.is_redirect = code / 100 == 3 && response.headers.contains("location");
       if (code >= 200 && !response.is_redirect) response.status = static_cast<int>(code);
     }
@@ -214,8 +205,8 @@ class HttpClient::Transfer {
   std::array<char, CURL_ERROR_SIZE> error_{};
   int redirects_ = 0;
   bool attached_ = false;
-  std::unique_ptr<CURLM, FreeWith<curl_multi_cleanup>> multi_{open_multi_handle()};
-  std::unique_ptr<CURL, FreeWith<curl_easy_cleanup>> easy_{curl_easy_init()};
+  CurlPtr<CURLM, &Libcurl::multi_cleanup> multi_{libcurl().multi_init()};
+  CurlPtr<CURL, &Libcurl::easy_cleanup> easy_{libcurl().easy_init()};
 };
 
 HttpClient::HttpClient(std::string proxy) : transfer_(std::make_unique<Transfer>(std::move(proxy))) {}

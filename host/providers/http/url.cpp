@@ -1,22 +1,21 @@
 #include "providers/http/url.hpp"
 
 #include <algorithm>
-#include <memory>
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "providers/http/libcurl.hpp"
 
 namespace piso {
 
 std::string origin_of(const std::string& url) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return {};
+  const CurlPtr<CURLU, &Libcurl::url_cleanup> parsed(libcurl().url());
+  if (libcurl().url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return {};
   const auto part = [&parsed](CURLUPart which) {
     char* text = nullptr;
-    curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
-    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    libcurl().url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
+    const CurlPtr<char, &Libcurl::free> owner(text);
     return to_lower(text != nullptr ? text : "");
   };
   const std::string scheme = part(CURLUPART_SCHEME);
@@ -33,7 +32,7 @@ std::string append_path(std::string_view base, std::string_view path) {
 
 std::optional<std::int64_t> parse_http_date(const std::string& text) {
   if (!contains(text, ":")) return {};  // libcurl would take a count of eight digits for a date.
-  const std::int64_t seconds = curl_getdate(text.c_str(), nullptr);
+  const std::int64_t seconds = libcurl().getdate(text.c_str(), nullptr);
   return seconds < 0 ? std::nullopt : std::optional(seconds * 1000);
 }
 
