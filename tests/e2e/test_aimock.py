@@ -29,4 +29,5 @@ def test_a_tool_loop(piso, api):
     piso.cleanup.callback(subprocess.Popen(command, stdout=log.open("w")).kill)
     wait_for(lambda: "listening" in log.read_text())
     piso.use_model(SimpleNamespace(url=f"http://127.0.0.1:{port}"), api)
-    assert piso.run("-p", "go").stdout == "完成 done\n" and (piso.project / "f").read_text() == "made"
+    assert piso.run("-p", "go").stdout == "完成 done\n"
+    assert (piso.project / "f").read_text() == "made"

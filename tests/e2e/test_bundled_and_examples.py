@@ -23,7 +23,9 @@ def test_the_reminder_comes_after_ten_turns(piso, model):
 def test_a_broken_plugin_config_is_named_and_left_alone(piso, model):
     path = piso.config("cnife-agent-loop-reflection.json", '{"reminderTurnsInterval": "3"}')
     warning = piso.run("-p", "go").stderr
-    assert path.name in warning and "reminderTurnsInterval" in warning and path.read_text().endswith('"3"}')
+    assert path.name in warning
+    assert "reminderTurnsInterval" in warning
+    assert path.read_text().endswith('"3"}')
 
 
 def test_the_advisor_is_asked_without_tools_and_billed(piso, model):
@@ -31,13 +33,16 @@ def test_the_advisor_is_asked_without_tools_and_billed(piso, model):
     model.will(calls("advisor"), says("PLAN: rest", prompt_tokens=490))
     client = piso.rpc()
     client.prompt("the goal")
-    assert model.requests[1].mentions("the goal") and not model.requests[1].tool_names
-    assert model.last.texts("tool") == ["PLAN: rest"] and client.call("get_session_stats")["tokens"]["total"] == 500
+    assert model.requests[1].mentions("the goal")
+    assert not model.requests[1].tool_names
+    assert model.last.texts("tool") == ["PLAN: rest"]
+    assert client.call("get_session_stats")["tokens"]["total"] == 500
 
 
 def test_a_loop_is_stopped(piso, model):
     model.always(lambda _: calls("bash", command="false"))
-    assert "it was a loop" in piso.run("-p", "go", code=1).stderr and len(model.requests) == 8
+    assert "it was a loop" in piso.run("-p", "go", code=1).stderr
+    assert len(model.requests) == 8
 
 
 def test_the_two_gates(piso, model):
@@ -76,7 +81,8 @@ def test_custom_compaction(piso, model):
     client = piso.rpc(*example(piso, "custom-compaction"))
     client.prompt("one")
     client.prompt("two")
-    assert client.call("compact")["summary"].startswith("The user said: one") and len(model.requests) == 2
+    assert client.call("compact")["summary"].startswith("The user said: one")
+    assert len(model.requests) == 2
 
 
 def test_question(piso, model):
@@ -85,13 +91,15 @@ def test_question(piso, model):
     terminal.see("2) coffee")
     terminal.type("2")
     terminal.see("noted")
-    assert "asks Which?" in terminal.screen() and model.last.texts("tool") == ["The user chose: coffee"]
+    assert "asks Which?" in terminal.screen()
+    assert model.last.texts("tool") == ["The user chose: coffee"]
 
 
 def test_sub_agent(piso, model):
     model.will(calls("explore", question="where?"), calls("ls"), "nowhere")
     piso.run(*example(piso, "sub-agent"), "-p", "go")
-    assert "bash" not in model.requests[1].tool_names and model.last.texts("tool") == ["nowhere"]
+    assert "bash" not in model.requests[1].tool_names
+    assert model.last.texts("tool") == ["nowhere"]
 
 
 @pytest.mark.parametrize("file", ["examples/turn-counter.so", "tests/built-for-v1.so"])

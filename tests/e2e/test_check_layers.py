@@ -45,4 +45,5 @@ def test_a_clean_tree_passes(tmp_path):
 )
 def test_a_breach_is_named(tmp_path, file, include, complaint):
     result = check(tmp_path, {file: f"#include {include}"})
-    assert result.returncode == 1 and complaint in result.stderr
+    assert result.returncode == 1
+    assert complaint in result.stderr

@@ -31,7 +31,8 @@ def test_a_tool_loop_is_compacted_between_turns_and_goes_on(piso, model):
     model.will(calls_all(long_output), calls_all(long_output, prompt_tokens=120_000), "IN-SHORT", "finished")
     assert run(piso, "the task").stdout == "finished\n"
     assert summaries(model)[0].mentions("the task")
-    assert model.last.mentions("IN-SHORT") and not model.last.mentions("the task")
+    assert model.last.mentions("IN-SHORT")
+    assert not model.last.mentions("the task")
     assert len(model.last.texts("tool")) == 1
 
 
@@ -39,7 +40,8 @@ def test_an_overflow_is_compacted_and_asked_again(piso, model):
     model.will("long " * 200, fails(400, OVERFLOW), "IN-SHORT", "fits now")
     finished = run(piso, "old topic", "new topic")
     assert (finished.stdout, finished.stderr) == ("fits now\n", "")
-    assert model.last.mentions("IN-SHORT") and model.last.texts()[-1] == "new topic"
+    assert model.last.mentions("IN-SHORT")
+    assert model.last.texts()[-1] == "new topic"
 
 
 def test_a_prompt_that_was_too_large_does_not_block_the_session(piso, model):
@@ -51,7 +53,8 @@ def test_a_prompt_that_was_too_large_does_not_block_the_session(piso, model):
 def test_a_failed_summary_is_reported_and_loses_nothing(piso, model):
     model.will("noted", says("answer " * 60, prompt_tokens=120_000), fails(400, "summaries are off"))
     finished = run(piso, "old topic", "new topic")
-    assert "summaries are off" in finished.stderr and finished.stdout.startswith("answer")
+    assert "summaries are off" in finished.stderr
+    assert finished.stdout.startswith("answer")
     assert "compaction" not in [entry["type"] for entry in piso.session_entries()]
 
 

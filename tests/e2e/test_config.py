@@ -17,7 +17,8 @@ def test_every_json_file_is_read_leniently(piso, model, variant):
     piso.config("sleeptime-reflection.json", {"stepCount": 7})
     for path in piso.agent_dir.glob("*.json"):
         path.write_bytes(VARIANTS[variant](path.read_text()))
-    assert piso.run("-p", "go").stderr == "" and "bash" not in model.last.tool_names
+    assert piso.run("-p", "go").stderr == ""
+    assert "bash" not in model.last.tool_names
     assert json.loads(piso.run("sleeptime").stdout)["stepCount"] == 7
 
 
@@ -25,7 +26,9 @@ def test_every_json_file_is_read_leniently(piso, model, variant):
 def test_so_is_markdown(piso, model, encoding):
     piso.config("skills/s/SKILL.md", "---\r\nname: s\r\ndescription: 技能\r\n---\r\n".encode(encoding))
     piso.write("AGENTS.md", "规则".encode(encoding))
-    assert piso.run("-p", "go").stderr == "" and "技能" in model.last.system and "规则" in model.last.system
+    assert piso.run("-p", "go").stderr == ""
+    assert "技能" in model.last.system
+    assert "规则" in model.last.system
 
 
 @pytest.mark.parametrize(
@@ -43,7 +46,9 @@ def test_so_is_markdown(piso, model, encoding):
 def test_broken_settings_stop_the_run_with_one_line(piso, model, content, place):
     piso.config("settings.json", content)
     (line,) = piso.run("--model", "local/small", "-p", "go", code=1).stderr.splitlines()
-    assert "settings.json" in line and place in line and not model.requests
+    assert "settings.json" in line
+    assert place in line
+    assert not model.requests
 
 
 def test_a_misspelt_key_and_a_broken_unused_provider_only_warn(piso, model):
@@ -51,13 +56,15 @@ def test_a_misspelt_key_and_a_broken_unused_provider_only_warn(piso, model):
     models = json.loads((piso.agent_dir / "models.json").read_text())
     piso.config("models.json", {"providers": models["providers"] | {"other": {"models": 5}}})
     warnings = piso.run("-p", "go").stderr
-    assert "defaultTools" in warnings and "other.models" in warnings
+    assert "defaultTools" in warnings
+    assert "other.models" in warnings
 
 
 def test_a_slip_in_default_tools_is_named_and_a_tool_of_pis_is_not(piso, model):
     piso.settings(defaultTools=["read", "wirte", "powershell"])
     warnings = piso.run("-p", "go").stderr
-    assert "did you mean write?" in warnings and "powershell" not in warnings
+    assert "did you mean write?" in warnings
+    assert "powershell" not in warnings
 
 
 def test_a_read_only_agent_dir_works_without_a_session(piso, model):

@@ -92,4 +92,5 @@ def test_a_memory_that_was_packed_or_deleted_still_loads(piso, model, memory):
     piso.run("-p", "go")
     assert "Packed." in model.last.system
     shutil.rmtree(memory.home)
-    assert piso.run("-c", "-p", "again").stderr == "" and "Packed." not in model.last.system
+    assert piso.run("-c", "-p", "again").stderr == ""
+    assert "Packed." not in model.last.system

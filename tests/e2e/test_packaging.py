@@ -23,6 +23,5 @@ ZSH = 'words=("$@"); CURRENT=$#; compadd() { print -- ${(M)${(P)2}:#$words[CURRE
 )
 def test_completion(piso, model, shell, script, line, completed):
     command = [shell, "-c", script, PACKAGING / f"piso.{shell}", piso.program, *line.split()]
-    assert subprocess.run(command, env=piso.env, cwd=piso.project, capture_output=True, text=True).stdout.split() == [
-        completed
-    ]
+    offered = subprocess.run(command, env=piso.env, cwd=piso.project, capture_output=True, text=True).stdout
+    assert offered.split() == [completed]

@@ -62,9 +62,11 @@ def test_both_see_the_same_conversation_after_a_compaction(piso, pi, model, comp
     seen_by_first = history(model.last)
 
     exchange(second("-c"), "the other")
-    assert "the gist" in history(model.last)[0] and not model.last.mentions("old old")
+    assert "the gist" in history(model.last)[0]
+    assert not model.last.mentions("old old")
     assert history(model.last)[1:] == [*seen_by_first[1:], "ok", "the other"]
-    assert "read" in model.last.tool_names and model.last.system
+    assert "read" in model.last.tool_names
+    assert model.last.system
 
 
 def test_pi_takes_over_the_name_model_and_thinking_level(piso, pi, model):

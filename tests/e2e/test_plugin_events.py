@@ -20,9 +20,8 @@ def test_a_run_has_pis_order(piso, model, probe):
     assert [it["stopReason"] for it in probe.inputs("turn_end")] == ["toolUse", "stop"]
     for event in ("message_start", "message_end"):
         assert [it["message"]["role"] for it in probe.inputs(event)] == ["user", "assistant", "toolResult", "assistant"]
-    assert {"type": "text_delta", "contentIndex": 0, "delta": "done"} in [
-        it["assistantMessageEvent"] for it in probe.inputs("message_update")
-    ]
+    updates = [it["assistantMessageEvent"] for it in probe.inputs("message_update")]
+    assert {"type": "text_delta", "contentIndex": 0, "delta": "done"} in updates
     assert probe.inputs("tool_execution_update")[0]["partialResult"]["content"][0]["text"] == "hi\n"
     assert probe.inputs("after_provider_response")[0]["status"] == 200
 
@@ -45,7 +44,8 @@ def test_context_and_payload_change_one_request_only(piso, model, probe):
     probe.on("before_provider_request", reply={"payload": {"messages": [], "mine": 1}})
     piso.run("-p", "go")
     assert probe.inputs("before_provider_request")[0]["payload"]["messages"][-1]["content"] == "instead"
-    assert model.last.body["mine"] == 1 and "instead" not in piso.session_files()[0].read_text()
+    assert model.last.body["mine"] == 1
+    assert "instead" not in piso.session_files()[0].read_text()
 
 
 def test_input_and_user_bash_can_be_taken_over(piso, model, probe):
@@ -54,7 +54,8 @@ def test_input_and_user_bash_can_be_taken_over(piso, model, probe):
     client = piso.rpc()
     assert client.call("prompt", message="go")["disposition"] == "handled"
     assert client.call("bash", command="touch ran")["output"] == "elsewhere"
-    assert not model.requests and not (piso.project / "ran").exists()
+    assert not model.requests
+    assert not (piso.project / "ran").exists()
 
 
 @pytest.mark.parametrize("gate", [{"reply": {"block": True, "reason": "probe says no"}}, {"steps": ["throw"]}])
@@ -63,16 +64,18 @@ def test_the_first_refusal_wins_and_a_failed_gate_refuses(piso, model, probe, ga
     (later := Probe(piso, "second")).on("tool_call")
     model.will(calls("bash", command="touch ran"))
     piso.run("-p", "go")
-    assert (
-        "probe" in model.last.texts("tool")[0] and not (piso.project / "ran").exists() and not later.inputs("tool_call")
-    )
+    assert "probe" in model.last.texts("tool")[0]
+    assert not (piso.project / "ran").exists()
+    assert not later.inputs("tool_call")
 
 
 def test_a_handler_that_throws_is_named_and_the_run_goes_on(piso, model, probe):
     probe.on("turn_end", "throw")
     (later := Probe(piso, "second")).on("turn_end")
     finished = piso.run("-p", "go")
-    assert finished.stdout == "ok\n" and "probe" in finished.stderr and "thrown on purpose" in finished.stderr
+    assert finished.stdout == "ok\n"
+    assert "probe" in finished.stderr
+    assert "thrown on purpose" in finished.stderr
     assert later.inputs("turn_end")
 
 
@@ -91,7 +94,9 @@ def test_a_steer_from_turn_end_rides_the_next_request_however_slow_input_is(piso
 
 def test_a_late_send_is_an_error_for_the_plugin_alone(piso, model, probe):
     probe.on("session_shutdown", do("send_user_message", text="late"))
-    assert piso.run("-p", "go").stderr == "" and "ended" in probe.errors[0] and len(model.requests) == 1
+    assert piso.run("-p", "go").stderr == ""
+    assert "ended" in probe.errors[0]
+    assert len(model.requests) == 1
 
 
 def test_changes_of_session_can_be_cancelled(piso, model, probe):
@@ -102,8 +107,10 @@ def test_changes_of_session_can_be_cancelled(piso, model, probe):
     client.prompt("one")
     client.prompt("two")
     entry = client.call("get_fork_messages")["messages"][1]["entryId"]
-    assert client.call("new_session")["cancelled"] and client.call("fork", entryId=entry)["cancelled"]
-    assert not client.request("compact")["success"] and len(model.requests) == 2
+    assert client.call("new_session")["cancelled"]
+    assert client.call("fork", entryId=entry)["cancelled"]
+    assert not client.request("compact")["success"]
+    assert len(model.requests) == 2
 
 
 def test_changes_of_model_name_and_context_are_told(piso, model, probe):
@@ -119,11 +126,10 @@ def test_changes_of_model_name_and_context_are_told(piso, model, probe):
     client.call("set_thinking_level", level="high")
     client.call("set_model", provider="local", modelId="large")
     client.call("set_session_name", name="named")
-    assert probe.inputs("session_compact")[0]["compactionEntry"]["summary"] == "my summary" and len(model.requests) == 2
-    assert (
-        probe.inputs("thinking_level_select")[0]["level"] == "high"
-        and probe.inputs("session_info_changed")[0]["name"] == "named"
-    )
+    assert probe.inputs("session_compact")[0]["compactionEntry"]["summary"] == "my summary"
+    assert len(model.requests) == 2
+    assert probe.inputs("thinking_level_select")[0]["level"] == "high"
+    assert probe.inputs("session_info_changed")[0]["name"] == "named"
     assert [probe.inputs("model_select")[0][key]["id"] for key in ("previousModel", "model")] == ["small", "large"]
 
 
@@ -132,12 +138,12 @@ def test_a_plugin_brings_skills_and_templates(piso, model, probe):
     piso.write("p/greet.md", "Greet $1")
     probe.on("resources_discover", reply={"skillPaths": ["s"], "promptPaths": ["p"]})
     piso.run("-p", "/greet you")
-    assert "from the plugin" in model.last.system and model.last.texts("user") == ["Greet you"]
+    assert "from the plugin" in model.last.system
+    assert model.last.texts("user") == ["Greet you"]
 
 
 def test_unknown_names_are_errors_that_name_them(piso, model, probe):
     probe.at_init(do("subscribe", event="turn_ended", handler="x"), do("levitate"), do("clear_timer", id=99))
     piso.run("-p", "go")
-    assert [name in error for name, error in zip(("turn_ended", "levitate", "99"), probe.errors, strict=True)] == [
-        True
-    ] * 3
+    for name, error in zip(("turn_ended", "levitate", "99"), probe.errors, strict=True):
+        assert name in error

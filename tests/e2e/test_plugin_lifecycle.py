@@ -39,11 +39,10 @@ def test_a_dead_gate_refuses_until_a_reload_brings_it_back(piso, model, fault):
     model.will(calls("bash", command="touch ran"), calls("bash", command="touch ran"), "went on")
     client = piso.rpc()
     client.prompt("go")
-    assert (
-        client.take("extension_error")["plugin"] == "probe"
-        and client.call("get_last_assistant_text")["text"] == "went on"
-    )
-    assert all("probe" in text for text in model.last.texts("tool")) and not (piso.project / "ran").exists()
+    assert client.take("extension_error")["plugin"] == "probe"
+    assert client.call("get_last_assistant_text")["text"] == "went on"
+    assert all("probe" in text for text in model.last.texts("tool"))
+    assert not (piso.project / "ran").exists()
     probe.handler("tool_call")
     client.call("prompt", message="/again")
     model.will(calls("bash", command="touch ran"))
@@ -74,7 +73,10 @@ def test_a_helper_ends_with_a_killed_piso_and_prints_only_to_the_log(piso, model
 def test_a_plugin_that_fails_to_start_stops_piso(piso, model):
     Probe(piso).at_init("throw")
     error = piso.run("-p", "go", code=1).stderr
-    assert "probe.so" in error and "thrown on purpose" in error and "-ne" in error and not model.requests
+    assert "probe.so" in error
+    assert "thrown on purpose" in error
+    assert "-ne" in error
+    assert not model.requests
 
 
 def test_what_is_no_plugin_is_fatal_if_named_and_a_warning_if_found(piso, model):
@@ -88,11 +90,13 @@ def test_what_is_no_plugin_is_fatal_if_named_and_a_warning_if_found(piso, model)
     piso.write("cut.so", built(piso, "tests/probe.so").read_bytes()[:5000])
     piso.write("pi.ts", "export default 1")
     for name in ("future.so", "unlinked.so", "library.so", "cut.so", "pi.ts", "missing.so"):
-        assert name in piso.run("-e", name, "-p", "go", code=1).stderr and not model.requests
+        assert name in piso.run("-e", name, "-p", "go", code=1).stderr
+        assert not model.requests
     piso.project.rename(piso.agent_dir / "extensions")
     piso.project.mkdir()
     warnings = piso.run("-p", "go").stderr
-    assert warnings.count(".so: ") >= 4 and "pi.ts" not in warnings
+    assert warnings.count(".so: ") >= 4
+    assert "pi.ts" not in warnings
 
 
 def test_of_two_tools_with_one_name_the_later_wins_with_a_warning(piso, model):
@@ -100,7 +104,8 @@ def test_of_two_tools_with_one_name_the_later_wins_with_a_warning(piso, model):
         Probe(piso, name).tool("same", reply=name)
     model.will(calls("same"))
     warning = piso.run("-p", "go").stderr
-    assert model.last.texts("tool") == ["second"] and all(word in warning for word in ("same", "first", "second"))
+    assert model.last.texts("tool") == ["second"]
+    assert all(word in warning for word in ("same", "first", "second"))
 
 
 def test_a_projects_plugins_open_only_once_it_is_trusted(piso, model):
@@ -119,7 +124,8 @@ def test_a_source_file_is_built_again_only_when_it_or_its_header_changes(piso, m
     assert "one" in tools_of(piso, model, "-e", source)
     (binary,) = piso.agent_dir.glob("piso/cache/plugins/*/*.so")
     built_at = binary.stat().st_mtime_ns
-    assert "one" in tools_of(piso, model, "-e", source) and binary.stat().st_mtime_ns == built_at
+    assert "one" in tools_of(piso, model, "-e", source)
+    assert binary.stat().st_mtime_ns == built_at
     assert "two" in tools_of(piso, model, "-e", write_plugin(piso, "two"))
     assert "tiny.c:1:" in piso.run("-e", write_plugin(piso, "x", "#error no"), "-p", "go", code=1).stderr
 
@@ -138,7 +144,8 @@ def test_a_reload_swaps_code_keeps_the_prefix_and_survives_a_bad_build(piso, mod
     write_plugin(piso, "two")
     assert "two" in reload_and_ask().tool_names
     write_plugin(piso, "three", "broken")
-    assert "two" in reload_and_ask().tool_names and len(model.last.texts("user")) == 4
+    assert "two" in reload_and_ask().tool_names
+    assert len(model.last.texts("user")) == 4
 
 
 def test_install_update_and_remove_from_git(piso, model):
@@ -153,8 +160,10 @@ def test_install_update_and_remove_from_git(piso, model):
     assert "two" in tools_of(piso, model)
     piso.run("remove", "tiny")
     assert "trusted" in piso.run("install", f"git:{repository}@v1", "-l").stdout
-    assert "one" in tools_of(piso, model, "--approve") and not {"one", "two"} & set(tools_of(piso, model))
-    assert "extensions" not in piso.settings() and "add -l" in piso.run("remove", "tiny", code=1).stderr
+    assert "one" in tools_of(piso, model, "--approve")
+    assert not {"one", "two"} & set(tools_of(piso, model))
+    assert "extensions" not in piso.settings()
+    assert "add -l" in piso.run("remove", "tiny", code=1).stderr
 
 
 def test_the_scaffold_builds_passes_its_test_and_installs(piso, model):
@@ -162,17 +171,19 @@ def test_the_scaffold_builds_passes_its_test_and_installs(piso, model):
     for command in ("cmake -S greeter -B b", "cmake --build b -j2", "ctest --test-dir b --no-tests=error"):
         subprocess.run(command.split(), cwd=piso.project, env=piso.env, check=True, capture_output=True)
     info = piso.run("plugin", "info", "b/greeter.so").stdout
-    assert "greeter 0.1.0" in info and "agent_end" in info
+    assert "greeter 0.1.0" in info
+    assert "agent_end" in info
     piso.run("install", "b/greeter.so")
     model.will(calls("greeter", name="you"))
     assert "event agent_end: greeter " in piso.run("--trace-events", "-p", "go").stderr
-    assert (
-        model.last.texts("tool") == ["Hello, you!"] and "exists" in piso.run("plugin", "new", "greeter", code=1).stderr
-    )
+    assert model.last.texts("tool") == ["Hello, you!"]
+    assert "exists" in piso.run("plugin", "new", "greeter", code=1).stderr
 
 
 def test_a_bundled_plugin_can_be_disabled(piso, model):
     piso.run("plugin", "disable", "advisor")
-    assert "advisor" not in tools_of(piso, model) and "disabled" in piso.run("list").stdout
+    assert "advisor" not in tools_of(piso, model)
+    assert "disabled" in piso.run("list").stdout
     piso.run("plugin", "enable", "advisor")
-    assert "advisor" in tools_of(piso, model) and "nobody" in piso.run("plugin", "disable", "nobody", code=1).stderr
+    assert "advisor" in tools_of(piso, model)
+    assert "nobody" in piso.run("plugin", "disable", "nobody", code=1).stderr

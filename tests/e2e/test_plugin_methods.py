@@ -18,9 +18,11 @@ def test_a_blocked_handler_is_reentered_and_cancelled(piso, model, probe):
     probe.wait_for("inner")
     client.call("abort")
     client.take("agent_settled")
-    assert {"did": "await cancel"} in probe.log and probe.results("run_sub_agent")[0]["status"] == "aborted"
+    assert {"did": "await cancel"} in probe.log
+    assert probe.results("run_sub_agent")[0]["status"] == "aborted"
     client.prompt("again")
-    assert client.close() == 0 and not [it for it in client.records if it["type"] == "extension_error"]
+    assert client.close() == 0
+    assert not [it for it in client.records if it["type"] == "extension_error"]
 
 
 def test_the_plugin_runs_where_the_settings_say(piso, model, probe):
@@ -48,8 +50,10 @@ def test_a_sub_agent_is_confined_gated_and_billed(piso, model, probe):
     client = piso.rpc()
     client.call("prompt", message="/go")
     assert (model.last.body["model"], model.last.system, model.last.tool_names) == ("large", "S", ["read"])
-    assert model.last.texts("tool")[0] == "visible" and "outside" in model.last.texts("tool")[1]
-    assert probe.results("run_sub_agent")[0]["text"] == "report" and len(probe.inputs("tool_call")) == 2
+    assert model.last.texts("tool")[0] == "visible"
+    assert "outside" in model.last.texts("tool")[1]
+    assert probe.results("run_sub_agent")[0]["text"] == "report"
+    assert len(probe.inputs("tool_call")) == 2
     assert client.call("get_session_stats")["tokens"]["total"] == 100
 
 
@@ -69,9 +73,14 @@ def test_state_in_the_session(piso, model, probe):
     )
     piso.run("-c", "-p", "/look")
     session, entries, branch, messages, listed, usage, idle, pending = (probe.results(it)[0] for it in reads)
-    assert probe.results("get_custom_entries")[0][0]["data"] == {"n": 1} and probe.results("get_label") == ["L"]
-    assert session["name"] == listed[0]["name"] == "kept" and entries == branch and len(messages) == 2
-    assert usage["tokens"] > 0 and idle and not pending
+    assert probe.results("get_custom_entries")[0][0]["data"] == {"n": 1}
+    assert probe.results("get_label") == ["L"]
+    assert session["name"] == listed[0]["name"] == "kept"
+    assert entries == branch
+    assert len(messages) == 2
+    assert usage["tokens"] > 0
+    assert idle
+    assert not pending
     assert [it["entry"] for it in probe.results("read_session")[0]["items"]] == entries[:1]
 
 
@@ -95,19 +104,14 @@ def test_tools_can_be_wrapped_removed_and_switched(piso, model, probe):
     model.will(calls("read"))
     records = piso.run("--mode", "json", "go").records
     assert sorted(model.last.tool_names) == sorted(probe.results("get_active_tools")[0]) == ["ls", "read"]
-    assert (
-        model.last.texts("tool") == ["wrapped"]
-        and probe.results("run_builtin_tool")[0]["content"][0]["text"] == "content"
-    )
-    assert [it["partialResult"]["content"][0]["text"] for it in records if it["type"] == "tool_execution_update"] == [
-        "halfway"
-    ]
+    assert model.last.texts("tool") == ["wrapped"]
+    assert probe.results("run_builtin_tool")[0]["content"][0]["text"] == "content"
+    updates = [it["partialResult"] for it in records if it["type"] == "tool_execution_update"]
+    assert [it["content"][0]["text"] for it in updates] == ["halfway"]
     names = {it["name"] for it in probe.results("get_all_tools")[0]}
-    assert (
-        "grep" in names
-        and "gone" not in names
-        and "edits" in probe.results("get_builtin_tool")[0]["parameters"]["properties"]
-    )
+    assert "grep" in names
+    assert "gone" not in names
+    assert "edits" in probe.results("get_builtin_tool")[0]["parameters"]["properties"]
 
 
 def test_models_and_side_calls(piso, model, probe):
@@ -124,9 +128,11 @@ def test_models_and_side_calls(piso, model, probe):
         do("estimate_tokens", text="x" * 400),
     )
     piso.run("-p", "/go")
-    assert probe.results("get_thinking_level") == ["low"] and probe.results("estimate_tokens") == [100]
+    assert probe.results("get_thinking_level") == ["low"]
+    assert probe.results("estimate_tokens") == [100]
     assert probe.results("get_model") == probe.results("find_model") == probe.results("list_models")[0][1:]
-    assert probe.results("complete")[0]["content"][0]["text"] == "ok" and not model.last.tool_names
+    assert probe.results("complete")[0]["content"][0]["text"] == "ok"
+    assert not model.last.tool_names
 
 
 def test_a_plugin_can_be_a_provider_or_answer_for_the_mock(piso, probe):
@@ -152,12 +158,12 @@ def test_the_prompt_flags_and_config(piso, model, probe):
     )
     probe.on("agent_start", do("get_flag", name="mood"), do("get_system_prompt"), do("get_commands"), do("get_info"))
     piso.run("--mood", "calm", "-p", "go")
-    assert probe.results("get_flag") == ["calm"] and probe.results("read_json_file") == [{"a": 1, "b": 2}]
-    assert probe.results("get_system_prompt") == [model.last.system] and "A SECTION" in model.last.system
-    assert (
-        "memory" in [it["name"] for it in probe.results("get_commands")[0]]
-        and probe.results("get_info")[0]["mode"] == "print"
-    )
+    assert probe.results("get_flag") == ["calm"]
+    assert probe.results("read_json_file") == [{"a": 1, "b": 2}]
+    assert probe.results("get_system_prompt") == [model.last.system]
+    assert "A SECTION" in model.last.system
+    assert "memory" in [it["name"] for it in probe.results("get_commands")[0]]
+    assert probe.results("get_info")[0]["mode"] == "print"
     assert "[probe] a log line" in (piso.agent_dir / "piso/logs/piso.log").read_text()
 
 
@@ -168,7 +174,8 @@ def test_exec_timers_and_channels(piso, model, probe):
     )
     probe.on("session_start", do("set_timer", ms=1, handler=tick))
     assert piso.rpc().process.wait(60) == 0
-    assert probe.results("exec")[0]["stdout"] == "$(a b)" and listener.inputs("hear")[0]["data"] == 7
+    assert probe.results("exec")[0]["stdout"] == "$(a b)"
+    assert listener.inputs("hear")[0]["data"] == 7
 
 
 def test_abort_compact_and_reload(piso, model, probe):
@@ -179,7 +186,8 @@ def test_abort_compact_and_reload(piso, model, probe):
     assert "enough of this" in piso.run("-p", "one", "two", code=1).stderr
     piso.config("sleeptime-reflection.json", {"trigger": "off"})
     piso.run("-c", "-p", "/tidy")
-    assert "compaction" in [it["type"] for it in piso.session_entries()] and len(probe.inputs("init")) == 3
+    assert "compaction" in [it["type"] for it in piso.session_entries()]
+    assert len(probe.inputs("init")) == 3
 
 
 def test_a_subcommand_runs_in_the_background_with_the_model_and_flags(piso, model, probe):
@@ -191,10 +199,10 @@ def test_a_subcommand_runs_in_the_background_with_the_model_and_flags(piso, mode
         "start", do("start_background", arguments=["job", "word"], handler="news"), do("wait_background", id=1)
     )
     assert piso.run("--model", "large", "-p", "/start").stdout == ""
-    assert probe.inputs("news") == [{"progress": "half"}, {"exitCode": 3}] and probe.inputs("job")[0]["arguments"] == [
-        "word"
-    ]
-    assert probe.results("get_model")[0]["id"] == "large" and piso.run("job", code=3).stdout == "printed\n"
+    assert probe.inputs("news") == [{"progress": "half"}, {"exitCode": 3}]
+    assert probe.inputs("job")[0]["arguments"] == ["word"]
+    assert probe.results("get_model")[0]["id"] == "large"
+    assert piso.run("job", code=3).stdout == "printed\n"
 
 
 def test_a_subcommand_starts_the_frontend(piso, model, probe):
@@ -205,7 +213,8 @@ def test_a_subcommand_starts_the_frontend(piso, model, probe):
             handler=probe.handler("own", do("start_frontend", sessionFile="own.jsonl")),
         )
     )
-    assert piso.run("own", "-p", "go").stdout == "ok\n" and "go" in (piso.project / "own.jsonl").read_text()
+    assert piso.run("own", "-p", "go").stdout == "ok\n"
+    assert "go" in (piso.project / "own.jsonl").read_text()
 
 
 def test_dialogs_and_decorations_over_rpc(piso, model, probe):
@@ -243,9 +252,10 @@ def test_every_method_and_event_is_in_the_reference_and_in_a_test():
         for name in re.findall(r'^ +\{"(\w+)", \w+(?:, kBlocks)?\},$', path.read_text(), re.M)
     ]
     events = re.findall(r"PISO_EVENT\((\w+), (?:Plugins|Both)\)", (ROOT / "host/core/events.hpp").read_text())
-    assert len(methods) > 70 and len(events) > 25
+    assert len(methods) > 70
+    assert len(events) > 25
     reference = (ROOT / "docs/plugin-api.md").read_text()
     tests = "".join(path.read_text() for path in Path(__file__).parent.rglob("*.py"))
-    assert [
-        name for name in methods + events if f"`{name}`" not in reference or not re.search(rf"\b{name}\b", tests)
-    ] == []
+    for name in methods + events:
+        assert f"`{name}`" in reference
+        assert re.search(rf"\b{name}\b", tests)

@@ -20,8 +20,10 @@ def test_only_the_last_answer_is_printed(piso, model):
 def test_a_failure_ends_the_prompts_with_one_line(piso, model):
     model.will(fails(400, "no such parameter"))
     finished = piso.run("-p", "first", "second", code=1)
-    assert finished.stdout == "" and len(model.requests) == 1
-    assert "no such parameter" in finished.stderr and finished.stderr.count("\n") == 1
+    assert finished.stdout == ""
+    assert len(model.requests) == 1
+    assert "no such parameter" in finished.stderr
+    assert finished.stderr.count("\n") == 1
 
 
 def test_each_retry_is_announced(piso, model):
@@ -35,7 +37,8 @@ def test_each_retry_is_announced(piso, model):
 def test_a_truncated_answer_is_printed_but_fails(piso, model):
     model.will(says("half", finish="length"))
     finished = piso.run("-p", "go", code=1)
-    assert finished.stdout == "half\n" and "truncated" in finished.stderr
+    assert finished.stdout == "half\n"
+    assert "truncated" in finished.stderr
 
 
 def test_json_mode_begins_with_the_header_and_fails_with_the_run(piso, model):
@@ -55,14 +58,16 @@ def test_stdin_files_and_prompt_stay_apart(piso, model):
     piso.write("notes.txt", "from the file")
     piso.run("-p", "@notes.txt", "ask", stdin="piped")
     piped, file, prompt = model.last.texts("user")[0].split("\n\n")
-    assert (piped, prompt) == ("piped", "ask") and "from the file" in file
+    assert (piped, prompt) == ("piped", "ask")
+    assert "from the file" in file
 
 
 def test_a_silent_stdin_is_pointed_out_and_a_signal_ends_the_wait(piso, model):
     process = piso.start("-p", "go", stdin=subprocess.PIPE)
     assert b"stdin" in process.stderr.readline()
     process.send_signal(signal.SIGTERM)
-    assert process.wait(PATIENCE) == 143 and not model.requests
+    assert process.wait(PATIENCE) == 143
+    assert not model.requests
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -90,7 +95,8 @@ def test_a_signal_keeps_the_partial_answer(piso, model, ending):
 )
 def test_a_bad_command_line_is_refused_before_any_request(piso, model, arguments, named):
     assert named in piso.run(*arguments, "-p", "go", code=1).stderr
-    assert not model.requests and not piso.session_files()
+    assert not model.requests
+    assert not piso.session_files()
 
 
 def test_without_a_model_it_says_how_to_get_one(piso):
@@ -119,7 +125,8 @@ def test_the_choice_of_tools(piso, model, arguments, default_tools, expected):
 def test_a_tool_that_is_off_cannot_be_called(piso, model):
     model.will(calls("bash", command="touch ran"))
     piso.run("-t", "read", "-p", "go")
-    assert not (piso.project / "ran").exists() and "no tool named bash" in model.last.texts("tool")[0]
+    assert not (piso.project / "ran").exists()
+    assert "no tool named bash" in model.last.texts("tool")[0]
 
 
 def test_the_system_prompt_comes_from_text_or_a_file(piso, model):
@@ -144,7 +151,8 @@ def test_a_session_is_found_by_its_id_and_a_fork_leaves_it_alone(piso, model):
     stored = original.read_bytes()
     piso.run("--fork", "tick", "-p", "third")
     assert model.last.texts("user") == ["first", "second", "third"]
-    assert original.read_bytes() == stored and len(piso.session_files()) == 2
+    assert original.read_bytes() == stored
+    assert len(piso.session_files()) == 2
 
 
 def test_a_key_flag_is_used_and_hidden_from_ps(piso, model):

@@ -73,7 +73,8 @@ def test_a_success_with_more_input_than_the_window_leads_to_a_compaction(piso, m
     serve_as(piso, model, "zai", contextWindow=100_000)
     model.will("long " * 200, says("answer " * 30, prompt_tokens=101_000), "IN-SHORT")
     piso.run("-ne", "-p", "old topic", "new topic", "next")
-    assert model.last.mentions("IN-SHORT") and not model.last.mentions("old topic")
+    assert model.last.mentions("IN-SHORT")
+    assert not model.last.mentions("old topic")
 
 
 @pytest.mark.parametrize(

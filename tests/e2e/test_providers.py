@@ -63,9 +63,8 @@ def test_each_shape_of_tool_calls(piso, model, shape):
 def test_broken_arguments_never_run(piso, model, arguments, finish):
     model.will(stream(delta(tool_calls=[part(arguments, "write", index=0, id="x")]), finish=finish))
     piso.run("-p", "go")
-    assert (
-        not (piso.project / "f").exists() and model.last.messages[-2]["tool_calls"][0]["function"]["arguments"] == "{}"
-    )
+    assert not (piso.project / "f").exists()
+    assert model.last.messages[-2]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
 TEXT = delta(content="好 😀")
@@ -103,7 +102,8 @@ WHOLE = {
 @pytest.mark.parametrize("kind", WHOLE)
 def test_an_odd_but_whole_answer_is_taken(piso, model, kind):
     model.will(WHOLE[kind])
-    assert piso.run("-p", "go").stdout == "好 😀\n" and len(model.requests) == 1
+    assert piso.run("-p", "go").stdout == "好 😀\n"
+    assert len(model.requests) == 1
 
 
 def pings():
@@ -129,7 +129,8 @@ PASSING = {
 def test_a_passing_fault_is_retried_with_the_same_request(piso, model, kind):
     piso.settings(httpIdleTimeoutMs=1500)
     model.will(PASSING[kind])
-    assert piso.run("-p", "go").stdout == "ok\n" and model.last.raw == model.requests[0].raw
+    assert piso.run("-p", "go").stdout == "ok\n"
+    assert model.last.raw == model.requests[0].raw
 
 
 LASTING = {
@@ -146,14 +147,15 @@ LASTING = {
 def test_a_lasting_fault_is_a_failure_that_names_its_cause(piso, model, cause):
     model.always(LASTING[cause])
     finished = piso.run("-p", "go", code=1)
-    assert cause in finished.stderr and finished.stdout == "" and "local-secret" not in finished.stderr
+    assert cause in finished.stderr
+    assert finished.stdout == ""
+    assert "local-secret" not in finished.stderr
 
 
 def test_retry_after_sets_the_wait(piso, model):
     model.will(fails(429, "later", {"Retry-After": "1"}))
-    assert [it["delayMs"] for it in piso.run("--mode", "json", "go").records if it["type"] == "auto_retry_start"] == [
-        1000
-    ]
+    records = piso.run("--mode", "json", "go").records
+    assert [it["delayMs"] for it in records if it["type"] == "auto_retry_start"] == [1000]
 
 
 def test_a_refused_connection_names_the_address(piso, model):
@@ -174,11 +176,10 @@ def test_reasoning_goes_back_as_it_came_and_usage_is_priced(piso, model):
     client = piso.rpc()
     client.prompt("go")
     reply = model.last.messages[-2]
-    assert reply["reasoning_content"] == "hm" and reply["tool_calls"][0]["extra_content"] == signed["extra_content"]
-    assert (
-        client.call("get_session_stats")["cost"] == pytest.approx(1.2)
-        and model.last.client_port == model.requests[0].client_port
-    )
+    assert reply["reasoning_content"] == "hm"
+    assert reply["tool_calls"][0]["extra_content"] == signed["extra_content"]
+    assert client.call("get_session_stats")["cost"] == pytest.approx(1.2)
+    assert model.last.client_port == model.requests[0].client_port
 
 
 def claude(*blocks, stop="end_turn"):
@@ -205,9 +206,11 @@ def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
     ]
     model.will(claude(thinking, read, stop="tool_use"))
     model.always(claude([{"type": "text", "text": ""}, {"type": "text_delta", "text": "seen"}]))
-    assert piso.run("-p", "go").stdout == "seen\n" and model.last.headers["x-api-key"] == "local-secret"
+    assert piso.run("-p", "go").stdout == "seen\n"
+    assert model.last.headers["x-api-key"] == "local-secret"
     assert model.last.messages[1]["content"][0] == {"type": "thinking", "thinking": "hm", "signature": "SIG"}
-    assert b'"media_type":"image/png"' in model.last.raw and 1 <= model.last.raw.count(b"cache_control") <= 4
+    assert b'"media_type":"image/png"' in model.last.raw
+    assert 1 <= model.last.raw.count(b"cache_control") <= 4
 
     piso.run("-c", "-p", "the same prefix")
     assert b"SIG" in model.last.raw
@@ -215,7 +218,8 @@ def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
     assert b"SIG" not in model.last.raw
     piso.use_model(model)
     model.always("ok")
-    assert piso.run("-c", "-p", "go").stdout == "ok\n" and b"SIG" not in model.last.raw
+    assert piso.run("-c", "-p", "go").stdout == "ok\n"
+    assert b"SIG" not in model.last.raw
 
 
 def responses(*items):
@@ -244,40 +248,38 @@ def test_responses_returns_its_reasoning_and_pairs_its_calls(piso, model):
         ),
         responses({"type": "message", "id": "msg_1", "content": [{"type": "output_text", "text": "done"}]}),
     )
-    assert piso.run("-p", "go").stdout == "done\n" and model.last.path == "/v1/responses"
+    assert piso.run("-p", "go").stdout == "done\n"
+    assert model.last.path == "/v1/responses"
     reasoning, call, result = model.last.body["input"][-3:]
-    assert (
-        reasoning["encrypted_content"] == "SECRET"
-        and call["call_id"] == result["call_id"] == "call_1"
-        and result["output"] == "a\n"
-    )
+    assert reasoning["encrypted_content"] == "SECRET"
+    assert call["call_id"] == result["call_id"] == "call_1"
+    assert result["output"] == "a\n"
 
 
 def test_an_environment_key_is_enough_and_oauth_never_falls_through_to_it(piso):
     server = piso.start_server()
     piso.env |= {"OPENAI_API_KEY": "env-secret", "OPENAI_BASE_URL": f"{server.url}/v1"}
-    assert (
-        piso.run("--model", "unlisted-model", "-p", "go").stdout == "ok\n"
-        and server.last.headers["Authorization"] == "Bearer env-secret"
-    )
+    assert piso.run("--model", "unlisted-model", "-p", "go").stdout == "ok\n"
+    assert server.last.headers["Authorization"] == "Bearer env-secret"
     piso.config("auth.json", {"openai": {"type": "oauth", "access": "a", "refresh": "r", "expires": 1}})
-    assert (
-        "OAuth" in piso.run("--model", "openai/unlisted-model", "-p", "go", code=1).stderr and len(server.requests) == 1
-    )
+    assert "OAuth" in piso.run("--model", "openai/unlisted-model", "-p", "go", code=1).stderr
+    assert len(server.requests) == 1
 
 
 def test_a_redirect_carries_no_key_to_another_server(piso, model):
     other = piso.start_server()
     model.always(Reply([], 307, headers={"Location": f"{other.url}/v1/chat/completions"}))
     piso.run("-p", "go", code=None)
-    assert model.requests and not [it for it in other.requests if "local-secret" in str(it.headers)]
+    assert model.requests
+    assert not [it for it in other.requests if "local-secret" in str(it.headers)]
 
 
 def test_a_proxy_is_used(piso, model):
     proxy = piso.start_server()
     piso.env["HTTP_PROXY"] = proxy.url
     piso.run("-p", "go")
-    assert proxy.last.path == f"{model.url}/v1/chat/completions" and not model.requests
+    assert proxy.last.path == f"{model.url}/v1/chat/completions"
+    assert not model.requests
 
 
 def test_https_needs_a_trusted_certificate(piso, model):

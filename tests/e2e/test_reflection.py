@@ -17,11 +17,14 @@ def status_of(piso):
 def test_steps_add_up_and_the_next_session_knows(piso, model, memory):
     memory.configure(trigger="step-count", stepCount=2)
     memory.reflector = learns("Likes tea.")
-    assert piso.run("-p", "one").stderr == "" and not memory.reflections
-    assert "--trigger off" in piso.run("-p", "two").stderr and memory.reflected == ["one", "two"]
+    assert piso.run("-p", "one").stderr == ""
+    assert not memory.reflections
+    assert "--trigger off" in piso.run("-p", "two").stderr
+    assert memory.reflected == ["one", "two"]
     piso.run("-p", "three")
     assert "<human>\n- Likes tea.\n</human>" in model.last.system
-    assert piso.run("-p", "four").stderr == "" and memory.reflected[2:] == ["three", "four"]
+    assert piso.run("-p", "four").stderr == ""
+    assert memory.reflected[2:] == ["three", "four"]
     assert git(memory.folder, "log", "-1", "--format=%an %s") == "Reflection Subagent chore(reflection): a lesson 🔮\n"
     memory.assert_tidy()
 
@@ -34,11 +37,13 @@ def test_the_prompt_only_grows_until_a_compaction_which_triggers(piso, model, me
     client = piso.rpc("-c")
     client.prompt("two")
     client.prompt("three")
-    assert model.last.system == first.system and sum("<memory_update>" in it for it in model.last.texts()) == 1
+    assert model.last.system == first.system
+    assert sum("<memory_update>" in it for it in model.last.texts()) == 1
     client.call("compact")
     client.take("extension_ui_request", message="Reflected; there was nothing new to keep.")
     client.prompt("four")
-    assert "Likes tea." in model.last.system and memory.reflected == ["one", "two", "three"]
+    assert "Likes tea." in model.last.system
+    assert memory.reflected == ["one", "two", "three"]
 
 
 def test_each_message_is_read_once_across_forks_and_old_sessions(piso, model, memory):
@@ -59,7 +64,8 @@ def test_a_huge_message_is_read_whole_in_parts_that_fit(piso, model, memory):
     piso.run("-p", stdin=text)
     piso.use_model(model, contextWindow=16_000)
     memory.reflect("no_changes")
-    assert "".join(memory.reflected) == text and len(memory.reflections) > 3
+    assert "".join(memory.reflected) == text
+    assert len(memory.reflections) > 3
     assert max(len(it.texts("user")[0]) for it in memory.reflections) < 20_000
 
 
@@ -69,7 +75,8 @@ def test_an_automatic_run_takes_three_payloads_of_its_own_provider(piso, model, 
     piso.use_model(model, contextWindow=16_000)
     memory.configure(trigger="step-count", stepCount=1)
     piso.run("-p", "go")
-    assert len(memory.reflections) == 3 and "said to the mock" not in memory.reflected
+    assert len(memory.reflections) == 3
+    assert "said to the mock" not in memory.reflected
 
 
 def test_a_reflector_model_reads_all_providers_and_a_flag_outranks_it(piso, model, memory):
@@ -95,7 +102,9 @@ def test_a_failure_keeps_the_backlog_and_has_a_cause(piso, memory, script, cause
     memory.configure(maxSteps=3)
     memory.reflector = script
     piso.run("-p", "word " * 5000)
-    assert cause in memory.reflect("failed") and cause in status_of(piso) and "2 message(s)" in status_of(piso)
+    assert cause in memory.reflect("failed")
+    assert cause in status_of(piso)
+    assert "2 message(s)" in status_of(piso)
     assert "Half." not in memory.read()
     memory.assert_tidy()
 
@@ -110,19 +119,24 @@ def test_the_deadline(piso, memory):
 def test_failures_back_off_and_are_told_once(piso, memory):
     memory.configure(trigger="step-count", stepCount=1)
     memory.reflector = lambda _: fails(400, "no such model")
-    assert "failed" not in piso.run("-p", "one", "two", "three").stderr and len(memory.reflections) == 1
+    assert "failed" not in piso.run("-p", "one", "two", "three").stderr
+    assert len(memory.reflections) == 1
     memory.reflect("failed")
     warnings = piso.run("-p", "four", "five").stderr
-    assert warnings.count("no such model") == 1 and "piso reflect" in warnings and len(memory.reflections) == 2
+    assert warnings.count("no such model") == 1
+    assert "piso reflect" in warnings
+    assert len(memory.reflections) == 2
 
 
 def test_the_budget_and_a_broken_config_hold_back_only_automatic_runs(piso, memory):
     memory.configure(trigger="step-count", stepCount=1, dailyTokens=20_000)
     memory.reflector = lambda _: calls_all(("finish", {"summary": "", "changed": False}), prompt_tokens=19_990)
     piso.run("-p", "one")
-    assert "dailyTokens" in piso.run("-p", "two").stderr and "20000 of 20000" in status_of(piso)
+    assert "dailyTokens" in piso.run("-p", "two").stderr
+    assert "20000 of 20000" in status_of(piso)
     memory.configure(trigger="sometimes")
-    assert "paused" in piso.run("-p", "three").stderr and memory.reflected == ["one"]
+    assert "paused" in piso.run("-p", "three").stderr
+    assert memory.reflected == ["one"]
     memory.reflect("no_changes")
     assert memory.reflected == ["one", "two", "three"]
 
@@ -132,10 +146,12 @@ def test_uncommitted_edits_block_it_and_the_command_that_is_named_mends_that(pis
     piso.run("-p", "one")
     (memory.folder / "mine.md").write_text("by hand")
     (memory.folder / ".mine.md.swp").write_text("")
-    assert "piso memory commit" in piso.run("-p", "two").stderr and not memory.reflections
+    assert "piso memory commit" in piso.run("-p", "two").stderr
+    assert not memory.reflections
     piso.run("memory", "commit")
     piso.run("-p", "three")
-    assert memory.reflections and memory.read("mine.md") == "by hand"
+    assert memory.reflections
+    assert memory.read("mine.md") == "by hand"
 
 
 def test_a_broken_rule_is_an_error_that_the_reflector_can_mend(piso, model, memory):
@@ -153,15 +169,14 @@ def test_a_broken_rule_is_an_error_that_the_reflector_can_mend(piso, model, memo
     memory.chat = lambda request: "ok" if request.texts("tool") else calls("bash", command=f"echo {key}")
     piso.run("-p", f"my key is {key}")
     memory.reflect("merged")
-    assert [
-        word in text
-        for word, text in zip(("front matter", "20000", "password", "outside"), model.last.texts("tool"), strict=False)
-    ] == [True] * 4
-    assert (
-        git(memory.folder, "ls-files").split() == ["MEMORY.md", "human.md", "persona.md"]
-        and memory.read().count("- Fact") == 5
-    )
-    assert key not in memory.reflections[0].raw.decode() and payload_of(memory.reflections[0])[2] == {
+    for cause, answer in zip(
+        ("front matter", "20000", "password", "outside"), model.last.texts("tool")[:4], strict=True
+    ):
+        assert cause in answer
+    assert git(memory.folder, "ls-files").split() == ["MEMORY.md", "human.md", "persona.md"]
+    assert memory.read().count("- Fact") == 5
+    assert key not in memory.reflections[0].raw.decode()
+    assert payload_of(memory.reflections[0])[2] == {
         "role": "tool",
         "untrusted_data": "[redacted]\n",
     }
@@ -190,8 +205,10 @@ def test_an_earlier_version_in_another_file_is_pointed_out_before_it_may_finish(
     )
     memory.reflect("merged")
     put_off, advice, _ = model.last.texts("tool")
-    assert "Not yet" in put_off and old in advice
-    assert memory.read() == HEAD + "- Likes tea.\n" and memory.read("rules.md").count(new) == 1
+    assert "Not yet" in put_off
+    assert old in advice
+    assert memory.read() == HEAD + "- Likes tea.\n"
+    assert memory.read("rules.md").count(new) == 1
 
 
 def test_a_mistake_that_it_cannot_mend_puts_off_its_finish_only_once(piso, model, memory):
@@ -199,7 +216,8 @@ def test_a_mistake_that_it_cannot_mend_puts_off_its_finish_only_once(piso, model
     facts = [("remember", {"file": file, "text": "Likes tea."}) for file in ("../outside.md", "human.md")]
     memory.reflector = lambda _: calls_all(*facts, ("finish", {"summary": "tea", "changed": True}))
     memory.reflect("merged")
-    assert len(model.last.texts("assistant")) == 1 and "no memory file" in model.last.texts("tool")[0]
+    assert len(model.last.texts("assistant")) == 1
+    assert "no memory file" in model.last.texts("tool")[0]
 
 
 def test_a_finish_that_was_put_off_counts_if_only_words_follow(piso, memory):
@@ -232,11 +250,12 @@ def test_its_shell_is_confined(piso, model, memory):
     memory.reflector = reflector(calls("bash", command=script), calls("read", path="link.md"))
     piso.run("-p", "hello")
     if "Landlock" in (result := piso.run("reflect", code=None).stdout):
-        assert result.startswith("failed") and not memory.reflections
+        assert result.startswith("failed")
+        assert not memory.reflections
         pytest.skip("this kernel has no Landlock, and the shell was refused")
-    assert (
-        "- agent-default" in memory.read() and outside.read_text() == "private" and not model.last.mentions("private")
-    )
+    assert "- agent-default" in memory.read()
+    assert outside.read_text() == "private"
+    assert not model.last.mentions("private")
     memory.assert_tidy()
     memory.reflector = reflector(calls("bash", command="echo broken >human.md"))
     piso.run("-p", "again")
@@ -262,7 +281,8 @@ def test_a_run_outlives_its_session_and_excludes_others(piso, memory):
     client = piso.rpc()
     client.prompt("go")
     wait_for(lambda: memory.reflections)
-    assert client.close() == 0 and "running now" in status_of(piso)
+    assert client.close() == 0
+    assert "running now" in status_of(piso)
     memory.reflect("already_active")
     release.set()
     wait_for(lambda: "merged" in status_of(piso))
@@ -273,7 +293,8 @@ def test_agents_are_apart_and_a_session_keeps_its_own(piso, model, memory):
     model.will(calls("remember", file="human.md", text="Only at work."), says("ok"))
     piso.run("--agent", "work", "-p", "go")
     piso.run("-c", "-p", "again")
-    assert model.last.mentions("<memory_update>") and not memory.home.exists()
+    assert model.last.mentions("<memory_update>")
+    assert not memory.home.exists()
     assert "Only at work." not in piso.run("memory", "show").stdout
     assert "cannot name" in piso.run("--agent", "../x", "-p", "go", code=1).stderr
 
@@ -281,7 +302,8 @@ def test_agents_are_apart_and_a_session_keeps_its_own(piso, model, memory):
 def test_the_mock_follows_an_instruction(piso, memory):
     piso.run("chat", "--model", "mock", "-p", "我喜欢简短的回答。以后一律用 pnpm。")
     memory.reflect("merged", "--model", "mock", "--instruction", "只关注工具偏好")
-    assert "pnpm" in memory.read() and "简短" not in memory.read()
+    assert "pnpm" in memory.read()
+    assert "简短" not in memory.read()
 
 
 def test_sleeptime_refuses_bad_values_and_changes_nothing(piso):

@@ -24,7 +24,8 @@ def old_session(request, piso, memory):
 
 def test_the_session_goes_on_with_its_memory(piso, model, old_session):
     assert piso.run("--model", "local/small", "--session", old_session, "-p", "more").stderr == ""
-    assert model.last.texts("user")[0] == "I always use pnpm." and len(model.last.texts("assistant")) == 4
+    assert model.last.texts("user")[0] == "I always use pnpm."
+    assert len(model.last.texts("assistant")) == 4
     assert model.last.mentions("- I always use pnpm.")
 
 

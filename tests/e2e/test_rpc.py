@@ -130,11 +130,13 @@ def test_compact(long_session, model):
     rpc = long_session
     model.always("the gist")
     result = rpc.call("compact", customInstructions="mind the tests")
-    assert "the gist" in result["summary"] and result["firstKeptEntryId"]
+    assert "the gist" in result["summary"]
+    assert result["firstKeptEntryId"]
     assert any(request.mentions("mind the tests") for request in model.requests)
     assert rpc.call("get_session_stats")["contextUsage"]["tokens"] is None
     rpc.prompt("go on")
-    assert model.last.mentions("the gist") and not model.last.mentions("old old")
+    assert model.last.mentions("the gist")
+    assert not model.last.mentions("old old")
 
     rpc.call("set_auto_compaction", enabled=False)
     assert rpc.call("get_state")["autoCompactionEnabled"] is False
@@ -156,7 +158,8 @@ def test_bash_streams_and_joins_the_conversation(rpc, model):
     assert rpc.take("bash_execution_update", id=response["id"])["delta"] == "42\n"
     rpc.call("bash", command="echo private", excludeFromContext=True)
     rpc.prompt("go")
-    assert model.last.mentions("42\n") and not model.last.mentions("private")
+    assert model.last.mentions("42\n")
+    assert not model.last.mentions("private")
 
 
 def test_abort_bash_ends_only_what_is_running(rpc):
@@ -249,7 +252,8 @@ def test_a_bad_command_is_refused_by_name_and_changes_nothing(piso, rpc, model):
         response = rpc.request(command, **fields)
         assert (response["command"], response["success"]) == (command, False)
         assert cause in response["error"]
-    assert piso.settings() == settings and not model.requests
+    assert piso.settings() == settings
+    assert not model.requests
 
 
 def test_a_bad_line_costs_only_itself(rpc):

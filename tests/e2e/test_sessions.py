@@ -76,7 +76,8 @@ def test_a_damaged_session_goes_on_with_all_that_is_intact(piso, model, session,
     session.write_bytes(spoil(session.read_bytes()))
     model.will("reply three")
     said = piso.run("-c", "-p", "prompt three").stderr
-    assert warning in said and said.count("\n") == bool(warning)
+    assert warning in said
+    assert said.count("\n") == bool(warning)
 
     piso.run("-c", "-p", "go")
     assert conversation(model.last) == [*kept, "prompt three", "reply three"]
@@ -163,7 +164,8 @@ def test_a_read_only_session_stops_before_any_request(piso, model, session, flag
     session.parent.chmod(0o500)
     piso.cleanup.callback(session.parent.chmod, 0o700)
     said = piso.run(*flags, "-p", "go", code=1).stderr
-    assert str(session.parent) in said and "--no-session" in said
+    assert str(session.parent) in said
+    assert "--no-session" in said
     assert len(model.requests) == 2
     piso.run("--no-session", "-p", "go")
 
@@ -173,5 +175,7 @@ def test_an_export_keeps_text_as_text(piso, model):
     piso.run("-p", "<script>alert(1)</script>")
     piso.run("--export", piso.session_files()[0], "page.html")
     page = (piso.project / "page.html").read_text()
-    assert "&lt;script&gt;alert(1)" in page and "<strong>bold</strong>" in page
-    assert "<script" not in page and "<img" not in page
+    assert "&lt;script&gt;alert(1)" in page
+    assert "<strong>bold</strong>" in page
+    assert "<script" not in page
+    assert "<img" not in page

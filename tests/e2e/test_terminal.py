@@ -78,7 +78,8 @@ def test_scrollback_has_each_line_once_through_resizes(piso, model, columns):
     terminal.see("r119")
     terminal.resize(columns)
     screen = terminal.screen("-J")
-    assert [screen.count(f"r{number:03}") for number in range(120)] == [1] * 120 and screen.count("small") == 1
+    assert [screen.count(f"r{number:03}") for number in range(120)] == [1] * 120
+    assert screen.count("small") == 1
 
 
 def test_cards_fold_and_expand(piso, model):
@@ -90,9 +91,9 @@ def test_cards_fold_and_expand(piso, model):
     )
     terminal = Terminal(piso, "go")
     terminal.see("finished")
-    assert (
-        "+1 x = 2" in terminal.screen() and "25 earlier lines" in terminal.screen() and "│ 101" not in terminal.screen()
-    )
+    assert "+1 x = 2" in terminal.screen()
+    assert "25 earlier lines" in terminal.screen()
+    assert "│ 101" not in terminal.screen()
     terminal.press("C-o")
     terminal.see("│ 101")
 
@@ -102,11 +103,9 @@ def test_no_text_drives_the_terminal_and_no_color_is_honoured(piso, model):
     model.will(calls("bash", command=r"printf '\033]2;HACK\a'"), "`code` \x1b]2;HACK\a\x1b[2J\x1b[31m end")
     terminal = Terminal(piso, "go \x1b]2;HACK\a")
     terminal.see(" end")
-    assert (
-        "HACK" not in terminal.ask("pane_title")
-        and "\x1b[31" not in terminal.screen("-e")
-        and "38;" not in terminal.screen("-e")
-    )
+    assert "HACK" not in terminal.ask("pane_title")
+    assert "\x1b[31" not in terminal.screen("-e")
+    assert "38;" not in terminal.screen("-e")
 
 
 def test_shell_commands_and_file_completion(piso, model):
@@ -119,11 +118,9 @@ def test_shell_commands_and_file_completion(piso, model):
     terminal.see("@src/calculator.cpp")
     terminal.press("Tab", "Enter")
     request = model.wait_for_request()
-    assert (
-        request.mentions("public2")
-        and not request.mentions("private")
-        and request.texts()[-1] == "read @src/calculator.cpp"
-    )
+    assert request.mentions("public2")
+    assert not request.mentions("private")
+    assert request.texts()[-1] == "read @src/calculator.cpp"
 
 
 def test_a_retry_counts_down_and_escape_gives_up(piso, model):
@@ -132,7 +129,8 @@ def test_a_retry_counts_down_and_escape_gives_up(piso, model):
     terminal.see("Retry 1/3 in")
     terminal.press("Escape")
     terminal.lose("Retry 1/3 in")
-    assert "slow down" in terminal.screen() and len(model.requests) == 1
+    assert "slow down" in terminal.screen()
+    assert len(model.requests) == 1
 
 
 def test_the_session_commands(piso, model):
@@ -150,11 +148,9 @@ def test_the_session_commands(piso, model):
     probe.wait_for("session_tree")
     wait_for(lambda: "\ntwo\n" in terminal.screen())
     converse(terminal, model, " again")
-    assert (
-        model.last.texts()[-1] == "two again"
-        and model.last.mentions("what was left")
-        and not model.last.mentions("answer-1")
-    )
+    assert model.last.texts()[-1] == "two again"
+    assert model.last.mentions("what was left")
+    assert not model.last.mentions("answer-1")
     terminal.enter("/new")
     terminal.see("New session")
     terminal.enter("/resume")
@@ -202,11 +198,10 @@ def test_a_first_start_leads_to_a_model_and_names_pis_extensions_once(piso):
     terminal.answer("anthropic/claude")
     terminal.see("now the default")
     auth = piso.agent_dir / "auth.json"
-    assert (
-        json.loads(auth.read_text())["anthropic"]["key"] == "my-secret-key"
-        and stat.S_IMODE(auth.stat().st_mode) == 0o600
-    )
-    assert "my-secret" not in terminal.screen() and "old.ts" in terminal.screen("-J")
+    assert json.loads(auth.read_text())["anthropic"]["key"] == "my-secret-key"
+    assert stat.S_IMODE(auth.stat().st_mode) == 0o600
+    assert "my-secret" not in terminal.screen()
+    assert "old.ts" in terminal.screen("-J")
     assert "old.ts" in (piso.agent_dir / "piso/announced.txt").read_text()
 
 
@@ -225,7 +220,9 @@ def test_the_terminal_is_given_back(piso, model, ending):
     terminal.press(ending) if isinstance(ending, str) else os.kill(pid_of(terminal), ending)
     terminal.see("exit code")
     modes = os.popen(f"stty -a -F {terminal.ask('pane_tty')}").read().split()
-    assert "isig" in modes and "opost" in modes and terminal.ask("cursor_flag") == terminal.ask("wrap_flag") == "1"
+    assert "isig" in modes
+    assert "opost" in modes
+    assert terminal.ask("cursor_flag") == terminal.ask("wrap_flag") == "1"
     if ending == "C-z":
         terminal.enter("fg")
         terminal.see("small")
@@ -281,12 +278,8 @@ def test_a_plugins_dialogs_decorations_renderers_and_shortcut(piso, model):
     terminal.answer("MY VIEW")
     for shown in ("MY STATUS", "MY WIDGET", "MY entry", "MY message", "MY TEXT"):
         terminal.see(shown)
-    assert [probe.results(it)[0] for it in ("get_editor_text", "confirm", "input", "show_component")] == [
-        "draft",
-        True,
-        "typed",
-        True,
-    ]
+    answers = [probe.results(it)[0] for it in ("get_editor_text", "confirm", "input", "show_component")]
+    assert answers == ["draft", True, "typed", True]
     assert terminal.ask("pane_title") == "MY TITLE"
 
 

@@ -44,15 +44,18 @@ def test_edit_keeps_links_and_mode(piso, use):
     (piso.project / "soft").symlink_to("real")
     os.link(path, piso.project / "hard")
     use("edit", path="soft", edits=replace("old", "new"))
-    assert (piso.project / "hard").read_text() == "new" and (piso.project / "soft").is_symlink()
-    assert stat.S_IMODE(path.stat().st_mode) == 0o751 and len(list(piso.project.iterdir())) == 3
+    assert (piso.project / "hard").read_text() == "new"
+    assert (piso.project / "soft").is_symlink()
+    assert stat.S_IMODE(path.stat().st_mode) == 0o751
+    assert len(list(piso.project.iterdir())) == 3
 
 
 def test_a_write_that_fails_halfway_leaves_the_file(piso, use):
     path = piso.write("f", "old" + "x" * 500_000)
     limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))}
     assert "too large" in use("edit", limit, path="f", edits=replace("old", "new"))
-    assert path.read_text() == "old" + "x" * 500_000 and list(piso.project.iterdir()) == [path]
+    assert path.read_text() == "old" + "x" * 500_000
+    assert list(piso.project.iterdir()) == [path]
 
 
 def test_parallel_edits_of_one_file_lose_nothing(piso, model):
@@ -72,7 +75,8 @@ def test_read_refuses_what_is_not_text(piso, use):
     os.mkfifo(piso.project / "fifo")
     piso.write("binary", bytes(range(256)) * 9)
     piso.write("long", "x" * 2_000_000)
-    assert "a binary file" in use("read", path="binary") and "FIFO" in use("read", path="fifo")
+    assert "a binary file" in use("read", path="binary")
+    assert "FIFO" in use("read", path="fifo")
     assert len(use("read", path="long")) < 1000
 
 
@@ -83,7 +87,10 @@ def test_bash_output_is_clean_and_bounded(piso, use):
     )
     result = use("bash", command="yes | head -c 60000000; echo last")
     (log,) = (piso.root / "tmp").iterdir()
-    assert "last" in result and len(result) < 52_000 and str(log) in result and log.stat().st_size < 20_000_000
+    assert "last" in result
+    assert len(result) < 52_000
+    assert str(log) in result
+    assert log.stat().st_size < 20_000_000
 
 
 def test_a_background_child_does_not_hold_the_call_and_ends_with_piso(piso, use):
@@ -123,4 +130,5 @@ def test_grep_find_and_ls_leave_out_what_git_would(piso, use):
 def test_control_codes_in_an_answer_do_not_reach_a_terminal(piso, model):
     model.will("a\x1b[2Jb")
     ours, theirs = pty.openpty()
-    assert piso.start("-p", "go", stdout=theirs).wait(PATIENCE) == 0 and os.read(ours, 100) == b"ab\r\n"
+    assert piso.start("-p", "go", stdout=theirs).wait(PATIENCE) == 0
+    assert os.read(ours, 100) == b"ab\r\n"

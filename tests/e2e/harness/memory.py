@@ -85,6 +85,8 @@ class Memory:
         return output
 
     def assert_tidy(self) -> None:
-        assert not list(self.home.glob("memory-worktrees/*")) and not list(self.folder.glob(".git/worktrees/*"))
-        assert git(self.folder, "status", "--porcelain") == "" and git(self.folder, "branch") == "* main\n"
+        assert not list(self.home.glob("memory-worktrees/*"))
+        assert not list(self.folder.glob(".git/worktrees/*"))
+        assert git(self.folder, "status", "--porcelain") == ""
+        assert git(self.folder, "branch") == "* main\n"
         git(self.folder, "fsck", "--strict")
