@@ -48,7 +48,7 @@ std::size_t EntryTree::slot_of(std::string_view id, std::uint32_t hash) const {
 }
 
 void EntryTree::grow_index() {
-  for (const Slot& slot : std::exchange(by_id_, std::vector<Slot>(4 * by_id_.size()))) {
+  for (const Slot& slot : std::exchange(by_id_, std::vector<Slot>(2 * by_id_.size()))) {
     if (slot.entry != kNoEntry) by_id_[slot_of(nodes_[slot.entry].id, slot.hash)] = slot;
   }
 }

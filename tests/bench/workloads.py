@@ -118,14 +118,18 @@ def terminal(box, messages):
     session = write_session(box.project / "long.jsonl", messages, "An earlier message of a usual length. " * 5)
 
     def measure():
-        with on_terminal(box, "--session", session) as exchange:
+        copy = shutil.copy(session, box.project / "copy.jsonl")
+        with on_terminal(box, "--session", copy) as exchange:
+            shown = exchange("", "usual length")
+        with on_terminal(box, "--session", copy) as exchange:
             first_frame = exchange("", "a project")
             exchange("go\r", "streaming")
             keys = []
             for key in map(chr, range(0x4E00, 0x4E64)):
                 time.sleep(0.01)
                 keys.append(exchange(key, key))
-        return {"ms first frame": first_frame, "ms key": statistics.median(keys), "ms key p95": sorted(keys)[94]}
+        starts = {"ms first frame": first_frame, "ms history shown": shown}
+        return starts | {"ms key": statistics.median(keys), "ms key p95": sorted(keys)[94]}
 
     return measure
 
@@ -139,7 +143,7 @@ def history(box, conversations):
         file = write_session(folder / f"c{number}.jsonl", 4, f"We spoke of topic{number}, 数据库 and the like. " * 4)
         box.config(agent / f"conversations/c{number}/conversation.json", {"sessionId": f"c{number}", "file": str(file)})
         box.config(agent / f"unreflected/c{number}", "")
-    box.run("search", "builds the index")
+    indexing = cost_of(box, "search", "builds the index")["ms"]
 
     def measure():
         start = cost_of(box, "-p", "go")["ms"]
@@ -149,7 +153,7 @@ def history(box, conversations):
             for it in ("agent_start", "turn_start", "turn_end", "agent_settled")
         )
         searches = {f"ms search {word}": cost_of(box, "search", word)["ms"] for word in ("topic777", "spoke", "端口")}
-        return {"ms prompt": start, "ms trigger": check, **searches}
+        return {"ms prompt": start, "ms trigger": check, "ms first search": indexing, **searches}
 
     return measure
 
