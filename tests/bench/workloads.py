@@ -6,7 +6,7 @@ import statistics
 import time
 from functools import partial
 
-from harness import Reply, calls, delta, says, stream
+from harness import Reply, Sandbox, calls, delta, says, stream
 from harness.probe import built
 from instruments import InstantModel, cost_of, handler_time, on_terminal
 
@@ -118,7 +118,7 @@ def terminal(box, messages):
     session = write_session(box.project / "long.jsonl", messages, "An earlier message of a usual length. " * 5)
 
     def measure():
-        copy = shutil.copy(session, box.project / "copy.jsonl")
+        copy = shutil.copy(session, box.project / "copy.jsonl")  # The last measurement added messages to its copy.
         with on_terminal(box, "--session", copy) as exchange:
             shown = exchange("", "usual length")
         with on_terminal(box, "--session", copy) as exchange:
@@ -144,16 +144,17 @@ def history(box, conversations):
         box.config(agent / f"conversations/c{number}/conversation.json", {"sessionId": f"c{number}", "file": str(file)})
         box.config(agent / f"unreflected/c{number}", "")
     indexing = cost_of(box, "search", "builds the index")["ms"]
+    without_history = prompts(box.cleanup.enter_context(Sandbox()), 1)
 
     def measure():
-        start = cost_of(box, "-p", "go")["ms"]
+        starts = {"ms prompt": cost_of(box, "-p", "go")["ms"], "ms prompt with none": without_history()["ms"]}
         trace = box.run("--trace-events", "-p", *["go"] * 9).stderr
         check = sum(
             handler_time(trace, it, "sleeptime-reflection")
             for it in ("agent_start", "turn_start", "turn_end", "agent_settled")
         )
         searches = {f"ms search {word}": cost_of(box, "search", word)["ms"] for word in ("topic777", "spoke", "端口")}
-        return {"ms prompt": start, "ms trigger": check, "ms first search": indexing, **searches}
+        return {**starts, "ms trigger": check, "ms first search": indexing, **searches}
 
     return measure
 

@@ -1,10 +1,11 @@
 """When a reflection runs, what it reads, and what comes of it."""
 
 import json
+import os
 import threading
 
 import pytest
-from harness import calls, calls_all, fails, says, stream, wait_for
+from harness import calls, calls_all, fails, says, sse, stream, wait_for
 from harness.memory import git, learns, payload_of, reflector
 
 HEAD = "---\nname: n\ndescription: d\n---\n"
@@ -59,6 +60,19 @@ def test_each_message_is_read_once_across_forks_and_old_sessions(piso, model, me
     assert memory.reflected == ["continued", "forked", "before the plugin"]
 
 
+def test_a_branch_that_was_left_is_read_too_and_the_trunk_only_once(piso, model, memory):
+    piso.run("-p", "trunk")
+    fork_point = piso.session_entries()[-1]["id"]
+    memory.reflect("no_changes")
+    piso.run("-c", "-p", "left behind")
+    with piso.session_files()[0].open("a") as session:
+        print(json.dumps({"type": "custom", "id": "0000beef", "parentId": fork_point, "customType": "x"}), file=session)
+    piso.run("-c", "-p", "new branch")
+    assert model.last.texts("user") == ["trunk", "new branch"]
+    memory.reflect("no_changes")
+    assert memory.reflected == ["trunk", "left behind", "new branch"]
+
+
 def test_a_huge_message_is_read_whole_in_parts_that_fit(piso, model, memory):
     text = " ".join(f"词{number}" for number in range(9000))
     piso.run("-p", stdin=text)
@@ -107,6 +121,31 @@ def test_a_failure_keeps_the_backlog_and_has_a_cause(piso, memory, script, cause
     assert "2 message(s)" in status_of(piso)
     assert "Half." not in memory.read()
     memory.assert_tidy()
+
+
+def test_a_prompt_that_came_from_the_cache_was_not_cut(piso, memory):
+    usage = {"prompt_tokens": 8000, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 7990}}
+    reply = calls("finish", summary="", changed=False)
+    reply.pieces.insert(-1, sse({"choices": [], "usage": usage}))
+    memory.reflector = lambda _: reply
+    piso.run("-p", "word " * 5000)
+    memory.reflect("no_changes")
+    assert "8001 of" in status_of(piso)
+
+
+@pytest.mark.parametrize("folder", ["agent-default/reflections/payloads", "agent-default~reflection/conversations"])
+def test_old_payloads_and_logs_are_pruned(piso, memory, folder):
+    piso.run("-p", "one")
+    memory.reflect("no_changes")
+    kept = memory.home.parent / folder
+    (aged,) = kept.iterdir()
+    os.utime(aged, (0, 0))
+    surplus = [piso.write(kept / f"0{number:02}", "") for number in range(60)]
+    piso.run("-p", "two")
+    memory.reflect("no_changes")
+    (newest,) = set(kept.iterdir()) - set(surplus)
+    assert newest != aged
+    assert [it for it in surplus if it.exists()] == surplus[-48:]
 
 
 def test_the_deadline(piso, memory):
