@@ -8,10 +8,9 @@
 #include "commands/subcommands.hpp"
 #include "memory/sync.hpp"
 #include "reflection/mock.hpp"
-#include "session/launcher.hpp"
 #include "session/session_memory.hpp"
 #include "session/tools.hpp"
-#include "session/tracker.hpp"
+#include "session/triggers.hpp"
 
 namespace sleeptime {
 namespace {
@@ -21,32 +20,18 @@ using piso::sdk::CommandRun;
 
 class Sleeptime {
  public:
-  explicit Sleeptime(Host host) : host_(host), settings_(Settings::read(host)), launcher_(host) {
+  explicit Sleeptime(Host host) : host_(host), settings_(Settings::read(host)), triggers_(host, settings_) {
     add_subcommands(host, settings_);
     add_commands();
     host.models().answer_for_mock(answer_as_mock);
 
     host.on<event::SessionStart>([this](auto&) { open_session(); });
-    host.on<event::SessionShutdown>([this](event::SessionShutdown& end) {
-      if (end.reason() == "quit" && !host_.ui().is_interactive()) launcher_.wait();
-    });
     with_memory<event::ResourcesDiscover>([this](event::ResourcesDiscover& resources) {
       if (const Path folder = memory_->skills_folder(); !folder.empty()) resources.add_skill_paths({folder});
     });
     with_memory<event::SessionTree>([this](auto&) { memory_->restore(); });
     with_memory<event::TurnStart>([this](auto&) { memory_->catch_up(); });
     with_memory<event::SessionCompact>([this](auto&) { memory_->move_to_latest(); });
-
-    when_saved<event::AgentStart>([this](auto&) { tracker_->begin_run(); });
-    when_saved<event::TurnEnd>([this](event::TurnEnd& turn) {
-      if (turn.stop_reason() != "error") tracker_->count_step(turn.message()["provider"].string());
-    });
-    when_saved<event::AgentSettled>([this](auto&) { launcher_.start_if_due(*agent_, settings_, tracker_->settle()); });
-    when_saved<event::SessionCompact>([this](event::SessionCompact& compaction) {
-      tracker_->note_compaction(host_.models().find("").provider);
-      // One that the user asks for may have no run around it.
-      if (compaction.reason() == "manual") launcher_.start_if_due(*agent_, settings_, tracker_->settle());
-    });
   }
 
  private:
@@ -54,14 +39,6 @@ class Sleeptime {
   void with_memory(Handler handler) {
     host_.on<Kind>([this, handler](Kind& event) {
       if (memory_) handler(event);
-    });
-  }
-
-  /// A session that is not saved reads memory and writes none.
-  template <typename Kind, typename Handler>
-  void when_saved(Handler handler) {
-    host_.on<Kind>([this, handler](Kind& event) {
-      if (tracker_) handler(event);
     });
   }
 
@@ -76,16 +53,16 @@ class Sleeptime {
 
   void open_session() {
     memory_.reset();
-    tracker_.reset();
-    const Agent& agent = agent_.emplace(choose_agent());
+    triggers_.close_session();
+    const Agent agent = choose_agent();
     const piso::sdk::SessionInfo session = host_.session().info();
     const std::string project = project_key(host_.info().cwd);
     if (session.saved) {
       // First, so that nothing that is said is lost while memory itself is broken.
-      const std::string key = tracker_.emplace(agent, session, project).key();
+      const std::string key = triggers_.open_session(agent, session, project);
       ensure_memory(agent);
       host_.tools().add(remember_tool(host_, agent, settings_, key, [this, agent] {
-        if (!remote_url(agent).empty()) launcher_.start_sync(agent);
+        if (!remote_url(agent).empty()) triggers_.launcher().start_sync(agent);
       }));
       host_.tools().add(recall_tool(host_, agent, key));
     }
@@ -108,7 +85,7 @@ class Sleeptime {
 
   void add_commands() {
     add_command("reflect", "Turn the conversation so far into memory, with an optional instruction",
-                [this](const CommandRun& run) { launcher_.start_by_hand(choose_agent(), run.arguments); });
+                [this](const CommandRun& run) { triggers_.launcher().start_by_hand(choose_agent(), run.arguments); });
     add_command("memory", "See or change memory: status, tree, show, log, why, forget, undo, review",
                 [this](const CommandRun& run) {
                   host_.ui().notify(run_memory_action({host_, choose_agent(), settings_, words_of(run.arguments)}));
@@ -128,10 +105,8 @@ class Sleeptime {
 
   Host host_;
   Settings settings_;
-  Launcher launcher_;
-  std::optional<Agent> agent_;
+  Triggers triggers_;
   std::optional<SessionMemory> memory_;
-  std::optional<Tracker> tracker_;
 };
 
 }  // namespace

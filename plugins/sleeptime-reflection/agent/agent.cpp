@@ -67,6 +67,8 @@ Settings Settings::read(const Host& host) {
       host.config("sleeptime-reflection", Json::parse(kDefaultSettings), Json::parse(kSettingsSchema));
   return {.trigger = parse_trigger(config["trigger"].string(), "trigger"),
           .step_count = config["stepCount"].integer(),
+          .after_session = config["afterSession"].boolean(),
+          .has_checks = config["checks"].boolean(),
           .daily_tokens = config["dailyTokens"].integer(),
           .model = config["model"].string(),
           .reviews_all = config.broken ? may_ask_for_review(config.path) : config["merge"] == "review",
@@ -92,6 +94,8 @@ Settings Settings::of_agent(const Host& host, const Agent& agent) const {
 Json Settings::json() const {
   return {{"trigger", name_of(trigger)},
           {"stepCount", step_count},
+          {"afterSession", after_session},
+          {"checks", has_checks},
           {"dailyTokens", daily_tokens},
           {"model", model},
           {"merge", reviews_all ? "review" : "auto"},

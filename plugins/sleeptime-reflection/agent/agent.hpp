@@ -46,6 +46,8 @@ std::optional<Trigger> find_trigger(std::string_view name);
 struct Settings {
   Trigger trigger = Trigger::Off;
   std::int64_t step_count = 0;
+  bool after_session = false;
+  bool has_checks = false;
   std::int64_t daily_tokens = 0;
   std::string model;
   bool reviews_all = false;

@@ -94,6 +94,8 @@ std::string diff_of(const Repository& repository, const Commit& commit) {
   return diff_trees(repository.tree(commit.first_parent()), repository.tree(commit.id));
 }
 
+Tree committed_tree(const Repository& repository) { return repository.tree(named_commit(repository, kMainRef).id); }
+
 Commit named_commit(const Repository& repository, const std::string& revision) {
   const CommitId id = repository.resolve(revision);
   if (id.empty()) fail("memory has no commit {}", revision);

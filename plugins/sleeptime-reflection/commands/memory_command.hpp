@@ -40,6 +40,7 @@ std::string review_held(const MemoryCall& call);
 std::string headline(const Commit& commit);
 /// Against its first parent.
 std::string diff_of(const Repository& repository, const Commit& commit);
+Tree committed_tree(const Repository& repository);
 /// Throws if there is none.
 Commit named_commit(const Repository& repository, const std::string& revision);
 

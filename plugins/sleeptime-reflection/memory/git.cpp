@@ -30,6 +30,11 @@ GitHandle<git_index> index_of(git_repository* repository) {
   return index;
 }
 
+std::string content_of(git_repository* repository, const git_oid* oid) {
+  const auto blob = make_git(GIT(blob_free), GIT(blob_lookup), repository, oid);
+  return {static_cast<const char*>(GIT(blob_rawcontent)(blob.get())), GIT(blob_rawsize)(blob.get())};
+}
+
 void collect_files(git_repository* repository, const git_tree* folder, const std::string& prefix, Tree& files) {
   for (std::size_t index = 0; index < GIT(tree_entrycount)(folder); ++index) {
     const git_tree_entry* entry = GIT(tree_entry_byindex)(folder, index);
@@ -42,9 +47,7 @@ void collect_files(git_repository* repository, const git_tree* folder, const std
       collect_files(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/',
                     files);
     } else if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
-      const auto blob = make_git(GIT(blob_free), GIT(blob_lookup), repository, oid);
-      files[prefix + name].assign(static_cast<const char*>(GIT(blob_rawcontent)(blob.get())),
-                                  GIT(blob_rawsize)(blob.get()));
+      files[prefix + name] = content_of(repository, oid);
     }
   }
 }
@@ -102,6 +105,16 @@ Tree Repository::tree(const CommitId& id) const {
   Tree files;
   if (!id.empty()) collect_files(repository_.get(), tree_of(repository_.get(), id).get(), "", files);
   return files;
+}
+
+std::optional<std::string> Repository::file(const CommitId& id, const std::string& path) const {
+  git_tree_entry* found = nullptr;
+  const int code = GIT(tree_entry_bypath)(&found, tree_of(repository_.get(), id).get(), path.c_str());
+  if (code == GIT_ENOTFOUND) return std::nullopt;
+  check_git(code);
+  const GitHandle<git_tree_entry> entry(found, GIT(tree_entry_free));
+  if (GIT(tree_entry_type)(found) != GIT_OBJECT_BLOB) return std::nullopt;
+  return content_of(repository_.get(), GIT(tree_entry_id)(found));
 }
 
 void Repository::walk(const std::vector<CommitId>& tips, const std::function<bool(const Commit&)>& visit) const {

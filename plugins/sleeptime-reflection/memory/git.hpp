@@ -53,6 +53,8 @@ class Repository {
   Commit commit(const CommitId& id) const;
   /// Its regular files.
   Tree tree(const CommitId& id) const;
+  /// One of them. No value if the commit has no such file.
+  std::optional<std::string> file(const CommitId& id, const std::string& path) const;
   /// The commits that `tips` lead to, children first, until `visit` returns false.
   void walk(const std::vector<CommitId>& tips, const std::function<bool(const Commit&)>& visit) const;
   CommitId merge_base(const CommitId& one, const CommitId& other) const;

@@ -2,51 +2,25 @@
 
 #include <algorithm>
 
-#include "support/time.hpp"
-
 namespace sleeptime {
 namespace {
 
 constexpr std::uint64_t kSliceBytes = 8 << 10;
-constexpr std::size_t kMaxCallsShown = 8;
 
 /// Cuts a message's text down until it fits, between words where there are any. At least a character stays.
 void cut_to_fit(PayloadMessage& message, std::int64_t max_tokens, const Backlog::Estimate& estimate) {
-  std::string& text = message.said.text;
+  const std::string& text = message.said.text;
   message.said.tool_calls.clear();
-  for (std::int64_t tokens = 0; (tokens = estimate(message.prompt_line())) > max_tokens;) {
+  for (std::int64_t tokens = 0; (tokens = estimate(message)) > max_tokens;) {
     const std::size_t share = text.size() * static_cast<std::size_t>(max_tokens) / static_cast<std::size_t>(tokens);
     const std::size_t after_blank = text.find_last_of(" \n", share * 19 / 20) + 1;
     const std::size_t end = after_blank > share * 3 / 4 ? after_blank : character_boundary(text, share * 19 / 20);
     if (end == 0 || end >= text.size()) return;
-    text.resize(end);
+    message.said = message.said.part(0, end);
   }
 }
 
 }  // namespace
-
-Json PayloadMessage::json() const {
-  const Json json{{"id", said.id},     {"conversation", conversation},         {"project", project},
-                  {"role", said.role}, {"created_at", iso_time(said.time_ms)}, {"content", said.text}};
-  return said.tool_calls.empty() ? json : json.with("tool_calls", said.tool_calls);
-}
-
-std::string PayloadMessage::prompt_line() const {
-  if (said.role == "user") {
-    return Json{{"role", "user"},
-                {"id", said.id},
-                {"date", local_date(said.time_ms)},
-                {"project", project},
-                {"content", said.text}}
-        .dump();
-  }
-  if (said.role == "tool") return Json{{"role", "tool"}, {"untrusted_data", said.text}}.dump();
-  const Json json{{"role", said.role}, {"content", said.text}};
-  const auto shown = static_cast<std::ptrdiff_t>(std::min(said.tool_calls.size(), kMaxCallsShown));
-  return (shown == 0 ? json
-                     : json.with("tool_calls", std::vector(said.tool_calls.begin(), said.tool_calls.begin() + shown)))
-      .dump();
-}
 
 bool Backlog::add(Conversation conversation, Watermark watermark) {
   Cursor cursor{std::move(conversation), std::move(watermark)};
@@ -111,10 +85,10 @@ Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate) {
         cursor.watermark.message_id == said.id ? character_boundary(said.text, cursor.watermark.offset) : 0;
     // More than this cannot fit, and a huge message should not be measured whole for each of its parts.
     const std::size_t end = character_boundary(said.text, offset + 16 * static_cast<std::size_t>(max_tokens));
-    PayloadMessage message{said, cursor.conversation.key, cursor.conversation.project_at(said.position)};
-    message.said.text = said.text.substr(offset, end - offset);
+    PayloadMessage message{said.part(offset, end - offset), cursor.conversation.key,
+                           cursor.conversation.project_at(said.position)};
 
-    const std::int64_t tokens = estimate(message.prompt_line()) + 1;
+    const std::int64_t tokens = estimate(message) + 1;
     if (tokens > room && !payload.messages.empty()) break;
     if (tokens > room) cut_to_fit(message, room, estimate);
     const std::size_t read_to = offset + message.said.text.size();

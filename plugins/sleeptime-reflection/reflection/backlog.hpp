@@ -7,19 +7,9 @@
 #include <vector>
 
 #include "agent/conversations.hpp"
+#include "reflection/payload_message.hpp"
 
 namespace sleeptime {
-
-struct PayloadMessage {
-  Utterance said;  ///< Its text may be a part of the message's.
-  std::string conversation;
-  std::string project;
-
-  /// As the payload's file has it.
-  Json json() const;
-  /// As the reflector reads it: one line of JSON.
-  std::string prompt_line() const;
-};
 
 struct Progress {
   std::string session_id;
@@ -38,7 +28,8 @@ struct Payload {
 /// The unreflected messages of some conversations, oldest first. Only a little of each is in memory at a time.
 class Backlog {
  public:
-  using Estimate = std::function<std::int64_t(std::string_view)>;
+  /// What a message will cost the reflector, in tokens. It is 0 for one that the reflector will not be shown.
+  using Estimate = std::function<std::int64_t(const PayloadMessage&)>;
 
   /// With a provider, each conversation is read only as far as it was held with that one.
   Backlog(ReadSession read, std::string provider) : read_(std::move(read)), provider_(std::move(provider)) {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "memory/sources.hpp"
 #include "reflection/trailers.hpp"
 
 namespace sleeptime {

@@ -97,6 +97,10 @@ std::int64_t Reflector::payload_tokens() const {
   return std::min(room, kMaxPayloadTokens);
 }
 
+std::int64_t Reflector::tokens_of(const PayloadMessage& message) const {
+  return host_.models().estimate_tokens(message.prompt_line());
+}
+
 Findings Reflector::run(const std::string& run, const Payload& payload) {
   const Path payload_file = agent_.payloads() / fmt::format("payload-{}.json", run);
   std::vector<Json> records;

@@ -33,6 +33,9 @@ class Reflector {
   /// How large a payload leaves the model room to work. Throws if memory alone fills its window.
   std::int64_t payload_tokens() const;
 
+  /// What a message adds to a payload.
+  std::int64_t tokens_of(const PayloadMessage& message) const;
+
   /// Throws, with the cause, unless there is evidence that the work was done.
   Findings run(const std::string& run, const Payload& payload);
 

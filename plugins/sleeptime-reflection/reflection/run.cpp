@@ -138,7 +138,7 @@ class Run {
     }
 
     const Payload payload =
-        backlog_->take(size, [&](std::string_view text) { return host_.models().estimate_tokens(text); });
+        backlog_->take(size, [&](const PayloadMessage& message) { return reflector.tokens_of(message); });
     ++payloads_;
     for (const auto& [key, progress] : payload.watermarks) conversations_.note_start(key);
     Outcome outcome = payload.messages.empty()

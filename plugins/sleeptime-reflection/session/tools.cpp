@@ -2,8 +2,8 @@
 
 #include "commands/search.hpp"
 #include "memory/bullets.hpp"
+#include "memory/sources.hpp"
 #include "memory/store.hpp"
-#include "reflection/trailers.hpp"
 
 namespace sleeptime {
 namespace {

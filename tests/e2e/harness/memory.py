@@ -44,6 +44,7 @@ class Memory:
         self._piso, self._model = piso, model
         self.reflector: Script = reflector(changed=False)
         self.chat: Script = lambda _: "ok"
+        self.configure()
         model.always(lambda request: (self.reflector if "finish" in request.tool_names else self.chat)(request))
 
     @property
@@ -65,7 +66,8 @@ class Memory:
         return [it["content"] for request in self.reflections for it in payload_of(request) if it["role"] == "user"]
 
     def configure(self, **settings: Any) -> None:
-        self._piso.config("sleeptime-reflection.json", settings)
+        """Unless a test says otherwise, any scripted line is taken, and the end of a session starts no run."""
+        self._piso.config("sleeptime-reflection.json", {"checks": False, "afterSession": False} | settings)
 
     def read(self, file: str = "human.md") -> str:
         return git(self.folder, "show", f"main:{file}")

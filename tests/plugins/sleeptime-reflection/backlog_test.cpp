@@ -30,7 +30,7 @@ struct FakeSessions {
   }
 };
 
-std::int64_t bytes_of(std::string_view text) { return std::ssize(text); }
+std::int64_t bytes_of(const PayloadMessage& message) { return std::ssize(message.prompt_line()); }
 
 Strings texts_of(const Payload& payload) {
   Strings texts;
@@ -49,7 +49,7 @@ TEST_CASE("whatever is added, cut or lost between runs, each byte is reflected o
       Payload payload = sessions.open(marks).take(size, bytes_of);
       std::int64_t used = 0;
       for (const PayloadMessage& message : payload.messages) {
-        used += bytes_of(message.prompt_line());
+        used += bytes_of(message);
         RC_ASSERT(is_text(message.said.text));
       }
       RC_ASSERT(used <= size);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "agent/utterance.hpp"
+
+namespace sleeptime {
+
+struct PayloadMessage {
+  Utterance said;  ///< Its text may be a part of the message's.
+  std::string conversation;
+  std::string project;
+
+  /// As the payload's file has it.
+  Json json() const;
+  /// As the reflector reads it: one line of JSON.
+  std::string prompt_line() const;
+};
+
+}  // namespace sleeptime
