@@ -146,8 +146,13 @@ CommitId MemoryWriter::change(const std::string& author, const std::function<std
   });
 }
 
-void MemoryWriter::merge(const CommitId& theirs, const std::string& author, const std::string& message) {
-  advance([&](const CommitId& tip) {
+CommitId MemoryWriter::note(const std::string& author, const std::string& message) {
+  return advance(
+      [&](const CommitId& tip) { return repository_.write_commit(repository_.tree(tip), {tip}, author, message); });
+}
+
+CommitId MemoryWriter::merge(const CommitId& theirs, const std::string& author, const std::string& message) {
+  return advance([&](const CommitId& tip) {
     const CommitId base = repository_.merge_base(tip, theirs);
     if (base == theirs) return tip;
     const Tree ours = repository_.tree(tip);

@@ -39,8 +39,11 @@ class MemoryWriter {
 
   /// Commits what `edit` makes of the files, if it is valid. Empty if nothing changed.
   CommitId change(const std::string& author, const std::function<std::string(Tree&)>& edit_and_describe);
-  /// Brings a commit into main, with a merge commit where it must. Throws a Conflict.
-  void merge(const CommitId& theirs, const std::string& author, const std::string& message);
+  /// Puts a commit that changes no file on main, for the sake of its message.
+  CommitId note(const std::string& author, const std::string& message);
+  /// Brings a commit into main, with a merge commit where it must. Returns the new tip, which is empty if main had that
+  /// commit already. Throws a Conflict.
+  CommitId merge(const CommitId& theirs, const std::string& author, const std::string& message);
   /// Commits the files as the user left them, if they are valid. Empty if nothing changed.
   CommitId commit_edits();
   /// Keeps a commit aside for the user's review.
