@@ -41,8 +41,15 @@ Messages InputQueue::take_plugin_messages() {
   return take_if([](const Item& item) { return item.from_plugin; });
 }
 
-void InputQueue::drop_user_messages() {
+WithdrawnTexts InputQueue::withdraw_user_messages() {
+  WithdrawnTexts texts;
+  for (const Item& item : items_) {
+    if (item.from_plugin) continue;
+    auto& list = item.delivery == Delivery::Steer ? texts.steering : texts.follow_up;
+    list.push_back(marked_text_of(*item.message->as<UserMessage>()));
+  }
   std::erase_if(items_, [](const Item& item) { return !item.from_plugin; });
+  return texts;
 }
 
 QueuedTexts InputQueue::texts() const {

@@ -14,6 +14,12 @@ struct QueuedTexts {
   std::vector<std::string> follow_up;
 };
 
+/// The user's messages that were taken out of the queue, for the editor.
+struct WithdrawnTexts {
+  std::vector<MarkedText> steering;
+  std::vector<MarkedText> follow_up;
+};
+
 /// Messages that wait to join a run, oldest first. Not thread-safe.
 class InputQueue {
  public:
@@ -23,7 +29,7 @@ class InputQueue {
   Messages take(Delivery delivery, QueueMode mode);
   Messages take_plugin_steers();
   Messages take_plugin_messages();
-  void drop_user_messages();
+  WithdrawnTexts withdraw_user_messages();
 
   bool empty() const { return items_.empty(); }
   /// The user's own.

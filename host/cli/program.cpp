@@ -111,7 +111,8 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
     return run_frontend(runtime, line, stop);
   };
   if (!line.subcommand) return start_frontend({});
-  return plugins.run_subcommand({line.subcommand->name, line.words, line.subcommand_flags, start_frontend}, stop);
+  return plugins.run_subcommand(
+      {line.subcommand->name, line.words, line.subcommand_flags, start_frontend, format_for_stdout}, stop);
 }
 
 }  // namespace

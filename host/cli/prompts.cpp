@@ -46,30 +46,30 @@ std::string read_piped_input(const std::stop_token& stop) {
 }
 
 std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::string_view piped, const Path& cwd) {
-  std::vector<std::string> opening;
+  MarkedText opening;
   if (piped = without_bom(piped); !trim(piped).empty()) {
-    opening.emplace_back(piped.substr(0, piped.find_last_not_of("\r\n") + 1));
+    opening.append(piped.substr(0, piped.find_last_not_of("\r\n") + 1), Origin::Stdin);
   }
 
   std::vector<Image> images;
   std::vector<Prompt> prompts;
   for (const std::string& word : words) {
     if (!names_attachment(word, cwd)) {
-      if (!trim(word).empty()) prompts.push_back({.text = word});
+      if (!trim(word).empty()) prompts.push_back({.text = MarkedText(word)});
       continue;
     }
     const Path file = resolve_path(word.substr(1), cwd);
     auto content = load_attachment(file);
     const auto* text = std::get_if<std::string>(&content);
-    opening.push_back(
-        fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)"));
+    const std::string block =
+        fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)");
+    opening.join("\n\n", MarkedText(block, Origin::File));
     if (text == nullptr) images.push_back(std::get<Image>(std::move(content)));
   }
   if (opening.empty()) return prompts;
 
   if (prompts.empty()) prompts.emplace_back();
-  if (!prompts.front().text.empty()) opening.push_back(prompts.front().text);
-  prompts.front() = {.text = join(opening, "\n\n"), .images = std::move(images)};
+  prompts.front() = {.text = opening.join("\n\n", prompts.front().text), .images = std::move(images)};
   return prompts;
 }
 

@@ -13,7 +13,7 @@
 namespace piso {
 namespace {
 
-using Arguments = std::vector<std::string>;
+using Arguments = std::vector<MarkedText>;
 
 constexpr std::string_view kArgumentSeparators = " \t\r\n";
 
@@ -31,37 +31,49 @@ std::optional<std::size_t> take_number(std::string_view& text) {
   return number;
 }
 
-std::optional<std::string> take_quoted(std::string_view& text) {
-  const char quote = text.front();
+/// `rest` is a view into `whole`.
+std::optional<MarkedText> take_quoted(std::string_view& rest, const MarkedText& whole) {
+  const char quote = rest.front();
   if (quote != '"' && quote != '\'') return std::nullopt;
-  std::string phrase;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == quote) {
-      text.remove_prefix(at + 1);
+  MarkedText phrase;
+  for (std::size_t at = 1; at < rest.size(); ++at) {
+    if (rest[at] == quote) {
+      rest.remove_prefix(at + 1);
       return phrase;
     }
-    if (text[at] == '\\' && text.substr(at + 1).starts_with(quote)) ++at;
-    phrase += text[at];
+    if (rest[at] == '\\' && rest.substr(at + 1).starts_with(quote)) ++at;
+    phrase.append(whole.slice(rest.substr(at, 1)));
   }
   return std::nullopt;
 }
 
 /// `count` arguments from position `first`, which counts from 1.
-std::string argument_range(const Arguments& arguments, std::size_t first, std::size_t count = SIZE_MAX) {
+MarkedText argument_range(const Arguments& arguments, std::size_t first, std::size_t count = SIZE_MAX) {
   const auto rest = std::span(arguments).subspan(std::min(first > 0 ? first - 1 : 0, arguments.size()));
-  const auto chosen = rest.first(std::min(count, rest.size()));
-  return join(Arguments(chosen.begin(), chosen.end()), " ");
+  MarkedText joined;
+  for (const MarkedText& argument : rest.first(std::min(count, rest.size()))) {
+    if (&argument != &rest.front()) {
+      // The words of one paste stay one range.
+      const auto& before = joined.inserted();
+      const auto& after = argument.inserted();
+      const bool is_inside =
+          !before.empty() && !after.empty() && before.back().end == joined.size() && after.front().start == 0;
+      joined.append(" ", is_inside ? before.back().origin : Origin::Typed);
+    }
+    joined.append(argument);
+  }
+  return joined;
 }
 
-std::optional<std::string> take_plain_value(std::string_view& text, const Arguments& arguments) {
-  if (skip_prefix(text, "@") || skip_prefix(text, "ARGUMENTS")) return join(arguments, " ");
+std::optional<MarkedText> take_plain_value(std::string_view& text, const Arguments& arguments) {
+  if (skip_prefix(text, "@") || skip_prefix(text, "ARGUMENTS")) return argument_range(arguments, 1);
   const auto position = take_number(text);
   if (!position) return std::nullopt;
   return argument_range(arguments, *position, *position > 0 ? 1 : 0);
 }
 
 /// `inside` is what stands between the braces.
-std::optional<std::string> braced_value(std::string_view inside, const Arguments& arguments) {
+std::optional<MarkedText> braced_value(std::string_view inside, const Arguments& arguments) {
   if (!inside.starts_with("@:-") && skip_prefix(inside, "@:")) {
     const auto first = take_number(inside);
     const auto count = skip_prefix(inside, ":") ? take_number(inside) : SIZE_MAX;
@@ -70,11 +82,11 @@ std::optional<std::string> braced_value(std::string_view inside, const Arguments
   }
   const auto value = take_plain_value(inside, arguments);
   if (!value || !skip_prefix(inside, ":-")) return std::nullopt;
-  return value->empty() ? std::string(inside) : *value;
+  return value->empty() ? MarkedText(inside, Origin::Template) : *value;
 }
 
 /// `text` follows a `$`. No value if that starts no placeholder.
-std::optional<std::string> take_placeholder(std::string_view& text, const Arguments& arguments) {
+std::optional<MarkedText> take_placeholder(std::string_view& text, const Arguments& arguments) {
   if (!text.starts_with('{')) return take_plain_value(text, arguments);
   const std::size_t end = text.find('}');
   if (end == std::string_view::npos) return std::nullopt;
@@ -106,26 +118,27 @@ std::vector<PromptTemplate> load_templates(const std::vector<Path>& places, cons
   return templates;
 }
 
-std::vector<std::string> split_template_arguments(std::string_view text) {
+std::vector<MarkedText> split_template_arguments(const MarkedText& typed) {
+  std::string_view text = typed.str();
   Arguments arguments;
   for (std::size_t start = 0; (start = text.find_first_not_of(kArgumentSeparators)) != std::string_view::npos;) {
     text.remove_prefix(start);
-    std::string& argument = arguments.emplace_back(take_quoted(text).value_or(""));
+    MarkedText& argument = arguments.emplace_back(take_quoted(text, typed).value_or(MarkedText()));
     const std::string_view word = text.substr(0, text.find_first_of(kArgumentSeparators));
-    argument += word;
+    argument.append(typed.slice(word));
     text.remove_prefix(word.size());
   }
   return arguments;
 }
 
-std::string fill_template(std::string_view body, const std::vector<std::string>& arguments) {
-  std::string filled;
+MarkedText fill_template(std::string_view body, const std::vector<MarkedText>& arguments) {
+  MarkedText filled;
   for (std::size_t dollar = 0; (dollar = body.find('$')) != std::string_view::npos;) {
-    filled += body.substr(0, dollar);
+    filled.append(body.substr(0, dollar), Origin::Template);
     body.remove_prefix(dollar + 1);
-    filled += take_placeholder(body, arguments).value_or("$");
+    filled.append(take_placeholder(body, arguments).value_or(MarkedText("$", Origin::Template)));
   }
-  return filled.append(body);
+  return filled.append(body, Origin::Template);
 }
 
 }  // namespace piso

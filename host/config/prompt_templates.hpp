@@ -12,9 +12,9 @@ namespace piso {
 std::vector<PromptTemplate> load_templates(const std::vector<Path>& places, const PathRules& rules, const Warn& warn);
 
 /// Words, or quoted phrases. A quote inside a word, or one that is never closed, is plain text.
-std::vector<std::string> split_template_arguments(std::string_view text);
+std::vector<MarkedText> split_template_arguments(const MarkedText& typed);
 
 /// Replaces `$1`, `$@`, `$ARGUMENTS`, `${1:-default}`, `${@:-default}`, `${@:N}` and `${@:N:L}`, in a single pass.
-std::string fill_template(std::string_view body, const std::vector<std::string>& arguments);
+MarkedText fill_template(std::string_view body, const std::vector<MarkedText>& arguments);
 
 }  // namespace piso

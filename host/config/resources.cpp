@@ -98,10 +98,11 @@ std::vector<std::string> mcp_servers(const Path& file) {
 
 }  // namespace
 
-std::optional<std::string> Resources::expand(std::string_view input) const {
+std::optional<MarkedText> Resources::expand(const MarkedText& typed) const {
+  const std::string_view input = typed.str();
   if (!input.starts_with('/')) return std::nullopt;
   const std::string_view command = input.substr(0, input.find_first_of(" \t\r\n")).substr(1);
-  const std::string_view arguments = trim(input.substr(1 + command.size()));
+  const MarkedText arguments = typed.slice(trim(input.substr(1 + command.size())));
   for (const Skill& skill : skills) {
     if (command == "skill:" + skill.name) return invoke_skill(skill, arguments);
   }

@@ -9,6 +9,7 @@
 #include "base/warn.hpp"
 #include "config/agent_dir.hpp"
 #include "config/settings.hpp"
+#include "core/marked_text.hpp"
 
 namespace piso {
 
@@ -49,7 +50,7 @@ struct Resources {
 
   /// What `/skill:name args` or `/template args` stands for; no value for any other text.
   /// Throws an Error if the skill's file can no longer be read.
-  std::optional<std::string> expand(std::string_view input) const;
+  std::optional<MarkedText> expand(const MarkedText& typed) const;
 };
 
 Resources load_resources(const Workspace& workspace, const Settings& settings, const ResourceOptions& options,

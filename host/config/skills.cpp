@@ -85,14 +85,15 @@ std::vector<Skill> load_skills(const std::vector<Path>& places, const PathRules&
   return finder.take();
 }
 
-std::string invoke_skill(const Skill& skill, std::string_view arguments) {
+MarkedText invoke_skill(const Skill& skill, const MarkedText& arguments) {
   std::string problem = skill.file.native() + " is gone";
   const auto document = read_markdown_document(skill.file, [&](const std::string& line) { problem = line; });
   if (!document) throw Error("cannot use the skill {}: {}", skill.name, problem);
   // pi recognises this shape in a session, and folds it.
-  return fmt::format("<skill name=\"{}\" location=\"{}\">\nIts relative paths start at {}.\n\n{}\n</skill>{}{}",
-                     skill.name, skill.file.native(), skill.file.parent_path().native(), document->body,
-                     arguments.empty() ? "" : "\n\n", arguments);
+  const std::string block =
+      fmt::format("<skill name=\"{}\" location=\"{}\">\nIts relative paths start at {}.\n\n{}\n</skill>", skill.name,
+                  skill.file.native(), skill.file.parent_path().native(), document->body);
+  return MarkedText(block, Origin::Skill).join("\n\n", arguments);
 }
 
 }  // namespace piso

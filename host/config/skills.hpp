@@ -12,6 +12,6 @@ namespace piso {
 std::vector<Skill> load_skills(const std::vector<Path>& places, const PathRules& rules, const Warn& warn);
 
 /// The message for `/skill:name arguments`, from the file as it is now. Throws an Error if it cannot be read.
-std::string invoke_skill(const Skill& skill, std::string_view arguments);
+MarkedText invoke_skill(const Skill& skill, const MarkedText& arguments);
 
 }  // namespace piso

@@ -66,6 +66,11 @@ std::string text_of(const Message& message) {
   return text_of(user_content_of(message));
 }
 
+MarkedText marked_text_of(const UserMessage& message) {
+  const std::string text = text_of(message.content);
+  return message.plugin.empty() ? MarkedText(text, message.inserted) : MarkedText(text, Origin::Plugin);
+}
+
 std::vector<const ToolCall*> tool_calls_of(const AssistantMessage& message) {
   std::vector<const ToolCall*> calls;
   for (const Block& block : message.content) {

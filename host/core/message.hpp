@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/json_fwd.hpp"
+#include "core/marked_text.hpp"
 
 namespace piso {
 
@@ -66,9 +67,17 @@ struct Usage {
 
 enum class StopReason { Pending, Stop, Length, ToolUse, Error, Aborted };
 
+inline constexpr auto kStopReasonNames = enum_names<StopReason>({{StopReason::Pending, "pending"},
+                                                                 {StopReason::Stop, "stop"},
+                                                                 {StopReason::Length, "length"},
+                                                                 {StopReason::ToolUse, "toolUse"},
+                                                                 {StopReason::Error, "error"},
+                                                                 {StopReason::Aborted, "aborted"}});
+
 struct UserMessage {
   Content content;
-  std::string plugin;  ///< The plugin that sent it; empty for the user's own words.
+  std::string plugin;               ///< The plugin that sent it; empty if the user did.
+  std::vector<Insertion> inserted;  ///< What the user did not type of the first text block.
 };
 
 struct AssistantMessage {
@@ -154,6 +163,8 @@ MessagePtr make_user_message(std::string text, const std::vector<Image>& images 
 std::string text_of(const Content& content);
 /// The text that a model reads in a message, whatever its role.
 std::string text_of(const Message& message);
+/// A prompt's text as it would go back into the editor.
+MarkedText marked_text_of(const UserMessage& message);
 std::vector<const ToolCall*> tool_calls_of(const AssistantMessage& message);
 
 /// What a model reads in a message that is neither an assistant's nor a tool's. Empty if it is kept from the model.

@@ -1,15 +1,12 @@
 #include "core/message_json.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/json.hpp"
 #include "base/utility.hpp"
 
 namespace piso {
 namespace {
-
-constexpr std::array<std::string_view, 6> kStopReasonNames{"pending", "stop", "length", "toolUse", "error", "aborted"};
 
 void write_fields(Json& json, const Text& text) {
   json["type"] = "text";
@@ -49,6 +46,9 @@ void write_fields(Json& json, const UserMessage& user) {
   json["role"] = "user";
   json["content"] = to_json(user.content);
   set_if_any(json, "plugin", user.plugin);
+  for (const auto& [origin, start, end] : user.inserted) {
+    json["inserted"].push_back({{"kind", kOriginNames.name_of(origin)}, {"start", start}, {"end", end}});
+  }
 }
 
 void write_fields(Json& json, const AssistantMessage& reply) {
@@ -118,16 +118,27 @@ std::optional<Block> block_from_json(const Json& json) {
   return call;
 }
 
+UserMessage user_from_json(const Json& json) {
+  UserMessage user{content_from_json(field(json, "content")), string_field(json, "plugin")};
+  for (const Json& range : field(json, "inserted")) {
+    const auto offset = [&](const char* key) {
+      return static_cast<std::size_t>(std::max<std::int64_t>(integer_field(range, key), 0));
+    };
+    // A kind that a later release adds was not typed either.
+    const Origin origin = kOriginNames.find(string_field(range, "kind")).value_or(Origin::Paste);
+    user.inserted.push_back({origin, offset("start"), offset("end")});
+  }
+  return user;
+}
+
 AssistantMessage assistant_from_json(const Json& json) {
-  const auto* reason = std::ranges::find(kStopReasonNames, string_field(json, "stopReason"));
   return {.content = content_from_json(field(json, "content")),
           .api = string_field(json, "api"),
           .provider = string_field(json, "provider"),
           .model = string_field(json, "model"),
           .response_id = string_field(json, "responseId"),
           .usage = usage_from_json(field(json, "usage")),
-          .stop_reason = reason == kStopReasonNames.end() ? StopReason::Stop
-                                                          : static_cast<StopReason>(reason - kStopReasonNames.begin()),
+          .stop_reason = kStopReasonNames.find(string_field(json, "stopReason")).value_or(StopReason::Stop),
           .error_message = string_field(json, "errorMessage"),
           .prefix_digest = string_field(json, "prefixDigest")};
 }
@@ -145,7 +156,7 @@ BashExecution execution_from_json(const Json& json) {
 
 std::optional<Message::Body> body_from_json(const Json& json) {
   const std::string role = string_field(json, "role");
-  if (role == "user") return UserMessage{content_from_json(field(json, "content")), string_field(json, "plugin")};
+  if (role == "user") return user_from_json(json);
   if (role == "assistant") return assistant_from_json(json);
   if (role == "toolResult") {
     return ToolResultMessage{string_field(json, "toolCallId"), string_field(json, "toolName"),
@@ -165,7 +176,7 @@ std::optional<Message::Body> body_from_json(const Json& json) {
 
 }  // namespace
 
-std::string_view name_of(StopReason reason) { return kStopReasonNames.at(static_cast<std::size_t>(reason)); }
+std::string_view name_of(StopReason reason) { return kStopReasonNames.name_of(reason); }
 
 Json to_json(const Block& block) {
   Json json = roomy_object(5);

@@ -17,11 +17,21 @@ struct Span {
   bool italic = false;
   bool underline = false;
   bool inverse = false;
+  bool dim = false;
+  bool strikethrough = false;
+  std::string background;  ///< A colour, as above.
 
   bool operator==(const Span&) const = default;
 };
 using StyledLine = std::vector<Span>;
 using StyledLines = std::vector<StyledLine>;
+
+/// The text alone.
+inline std::string plain_text(const StyledLine& line) {
+  std::string text;
+  for (const Span& span : line) text += span.text;
+  return text;
+}
 
 enum class Severity { Info, Warning, Error };
 
@@ -52,6 +62,12 @@ class Ui {
   virtual bool is_interactive() const { return false; }
 
   virtual void notify(const std::string& message, Severity severity) = 0;
+  /// Where there is no terminal, the lines are a plain notice.
+  virtual void notify_styled(const StyledLines& lines) {
+    std::string text;
+    for (const StyledLine& line : lines) text += (&line == &lines.front() ? "" : "\n") + plain_text(line);
+    notify(text, Severity::Info);
+  }
 
   // Dialogs block until they are answered, dismissed or stopped; the last two give no value.
   virtual std::optional<std::string> select(const std::string& /*title*/, const std::vector<std::string>& /*options*/,

@@ -6,8 +6,11 @@
 
 #include "base/error.hpp"
 #include "base/fd.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/utility.hpp"
+#include "frontends/terminal/text/layout.hpp"
+#include "frontends/terminal/tty/palette.hpp"
 
 namespace piso {
 
@@ -15,6 +18,16 @@ void print_out(std::string_view text) {
   const bool written =
       ::isatty(STDOUT_FILENO) != 0 ? write_all(STDOUT_FILENO, strip_controls(text)) : write_all(STDOUT_FILENO, text);
   if (!written) throw_errno("cannot write to standard output");
+}
+
+std::string format_for_stdout(const StyledLines& lines) {
+  const bool is_styled = ::isatty(STDOUT_FILENO) != 0 && environment_variable("NO_COLOR").empty();
+  std::string text;
+  for (const StyledLine& line : lines) {
+    text += is_styled ? terminal::paint(terminal::from_styled(line), terminal::Palette::System) : plain_text(line);
+    text += '\n';
+  }
+  return text;
 }
 
 void print_notice(std::string_view message) {

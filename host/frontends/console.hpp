@@ -11,6 +11,8 @@ namespace piso {
 
 /// A terminal gets the text without control sequences. Throws an Error if the write fails.
 void print_out(std::string_view text);
+/// The lines as they go to standard output: unwrapped, and styled only on a terminal where NO_COLOR is unset.
+std::string format_for_stdout(const StyledLines& lines);
 /// `piso: <message>` on standard error.
 void print_notice(std::string_view message);
 /// Prints a retry, a failed compaction or a plugin's error, and passes over every other event.

@@ -17,7 +17,10 @@ Span span_from_json(const Json& json) {
           bool_field(json, "bold"),
           bool_field(json, "italic"),
           bool_field(json, "underline"),
-          bool_field(json, "inverse")};
+          bool_field(json, "inverse"),
+          bool_field(json, "dim"),
+          bool_field(json, "strikethrough"),
+          string_field(json, "background")};
 }
 
 }  // namespace
@@ -83,6 +86,7 @@ Json request_json(const ModelRequest& request) {
   for (const ToolSpec& tool : request.tools) json["tools"].push_back(tool_spec_json(tool));
   if (request.max_tokens) json["maxTokens"] = *request.max_tokens;
   json["messages"] = to_json(request.messages);
+  for (Json& message : json["messages"]) message.erase("inserted");  // No provider learns how a prompt was entered.
   return json;
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "core/ui.hpp"
 
 namespace piso {
 
@@ -46,6 +47,8 @@ struct SubcommandCall {
   FlagValues flags;                    ///< Its own.
   /// Runs the normal frontend, with the arguments as prompts, on a session file that is created if need be.
   std::function<int(const Path& session_file)> start_frontend;
+  /// Gives the bytes that show styled lines on standard output.
+  std::function<std::string(const StyledLines&)> format_lines;
 };
 
 /// Loads the plugins and is the runtime's Extensions for as long as it lives.

@@ -17,7 +17,10 @@ constexpr std::string_view kNoModel =
 }  // namespace
 
 ModelSelection::ModelSelection(Runtime& runtime)
-    : runtime_(runtime), registry_(runtime.workspace().agent_dir, runtime.warn()), why_none_(kNoModel) {}
+    : runtime_(runtime),
+      registry_(runtime.workspace().agent_dir, runtime.warn()),
+      redactor_(runtime.workspace().agent_dir),
+      why_none_(kNoModel) {}
 
 std::optional<ModelInfo> ModelSelection::current() const {
   const std::lock_guard lock(mutex_);
@@ -32,6 +35,13 @@ ModelInfo ModelSelection::required() const {
 
 void ModelSelection::require_credentials(const ModelInfo& model) const {
   if (!registry_.has_credentials(model)) registry_.credentials(model);  // Throws the reason.
+}
+
+Credentials ModelSelection::credentials_for(const ModelInfo& model) {
+  Credentials credentials = registry_.credentials(model);
+  redactor_.add(credentials.api_key);
+  for (const auto& [name, value] : credentials.headers) redactor_.add_header(name, value);
+  return credentials;
 }
 
 void ModelSelection::select(const ModelChoice& choice, const std::string& source) {
@@ -110,7 +120,7 @@ std::shared_ptr<Model> ModelSelection::connect(ModelInfo info) {
   if (settings->block_images) info.accepts_images = false;
   if (auto model = runtime_.extensions().make_model(info)) return model;
   require_credentials(info);
-  return make_model(info, {.credentials = [this, info] { return registry_.credentials(info); },
+  return make_model(info, {.credentials = [this, info] { return credentials_for(info); },
                            .idle_timeout = settings->http_idle_timeout,
                            .proxy = settings->http_proxy,
                            .mock_responder =
@@ -172,6 +182,7 @@ std::optional<ModelChoice> ModelSelection::choice_of_settings() {
 
 void ModelSelection::choose_for_session() {
   const Options& options = runtime_.options();
+  redactor_.add(options.api_key);
   auto choice = choice_of_flags();
   if (!choice) choice = choice_of_session();
   if (!choice) choice = choice_of_settings();
@@ -200,6 +211,7 @@ void ModelSelection::restore() {
 }
 
 void ModelSelection::refresh() {
+  redactor_.reload();
   registry_.reload();
   const auto model = current();
   if (!model) return choose_for_session();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "config/credential_redactor.hpp"
 #include "config/model_registry.hpp"
 #include "core/model.hpp"
 
@@ -20,6 +21,7 @@ class ModelSelection {
   explicit ModelSelection(Runtime& runtime);
 
   ModelRegistry& registry() { return registry_; }
+  CredentialRedactor& redactor() { return redactor_; }
 
   std::optional<ModelInfo> current() const;
   /// Throws an Error that says how to configure a model.
@@ -59,10 +61,12 @@ class ModelSelection {
   std::optional<ModelChoice> choice_of_flags();
   std::optional<ModelChoice> choice_of_session() const;
   std::optional<ModelChoice> choice_of_settings();
+  Credentials credentials_for(const ModelInfo& model);
   void require_credentials(const ModelInfo& model) const;
 
   Runtime& runtime_;
   ModelRegistry registry_;
+  CredentialRedactor redactor_;
   mutable std::mutex mutex_;
   std::optional<ModelInfo> current_;
   std::string why_none_;

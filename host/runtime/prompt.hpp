@@ -9,7 +9,7 @@
 namespace piso {
 
 struct Prompt {
-  std::string text;
+  MarkedText text;
   std::vector<Image> images;
   InputSource source = InputSource::Interactive;
   std::optional<Delivery> delivery;  ///< Without it, a prompt is refused while a run is active.

@@ -30,7 +30,7 @@ class Runner : private LoopDriver {
   void send(CustomMessage message, CustomDelivery delivery);
 
   QueuedTexts queued() const;
-  QueuedTexts clear_queue();
+  WithdrawnTexts clear_queue();
 
   bool is_running() const;
   bool is_compacting() const { return compacting_; }

@@ -33,15 +33,18 @@ std::optional<SlashCommand> plugin_command_in(std::string_view text, const Exten
 
 /// Null if a plugin has dealt with the prompt.
 MessagePtr Runner::vet(Prompt prompt, const std::stop_token& stop) {
+  MarkedText text = prompt.text.cleaned(sanitize_utf8);
   auto input = runtime_.bus().emit(event::Input{.source = prompt.source,
                                                 .delivery = is_running() ? prompt.delivery : std::nullopt,
-                                                .text = std::move(prompt.text),
+                                                .text = text.str(),
                                                 .images = std::move(prompt.images)},
                                    stop);
   if (input.handled) return nullptr;
+  text = text.revised(input.text, Origin::Plugin);
   const bool from_plugin = prompt.source == InputSource::Extension;
-  const auto expansion = from_plugin ? std::nullopt : runtime_.resources()->expand(input.text);
-  UserMessage message{.content = {Text{sanitize_utf8(expansion.value_or(input.text))}}, .plugin = prompt.plugin};
+  if (auto expansion = from_plugin ? std::nullopt : runtime_.resources()->expand(text))
+    text = expansion->cleaned(sanitize_utf8);
+  UserMessage message{.content = {Text{text.str()}}, .plugin = prompt.plugin, .inserted = text.inserted()};
   message.content.insert(message.content.end(), input.images.begin(), input.images.end());
   return make_message(std::move(message));
 }
@@ -52,11 +55,11 @@ Disposition Runner::submit(Prompt prompt, const std::stop_token& stop,
     if (accepted) accepted(disposition);
     return disposition;
   };
-  if (const auto command = plugin_command_in(prompt.text, runtime_.extensions())) {
+  if (const auto command = plugin_command_in(prompt.text.str(), runtime_.extensions())) {
     runtime_.extensions().run_command(command->name, command->arguments, stop);
     return answer(Disposition::Handled);
   }
-  if (trim(prompt.text).empty() && prompt.images.empty()) throw Error("the prompt is empty");
+  if (trim(prompt.text.str()).empty() && prompt.images.empty()) throw Error("the prompt is empty");
   const auto delivery = prompt.delivery;
   if (!delivery && is_running()) refuse_while_running();
   MessagePtr message = vet(std::move(prompt), stop);
@@ -84,7 +87,7 @@ Disposition Runner::submit(Prompt prompt, const std::stop_token& stop,
 }
 
 Disposition Runner::enqueue(Prompt prompt, const std::stop_token& stop) {
-  if (const auto command = plugin_command_in(prompt.text, runtime_.extensions())) {
+  if (const auto command = plugin_command_in(prompt.text.str(), runtime_.extensions())) {
     throw Error("/{} is a plugin's command and cannot be queued: send it as a prompt", command->name);
   }
   const Delivery delivery = prompt.delivery.value_or(Delivery::Steer);
@@ -158,10 +161,9 @@ QueuedTexts Runner::queued() const {
   return queue_.texts();
 }
 
-QueuedTexts Runner::clear_queue() {
+WithdrawnTexts Runner::clear_queue() {
   std::unique_lock lock(mutex_);
-  QueuedTexts texts = queue_.texts();
-  queue_.drop_user_messages();
+  WithdrawnTexts texts = queue_.withdraw_user_messages();
   lock.unlock();
   announce_queue();
   return texts;

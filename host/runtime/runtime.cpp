@@ -147,7 +147,7 @@ void Runtime::send(CustomMessage message, CustomDelivery delivery) {
   state_->runner.send(std::move(message), delivery);
 }
 QueuedTexts Runtime::queued() const { return state_->runner.queued(); }
-QueuedTexts Runtime::clear_queue() { return state_->runner.clear_queue(); }
+WithdrawnTexts Runtime::clear_queue() { return state_->runner.clear_queue(); }
 
 BashExecution Runtime::run_bash(const std::string& command, bool exclude_from_context,
                                 const std::function<void(std::string_view)>& on_output, const std::stop_token& stop) {

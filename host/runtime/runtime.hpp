@@ -92,7 +92,7 @@ class Runtime {
   void send(CustomMessage message, CustomDelivery delivery);
 
   QueuedTexts queued() const;
-  QueuedTexts clear_queue();
+  WithdrawnTexts clear_queue();
 
   /// Blocks. Runs a command of the user's; its output joins the conversation unless it is excluded.
   BashExecution run_bash(const std::string& command, bool exclude_from_context,
@@ -116,12 +116,12 @@ class Runtime {
   bool new_session(const Path& parent_session = {});
   bool switch_session(const Path& file);
   /// A new session that ends just before a user message. Returns that message's text.
-  std::optional<std::string> fork_before(const std::string& entry_id);
+  std::optional<MarkedText> fork_before(const std::string& entry_id);
   /// A new session with the current branch.
   bool clone();
   /// Moves to an entry, or to just before a user message, whose text it then returns. With `summary_focus`, even an
   /// empty one, the branch that is left is summarised.
-  std::optional<std::string> navigate(const std::string& entry_id, const std::optional<std::string>& summary_focus);
+  std::optional<MarkedText> navigate(const std::string& entry_id, const std::optional<std::string>& summary_focus);
   CompactionResult compact(const std::string& focus);
 
   /// Blocks until the turn under way has ended; the run then goes on. Returns a message for each failure.

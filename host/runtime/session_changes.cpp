@@ -89,13 +89,13 @@ bool Runtime::switch_session(const Path& file) {
   });
 }
 
-std::optional<std::string> Runtime::fork_before(const std::string& entry_id) {
-  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<std::string> {
+std::optional<MarkedText> Runtime::fork_before(const std::string& entry_id) {
+  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<MarkedText> {
     const Entry entry = required_entry(*session(), entry_id);
     if (!is_user_message(entry)) throw Error("entry {} is not a user message", entry_id);
     if (bus().emit(event::SessionBeforeFork{entry_id, "before"}, stop).cancel) return std::nullopt;
     state_->replace_session(session()->fork(entry.parent_id, state_->session_folder(), workspace().cwd), "fork", stop);
-    return text_of(*entry.message);
+    return marked_text_of(*entry.message->as<UserMessage>());
   });
 }
 
@@ -109,9 +109,9 @@ bool Runtime::clone() {
   });
 }
 
-std::optional<std::string> Runtime::navigate(const std::string& entry_id,
-                                             const std::optional<std::string>& summary_focus) {
-  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<std::string> {
+std::optional<MarkedText> Runtime::navigate(const std::string& entry_id,
+                                            const std::optional<std::string>& summary_focus) {
+  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<MarkedText> {
     const auto current = session();
     const Entry target = required_entry(*current, entry_id);
     const std::string old_leaf = current->leaf_id();
@@ -133,7 +133,7 @@ std::optional<std::string> Runtime::navigate(const std::string& entry_id,
     if (!summary.text.empty()) current->append_branch_summary({summary.text, old_leaf}, summary.usage);
     bus().emit(event::SessionChanged{"tree"});
     bus().emit(event::SessionTree{current->leaf_id(), old_leaf}, stop);
-    return is_user_message(target) ? text_of(*target.message) : "";
+    return is_user_message(target) ? marked_text_of(*target.message->as<UserMessage>()) : MarkedText();
   });
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "piso/detail/connection.hpp"
+#include "piso/ui.hpp"
 
 namespace piso::sdk {
 
@@ -41,6 +42,11 @@ class SubcommandRun : detail::Api {
   // The text is written as it is: add the line break.
   void print(std::string_view text) const { call("print", {{"text", text}}); }
   void print_error(std::string_view text) const { call("print", {{"text", text}, {"stream", "stderr"}}); }
+  /// Writes a line break after each line and never wraps. Styles show only on a terminal where NO_COLOR is unset.
+  template <typename = void>  // A template loses a tie, so `print({})` means the text.
+  void print(const Lines& lines) const {
+    call("print", {{"text", plain_text(lines) + (lines.empty() ? "" : "\n")}, {"lines", lines}});
+  }
 
   /// Blocks. Runs the normal frontend, with the arguments as prompts, on a session file that is created if need be.
   int start_frontend(std::string_view session_file) const {

@@ -115,6 +115,11 @@ class Host : public detail::Api {
     });
   }
 
+  /// The text with `[redacted]` in the place of every key, token and secret header that piso itself holds.
+  std::string redact_credentials(std::string_view text) const {
+    return call("redact_credentials", {{"text", text}}).string();
+  }
+
   void log(std::string_view line) const { call("log", {{"text", line}}); }
   /// Done once the turn under way has ended.
   void reload() const { call("reload"); }

@@ -19,14 +19,34 @@ struct Span {
   bool italic = false;
   bool underline = false;
   bool inverse = false;
+  bool dim = false;
+  bool strikethrough = false;
+  std::string background{};  ///< A colour, as above.
 
   operator Json() const {
-    return {{"text", text},     {"color", color},         {"bold", bold},
-            {"italic", italic}, {"underline", underline}, {"inverse", inverse}};
+    return {{"text", text},
+            {"color", color},
+            {"bold", bold},
+            {"italic", italic},
+            {"underline", underline},
+            {"inverse", inverse},
+            {"dim", dim},
+            {"strikethrough", strikethrough},
+            {"background", background}};
   }
 };
 using Line = std::vector<Span>;
 using Lines = std::vector<Line>;
+
+/// The text alone, with a line break between the lines.
+inline std::string plain_text(const Lines& lines) {
+  std::string text;
+  for (const Line& line : lines) {
+    if (&line != &lines.front()) text += '\n';
+    for (const Span& span : line) text += span.text;
+  }
+  return text;
+}
 
 struct Key {
   std::string name;  ///< `a`, `enter`, `escape`, `up`, `ctrl+x`; `paste` for pasted text.
@@ -58,6 +78,11 @@ class Ui : public detail::Api {
   bool is_interactive() const { return call("get_info")["hasUI"].boolean(); }
 
   void notify(std::string_view message) const { call("notify", {{"message", message}}); }
+  /// Where there is no terminal, the user gets the plain text.
+  template <typename = void>  // A template loses a tie, so `notify({})` means the text.
+  void notify(const Lines& lines) const {
+    call("notify", {{"message", plain_text(lines)}, {"lines", lines}});
+  }
   void warn(std::string_view message) const { call("notify", {{"message", message}, {"severity", "warning"}}); }
   void error(std::string_view message) const { call("notify", {{"message", message}, {"severity", "error"}}); }
 

@@ -205,6 +205,20 @@ def test_a_subcommand_runs_in_the_background_with_the_model_and_flags(piso, mode
     assert piso.run("job", code=3).stdout == "printed\n"
 
 
+def test_styled_lines_are_plain_without_a_terminal(piso, probe):
+    lines = [[{"text": "one\x1b[2J", "color": "accent"}, " two"], []]
+    handler = probe.handler("show", do("print", lines=lines), do("notify", lines=lines))
+    probe.at_init(do("register_subcommand", name="show", handler=handler))
+    finished = piso.run("show")
+    assert (finished.stdout, finished.stderr) == ("one two\n\n", "piso: one two\n")
+
+
+def test_credentials_are_redacted(piso, model, probe):
+    probe.on("agent_end", do("redact_credentials", text="local-secret, flag-0123456789, other"))
+    piso.run("-p", "--api-key", "flag-0123456789", "hi")
+    assert probe.results("redact_credentials") == ["[redacted], [redacted], other"]
+
+
 def test_a_subcommand_starts_the_frontend(piso, model, probe):
     probe.at_init(
         do(

@@ -67,11 +67,7 @@ void ClientUi::set_status(const std::string& key, const std::string& text) {
 
 void ClientUi::set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) {
   Json fields{{"widgetKey", key}};
-  for (const StyledLine& line : lines) {
-    std::string text;
-    for (const Span& span : line) text += span.text;
-    fields["widgetLines"].push_back(std::move(text));
-  }
+  for (const StyledLine& line : lines) fields["widgetLines"].push_back(plain_text(line));
   fields["widgetPlacement"] = placement == WidgetPlacement::AboveEditor ? "aboveEditor" : "belowEditor";
   tell("setWidget", fields);
 }

@@ -10,7 +10,7 @@ namespace piso::rpc {
 namespace {
 
 Prompt prompt_in(const Call& call, std::optional<Delivery> delivery) {
-  Prompt prompt{call.text("message"), images_from_json(call["images"]), InputSource::Rpc, delivery};
+  Prompt prompt{MarkedText(call.text("message")), images_from_json(call["images"]), InputSource::Rpc, delivery};
   const auto is_empty = [](const Image& image) { return image.base64.empty() || image.mime_type.empty(); };
   if (prompt.images.size() != call["images"].size() || std::ranges::any_of(prompt.images, is_empty)) {
     throw Error(R"("images" must be a list of {{"type": "image", "data": ..., "mimeType": ...}})");

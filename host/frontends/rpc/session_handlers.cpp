@@ -27,7 +27,7 @@ void switch_session(Runtime& runtime, Call& call) {
 
 void fork_session(Runtime& runtime, Call& call) {
   const auto text = runtime.fork_before(call.text("entryId"));
-  call.succeed(text ? Json{{"text", *text}, {"cancelled", false}} : Json{{"cancelled", true}});
+  call.succeed(text ? Json{{"text", text->str()}, {"cancelled", false}} : Json{{"cancelled", true}});
 }
 
 void clone_session(Runtime& runtime, Call& call) { call.succeed({{"cancelled", !runtime.clone()}}); }

@@ -80,8 +80,11 @@ void set_follow_up_mode(Runtime& runtime, Call& call) {
 }
 
 void clear_queue(Runtime& runtime, Call& call) {
-  const QueuedTexts removed = runtime.clear_queue();
-  call.succeed({{"steering", removed.steering}, {"followUp", removed.follow_up}});
+  const WithdrawnTexts removed = runtime.clear_queue();
+  Json texts{{"steering", Json::array()}, {"followUp", Json::array()}};
+  for (const MarkedText& text : removed.steering) texts["steering"].push_back(text.str());
+  for (const MarkedText& text : removed.follow_up) texts["followUp"].push_back(text.str());
+  call.succeed(texts);
 }
 
 void set_auto_compaction(Runtime& runtime, Call& call) {

@@ -11,9 +11,9 @@ void Errands::add(Errand errand) {
   queue_.post([this] { run_next(); });
 }
 
-std::vector<std::string> Errands::withdraw() {
+std::vector<MarkedText> Errands::withdraw() {
   const std::lock_guard lock(mutex_);
-  std::vector<std::string> texts;
+  std::vector<MarkedText> texts;
   for (const Errand& errand : waiting_) {
     if (!errand.typed.empty()) texts.push_back(errand.typed);
   }
@@ -57,7 +57,7 @@ void Errands::run_next() {
 void Errands::show_waiting() {
   std::vector<std::string> texts;
   for (const Errand& errand : waiting_) {
-    if (!errand.typed.empty()) texts.push_back(errand.typed);
+    if (!errand.typed.empty()) texts.push_back(errand.typed.str());
   }
   ui_.post([texts](Scene& scene) { scene.waiting = texts; });
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/serial_queue.hpp"
+#include "core/marked_text.hpp"
 #include "frontends/terminal/terminal_ui.hpp"
 
 namespace piso::terminal {
@@ -19,14 +20,14 @@ class Errands {
   struct Errand {
     std::string label;                                ///< For the spinner.
     std::function<void(const std::stop_token&)> run;  ///< What it throws is shown.
-    std::string typed{};                              ///< The text that it came from, if any.
+    MarkedText typed{};                               ///< The text that it came from, if any.
   };
 
   explicit Errands(TerminalUi& ui) : ui_(ui) {}
 
   void add(Errand errand);
   /// Drops the typed errands that have not begun, and returns their texts.
-  std::vector<std::string> withdraw();
+  std::vector<MarkedText> withdraw();
   void stop_current();
 
  private:

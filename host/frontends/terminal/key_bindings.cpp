@@ -68,7 +68,9 @@ bool KeyBindings::press_global(const KeyPress& key) {
 }
 
 void KeyBindings::run_command(const char* command) {
-  errands_.add({command, [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {command}, stop); }});
+  errands_.add({command, [this, command](const std::stop_token& stop) {
+                  run_typed(runtime_, ui_, {MarkedText(command)}, stop);
+                }});
 }
 
 void KeyBindings::paste_image() {
@@ -87,15 +89,16 @@ void KeyBindings::press_shortcut(const std::string& key) {
   }
 }
 
-void KeyBindings::submit(std::string text, Delivery delivery) {
+void KeyBindings::submit(const MarkedText& typed, Delivery delivery) {
+  const std::string& text = typed.str();
   if (text.empty()) return;
   // Quitting waits for nothing.
   scene_.wants_to_quit = scene_.wants_to_quit || text == "/quit";
   const std::string label = text.starts_with('/') ? text.substr(0, text.find_first_of(" \n")) : "Working";
-  const auto run = [this, prompt = Prompt{.text = text, .delivery = delivery}](const std::stop_token& stop) {
+  const auto run = [this, prompt = Prompt{.text = typed, .delivery = delivery}](const std::stop_token& stop) {
     run_typed(runtime_, ui_, prompt, stop);
   };
-  errands_.add({label, run, std::move(text)});
+  errands_.add({label, run, typed});
 }
 
 void KeyBindings::escape(const KeyPress& key) {
@@ -106,7 +109,7 @@ void KeyBindings::escape(const KeyPress& key) {
   }
   const std::string action = runtime_.settings()->double_escape_action;
   if (!scene_.composer.empty() || action == "none") return;
-  if (is_repeat_) return submit('/' + action, Delivery::Steer);
+  if (is_repeat_) return submit(MarkedText('/' + action), Delivery::Steer);
   previous_key_ = key.name;
 }
 
@@ -118,23 +121,26 @@ void KeyBindings::interrupt(const KeyPress& key) {
   } else if (is_repeat_) {
     scene_.wants_to_quit = true;
   } else {
-    scene_.composer.set_text("");
+    scene_.composer.clear();
     scene_.hint = (key.name == "ctrl+c" ? "Ctrl+C" : key.name) + " again quits";
     previous_key_ = key.name;
   }
 }
 
 void KeyBindings::take_queue_back() {
-  const std::vector<std::string> waiting = errands_.withdraw();
-  auto [texts, follow_ups] = runtime_.clear_queue();
-  texts.insert(texts.end(), follow_ups.begin(), follow_ups.end());
-  texts.insert(texts.end(), waiting.begin(), waiting.end());
-  scene_.composer.give_back(join(texts, "\n\n"));
+  const std::vector<MarkedText> waiting = errands_.withdraw();
+  const auto [steering, follow_ups] = runtime_.clear_queue();
+  MarkedText all;
+  for (const auto* texts : {&steering, &follow_ups, &waiting}) {
+    for (const MarkedText& text : *texts) all.join("\n\n", text);
+  }
+  scene_.composer.give_back(all);
 }
 
 void KeyBindings::edit_draft_outside() try {
-  scene_.console.lend(
-      [&] { scene_.composer.set_text(edit_outside(scene_.composer.text(), runtime_.settings()->external_editor)); });
+  scene_.console.lend([&] {
+    scene_.composer.revise(edit_outside(scene_.composer.text(), runtime_.settings()->external_editor), Origin::Typed);
+  });
 } catch (const Error& error) {
   scene_.notify(error.what(), Severity::Error);
 }

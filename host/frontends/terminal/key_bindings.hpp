@@ -21,7 +21,7 @@ class KeyBindings {
   void press_shortcut(const std::string& key);
   void run_command(const char* command);
   void paste_image();
-  void submit(std::string text, Delivery delivery);
+  void submit(const MarkedText& typed, Delivery delivery);
   void escape(const KeyPress& key);
   void interrupt(const KeyPress& key);
   void take_queue_back();

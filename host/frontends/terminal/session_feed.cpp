@@ -63,7 +63,7 @@ void SessionFeed::show_session(const std::string& heading) {
     scene.narrator.replay(messages);
     for (const MessagePtr& message : messages) {
       const auto* prompt = message->as<UserMessage>();
-      if (prompt != nullptr && prompt->plugin.empty()) scene.composer.remember(text_of(prompt->content));
+      if (prompt != nullptr && prompt->plugin.empty()) scene.composer.remember(marked_text_of(*prompt));
     }
   });
   refresh_facts();

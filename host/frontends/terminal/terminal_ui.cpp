@@ -45,6 +45,12 @@ void TerminalUi::notify(const std::string& message, Severity severity) {
   post([message, severity](Scene& scene) { scene.notify(message, severity); });
 }
 
+void TerminalUi::notify_styled(const StyledLines& lines) {
+  post([lines](Scene& scene) {
+    scene.transcript.add(drawn_item([lines](Look look) { return from_styled(lines, look.width); }));
+  });
+}
+
 std::optional<std::string> TerminalUi::select(const std::string& title, const std::vector<std::string>& options,
                                               const std::stop_token& stop) {
   Choices choices{.title = title};
@@ -94,7 +100,7 @@ void TerminalUi::set_title(const std::string& title) {
 }
 
 void TerminalUi::set_editor_text(const std::string& text) {
-  post([text](Scene& scene) { scene.composer.set_text(text); });
+  post([text](Scene& scene) { scene.composer.revise(text, Origin::Plugin); });
 }
 
 std::string TerminalUi::editor_text() {

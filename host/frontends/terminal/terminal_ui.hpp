@@ -23,6 +23,7 @@ class TerminalUi final : public Ui {
 
   bool is_interactive() const override { return true; }
   void notify(const std::string& message, Severity severity) override;
+  void notify_styled(const StyledLines& lines) override;
   std::optional<std::string> select(const std::string& title, const std::vector<std::string>& options,
                                     const std::stop_token& stop) override;
   bool confirm(const std::string& title, const std::string& message, const std::stop_token& stop) override;

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/utility.hpp"
+#include "plugins/json_shapes.hpp"
 #include "plugins/methods/methods.hpp"
 
 namespace piso::plugins {
@@ -60,7 +61,18 @@ Answer get_flag(const Call& call) {
   return found == flags.end() ? Json() : Json(found->second);
 }
 
+Answer print_lines(const Call& call) {
+  const StyledLines lines = lines_from_json(call["lines"]);
+  if (const SubcommandCall* subcommand = call.hub.subcommand) {
+    if (!write_all(STDOUT_FILENO, subcommand->format_lines(lines)) && errno != EPIPE) throw_errno("cannot write");
+  } else {
+    for (const StyledLine& line : lines) call.hub.log(call.plugin, plain_text(line));
+  }
+  return {};
+}
+
 Answer print_text(const Call& call) {
+  if (!call["lines"].is_null()) return print_lines(call);
   const int fd = call.choice("stream", {"stdout", "stderr"}) == 0 ? STDOUT_FILENO : STDERR_FILENO;
   const std::string text = call.required("text");
   if (call.hub.subcommand == nullptr || (call.hub.selection.background && fd == STDERR_FILENO)) {

@@ -31,6 +31,10 @@ Answer log_line(const Call& call) {
   return {};
 }
 
+Answer redact_credentials(const Call& call) {
+  return Json(call.runtime.models().redactor().redact(call.required("text")));
+}
+
 Answer request_reload(const Call& call) {
   call.runtime.request_reload();
   return {};
@@ -165,6 +169,7 @@ Answer report_progress(const Call& call) {
 constexpr Method kHostMethods[] = {
     {"get_info", get_info},
     {"log", log_line},
+    {"redact_credentials", redact_credentials},
     {"reload", request_reload},
     {"shutdown", request_shutdown},
     {"report_update", report_update, kBlocks},

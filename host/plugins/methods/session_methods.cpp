@@ -29,7 +29,7 @@ Answer get_session(const Call& call) {
 // ---- Sending
 
 Answer send_user_message(const Call& call) {
-  call.runtime.send(Prompt{.text = call.required("text"),
+  call.runtime.send(Prompt{.text = MarkedText(call.required("text")),
                            .images = images_from_json(call["images"]),
                            .source = InputSource::Extension,
                            .delivery = static_cast<Delivery>(call.choice("deliverAs", {"steer", "followUp"})),

@@ -10,6 +10,10 @@ constexpr std::array kRenderedKinds{"toolCall", "toolResult", "message", "entry"
 Json answer_or_null(const std::optional<std::string>& answer) { return answer ? Json(*answer) : Json(); }
 
 Answer notify_user(const Call& call) {
+  if (!call["lines"].is_null()) {
+    call.runtime.ui()->notify_styled(lines_from_json(call["lines"]));
+    return {};
+  }
   const auto severity = static_cast<Severity>(call.choice("severity", {"info", "warning", "error"}));
   const std::string message = call.required("message");
   if (severity != Severity::Info) call.hub.log(call.plugin, message);

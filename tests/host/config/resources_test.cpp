@@ -78,24 +78,38 @@ TEST_CASE_METHOD(Library, "commands expand to skills and templates") {
   user_file("prompts/fix.md", "The user's");
   project_file(".pi/prompts/fix.md", "---\r\nargument-hint: <file>\r\n---\r\nFix $1.\r\n");
   const Resources resources = load();
-  CHECK(resources.expand("/fix 'a b'") == "Fix a b.");
+  CHECK(resources.expand(MarkedText("/fix 'a b'")).value().str() == "Fix a b.");
   CHECK(resources.templates.at(0).description == "Fix $1.");
   CHECK(resources.templates.at(0).argument_hint == "<file>");
-  CHECK_THAT(resources.expand("/skill:pdf\nnow").value(), has_text("\n\nSteps.\n</skill>\n\nnow") && !has_text("PDFs"));
-  for (const char* text : {"fix", "/", "/fixed", "/skill:none"}) CHECK_FALSE(resources.expand(text));
+  CHECK_THAT(resources.expand(MarkedText("/skill:pdf\nnow")).value().str(),
+             has_text("\n\nSteps.\n</skill>\n\nnow") && !has_text("PDFs"));
+  for (const char* text : {"fix", "/", "/fixed", "/skill:none"}) CHECK_FALSE(resources.expand(MarkedText(text)));
   fs::remove(file);
-  CHECK_THROWS_WITH(resources.expand("/skill:pdf"), has_text("is gone"));
+  CHECK_THROWS_WITH(resources.expand(MarkedText("/skill:pdf")), has_text("is gone"));
 }
 
 TEST_CASE("template arguments are quoted much as in a shell") {
-  CHECK(split_template_arguments(R"( a  "b c" don't "" "say \"x\" \n" 'open end)") ==
-        Strings{"a", "b c", "don't", "", R"(say "x" \n)", "'open", "end"});
+  Strings arguments;
+  for (const MarkedText& argument :
+       split_template_arguments(MarkedText(R"( a  "b c" don't "" "say \"x\" \n" 'open end)"))) {
+    arguments.push_back(argument.str());
+  }
+  CHECK(arguments == Strings{"a", "b c", "don't", "", R"(say "x" \n)", "'open", "end"});
 }
 
 TEST_CASE("placeholders are filled once") {
-  CHECK(fill_template("$1|$4|$@|$ARGUMENTS", {"$2", "b"}) == "$2||$2 b|$2 b");
-  CHECK(fill_template("${1:-x}|${4:-y: z}|${@:2}|${@:1:2}|${@:9}", {"a", "b", "c"}) == "a|y: z|b c|a b|");
-  CHECK(fill_template("${@:-none} $HOME ${HOME} ${1 $", {}) == "none $HOME ${HOME} ${1 $");
+  const auto filled = [](std::string_view body, std::string_view arguments) {
+    return fill_template(body, split_template_arguments(MarkedText(arguments))).str();
+  };
+  CHECK(filled("$1|$4|$@|$ARGUMENTS", "$2 b") == "$2||$2 b|$2 b");
+  CHECK(filled("${1:-x}|${4:-y: z}|${@:2}|${@:1:2}|${@:9}", "a b c") == "a|y: z|b c|a b|");
+  CHECK(filled("${@:-none} $HOME ${HOME} ${1 $", "") == "none $HOME ${HOME} ${1 $");
+}
+
+TEST_CASE("a template's arguments keep their origin") {
+  const auto arguments = split_template_arguments(MarkedText("mine ").append("a b", Origin::Paste));
+  CHECK(fill_template("Do $@${4:-!}", arguments) ==
+        MarkedText("Do ", Origin::Template).append("mine ").append("a b", Origin::Paste).append("!", Origin::Template));
 }
 
 TEST_CASE_METHOD(Library, "what only pi can load is listed") {

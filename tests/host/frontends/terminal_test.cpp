@@ -101,9 +101,29 @@ TEST_CASE("a long paste is one marker, which one Backspace removes") {
   CHECK(typist.composer.text() == "a");
 }
 
+TEST_CASE("a paste stays marked through editing, cutting, undo and the history") {
+  const std::string pasted = GENERATE(std::string("copied words"), std::string(2000, 'x'));
+  const MarkedText expected = MarkedText("see ").append(pasted, Origin::Paste).append(" ok");
+  Typist typist;
+  typist.type("\x1b[200~" + pasted + "\x1b[201~ ok\x01see \x05");
+  SECTION("as it is") {}
+  SECTION("cut and yanked") { typist.type("\x15\x19"); }
+  SECTION("cut and undone") { typist.type("\x15\x1f"); }
+  SECTION("recalled") {
+    typist.composer.take();
+    typist.type("\x1b[A");
+  }
+  SECTION("given back") { typist.composer.give_back(typist.composer.take()); }
+  SECTION("edited outside") {
+    typist.composer.revise("so " + pasted, Origin::Typed);
+    typist.composer.revise(expected.str(), Origin::Typed);
+  }
+  CHECK(typist.composer.take() == expected);
+}
+
 TEST_CASE("the history keeps the draft") {
   Typist typist;
-  typist.composer.remember("earlier");
+  typist.composer.remember(MarkedText("earlier"));
   typist.type("draft\x1b[A");
   CHECK(typist.composer.text() == "earlier");
   typist.type("\x1b[B");
@@ -113,7 +133,7 @@ TEST_CASE("the history keeps the draft") {
 TEST_CASE("Enter completes a command and sends it, but only completes a file") {
   Typist typist;
   CHECK_FALSE(typist.type("/rld\r"));
-  CHECK(typist.composer.take() == "/reload");
+  CHECK(typist.composer.take().str() == "/reload");
   typist.composer.set_files({"src/main.cpp", "my notes.md"});
   CHECK(typist.type("see @notes\r"));
   CHECK(typist.composer.text() == "see @\"my notes.md\" ");

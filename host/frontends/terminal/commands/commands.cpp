@@ -145,14 +145,15 @@ std::vector<CommandInfo> all_commands(const Runtime& runtime) {
 }
 
 void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop) {
-  const std::string text = prompt.text;
+  const MarkedText typed = prompt.text;
+  const std::string& text = typed.str();
   if (text.starts_with('!')) return run_shell_command(runtime, ui, text, stop);
   if (text.starts_with('/') && run_slash_command(runtime, ui, text, stop)) return;
   try {
     // Esc may have come while the plugins were looking at the input.
     if (runtime.submit(std::move(prompt), stop) == Disposition::Started && stop.stop_requested()) runtime.abort();
   } catch (const Error&) {
-    ui.post([text](Scene& scene) { scene.composer.give_back(text); });
+    ui.post([typed](Scene& scene) { scene.composer.give_back(typed); });
     throw;
   }
 }

@@ -17,9 +17,9 @@ void expect_done(bool done) {
   if (!done) throw Error("a plugin cancelled it");
 }
 
-void return_to_editor(const CommandCall& call, const std::optional<std::string>& text) {
+void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& text) {
   expect_done(text.has_value());
-  call.ui.post([text = text.value_or("")](Scene& scene) { scene.composer.give_back(text); });
+  call.ui.post([text = text.value_or(MarkedText())](Scene& scene) { scene.composer.give_back(text); });
 }
 
 void start_new_session(const CommandCall& call) { expect_done(call.runtime.new_session()); }

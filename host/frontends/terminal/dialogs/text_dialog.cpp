@@ -5,7 +5,7 @@
 namespace piso::terminal {
 
 TextDialog::TextDialog(Question question) : question_(std::move(question)) {
-  editor_.buffer().assign(question_.prefill);
+  editor_.buffer().assign(MarkedText(question_.prefill));
 }
 
 View TextDialog::view(Size size) {

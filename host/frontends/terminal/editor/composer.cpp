@@ -8,18 +8,22 @@
 
 namespace piso::terminal {
 
-void Composer::set_text(std::string_view text) {
+void Composer::set_text(const MarkedText& text) {
   editor_.buffer().assign(text);
   menu_ = {};
   recalled_ = 0;
 }
 
-void Composer::give_back(std::string_view text) {
-  if (!text.empty()) set_text(empty() ? std::string(text) : std::string(text) + "\n\n" + this->text());
+void Composer::revise(std::string_view text, Origin author) {
+  set_text(editor_.buffer().content().revised(text, author));
 }
 
-std::string Composer::take() {
-  std::string prompt(trim(text()));
+void Composer::give_back(const MarkedText& text) {
+  if (!text.empty()) set_text(MarkedText(text).join("\n\n", editor_.buffer().content()));
+}
+
+MarkedText Composer::take() {
+  MarkedText prompt = editor_.buffer().content().trimmed();
   remember(prompt);
   editor_.buffer().reset();
   menu_ = {};
@@ -27,7 +31,7 @@ std::string Composer::take() {
   return prompt;
 }
 
-void Composer::remember(std::string prompt) {
+void Composer::remember(MarkedText prompt) {
   if (!prompt.empty() && (history_.empty() || history_.back() != prompt)) history_.push_back(std::move(prompt));
   recalled_ = 0;
 }
@@ -44,7 +48,7 @@ std::string_view Composer::before_caret() const {
 bool Composer::handle_key(const KeyPress& key) {
   if (!menu_.candidates.empty() && handle_menu_key(key.name)) return true;
   if (key.name == "enter" && before_caret().ends_with('\\')) {
-    editor_.buffer().replace_to(editor_.buffer().previous_atom(), "\n");
+    editor_.buffer().replace_to(editor_.buffer().previous_atom(), MarkedText("\n"));
   } else if (key.name == "tab") {
     complete_plain_path();
   } else if (editor_.handle_key(key)) {
@@ -95,7 +99,7 @@ void Composer::complete_plain_path() {
 }
 
 void Composer::accept(const Candidate& candidate) {
-  editor_.buffer().replace_to(menu_.start, candidate.text);
+  editor_.buffer().replace_to(menu_.start, MarkedText(candidate.text));
   suggest();
 }
 

@@ -23,12 +23,14 @@ class Composer {
 
   bool empty() const { return editor_.empty(); }
   std::string text() const { return editor_.buffer().text(); }
-  void set_text(std::string_view text);
+  void clear() { set_text({}); }
+  /// Takes what `author` has made of the draft. Passages that are still there keep their origin.
+  void revise(std::string_view text, Origin author);
   /// Puts text that was not sent ahead of the draft.
-  void give_back(std::string_view text);
+  void give_back(const MarkedText& text);
   /// Empties the editor into the history.
-  std::string take();
-  void remember(std::string prompt);
+  MarkedText take();
+  void remember(MarkedText prompt);
   void set_files(std::vector<std::string> files);
 
   /// False if the key is for someone else: Enter, once there is something to send, and Escape with no menu open.
@@ -37,6 +39,7 @@ class Composer {
   Lines menu_view(int width) const;
 
  private:
+  void set_text(const MarkedText& text);
   std::string_view before_caret() const;
   bool handle_menu_key(const std::string& key);
   void suggest();
@@ -50,7 +53,7 @@ class Composer {
   std::size_t selected_ = 0;
   std::vector<std::string> files_;
   bool is_mentioning_ = false;
-  std::vector<std::string> history_;
+  std::vector<MarkedText> history_;
   std::size_t recalled_ = 0;  ///< Steps back from the draft.
   TextBuffer draft_;
 };

@@ -25,9 +25,9 @@ bool Editor::handle_key(const KeyPress& key) {
   if (cut(key.name)) return true;
   is_killing_ = false;
   if (key.name == kPasteKey) {
-    buffer_.paste(key.text);
+    buffer_.paste(MarkedText(key.text, Origin::Paste));
   } else if (is_one_of(key.name, {"shift+enter", "ctrl+j", "ctrl+enter"})) {
-    buffer_.replace_to(buffer_.caret(), "\n");
+    buffer_.replace_to(buffer_.caret(), MarkedText("\n"));
   } else if (is_one_of(key.name, {"backspace", "shift+backspace"})) {
     buffer_.replace_to(buffer_.previous_atom());
   } else if (is_one_of(key.name, {"delete", "ctrl+d"})) {
@@ -78,10 +78,11 @@ bool Editor::cut(const std::string& key) {
 
 void Editor::kill_to(std::size_t place) {
   const bool backwards = place < buffer_.caret();
-  const std::string text = buffer_.unfold(buffer_.replace_to(place));
+  const MarkedText text = buffer_.unfold(buffer_.replace_to(place));
   if (text.empty()) return;
-  if (!std::exchange(is_killing_, true)) killed_.clear();
-  killed_.insert(backwards ? 0 : killed_.size(), text);
+  if (!std::exchange(is_killing_, true)) killed_ = {};
+  const std::size_t end = backwards ? 0 : killed_.size();
+  killed_.replace(end, end, text);
 }
 
 bool Editor::move_by_row(int step) {

@@ -30,7 +30,7 @@ class Editor {
   std::vector<std::size_t> row_starts() const;
 
   TextBuffer buffer_;
-  std::string killed_;
+  MarkedText killed_;
   bool is_killing_ = false;  ///< Cuts in a row are yanked back as one.
   int width_ = 80;
   int first_row_ = 0;

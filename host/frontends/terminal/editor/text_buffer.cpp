@@ -21,19 +21,22 @@ std::string editable(std::string_view text) { return strip_controls(with_line_fe
 
 }  // namespace
 
-std::string TextBuffer::unfold(std::string_view shown) const {
-  std::string text;
-  while (!shown.empty()) {
-    const auto paste = std::ranges::find_if(pastes_, [&](const auto& entry) { return shown.starts_with(entry.first); });
-    const bool is_marker = paste != pastes_.end();
-    text += is_marker ? std::string_view(paste->second) : shown.substr(0, 1);
-    shown.remove_prefix(is_marker ? paste->first.size() : 1);
+MarkedText TextBuffer::unfold(const MarkedText& folded) const {
+  MarkedText text;
+  std::size_t copied = 0;
+  for (std::size_t place = 0; (place = folded.str().find('[', place)) != std::string::npos; ++place) {
+    const std::string_view rest = std::string_view(folded.str()).substr(place);
+    const auto paste = std::ranges::find_if(pastes_, [&](const auto& entry) { return rest.starts_with(entry.first); });
+    if (paste == pastes_.end()) continue;
+    text.append(folded.slice(copied, place)).append(paste->second);
+    copied = place + paste->first.size();
   }
+  text.append(folded.slice(copied, folded.size()));
   return text;
 }
 
 std::size_t TextBuffer::atom_before(std::size_t place) const {
-  const std::string_view before = std::string_view(now_.text).substr(0, place);
+  const std::string_view before = std::string_view(shown()).substr(0, place);
   for (const auto& [marker, content] : pastes_) {
     if (before.ends_with(marker)) return place - marker.size();
   }
@@ -41,7 +44,7 @@ std::size_t TextBuffer::atom_before(std::size_t place) const {
 }
 
 std::size_t TextBuffer::atom_after(std::size_t place) const {
-  const std::string_view after = std::string_view(now_.text).substr(place);
+  const std::string_view after = std::string_view(shown()).substr(place);
   for (const auto& [marker, content] : pastes_) {
     if (after.starts_with(marker)) return place + marker.size();
   }
@@ -49,7 +52,7 @@ std::size_t TextBuffer::atom_after(std::size_t place) const {
 }
 
 bool TextBuffer::is_word_at(std::size_t place) const {
-  const auto first = static_cast<unsigned char>(now_.text[place]);
+  const auto first = static_cast<unsigned char>(shown()[place]);
   const bool is_marker = first == '[' && atom_after(place) > place + 1;
   return first >= 0x80 || first == '_' || std::isalnum(first) != 0 || is_marker;
 }
@@ -73,12 +76,12 @@ std::size_t TextBuffer::next_word() const {
   return place;
 }
 
-std::size_t TextBuffer::line_start() const { return now_.caret == 0 ? 0 : now_.text.rfind('\n', now_.caret - 1) + 1; }
-std::size_t TextBuffer::line_end() const { return std::min(now_.text.find('\n', now_.caret), now_.text.size()); }
+std::size_t TextBuffer::line_start() const { return now_.caret == 0 ? 0 : shown().rfind('\n', now_.caret - 1) + 1; }
+std::size_t TextBuffer::line_end() const { return std::min(shown().find('\n', now_.caret), now_.text.size()); }
 
 void TextBuffer::move_to(std::size_t place) {
   for (const auto& [marker, content] : pastes_) {
-    const std::size_t start = now_.text.rfind(marker, place);
+    const std::size_t start = shown().rfind(marker, place);
     if (start != std::string::npos && start < place && place < start + marker.size()) place = start + marker.size();
   }
   now_.caret = place;
@@ -88,38 +91,39 @@ void TextBuffer::move_to(std::size_t place) {
 void TextBuffer::type(std::string_view text) {
   const bool goes_on = is_in_word_ && text != " ";
   if (goes_on) {
-    now_.text.insert(now_.caret, text);
+    now_.text.replace(now_.caret, now_.caret, MarkedText(text));
     now_.caret += text.size();
   } else {
-    replace_to(now_.caret, text);
+    replace_to(now_.caret, MarkedText(text));
   }
   is_in_word_ = true;
 }
 
-std::string TextBuffer::replace_to(std::size_t place, std::string_view text) {
+MarkedText TextBuffer::replace_to(std::size_t place, const MarkedText& text) {
   if (place == now_.caret && text.empty()) return {};
   if (past_.size() == kMaxUndoSteps) past_.erase(past_.begin());
   past_.push_back(now_);
   const std::size_t from = std::min(place, now_.caret);
-  std::string removed = now_.text.substr(from, std::max(place, now_.caret) - from);
-  now_.text.replace(from, removed.size(), text);
+  MarkedText removed = now_.text.slice(from, std::max(place, now_.caret));
+  now_.text.replace(from, from + removed.size(), text);
   now_.caret = from + text.size();
   is_in_word_ = false;
   return removed;
 }
 
-void TextBuffer::assign(std::string_view text) {
+void TextBuffer::assign(const MarkedText& text) {
   now_.caret = now_.text.size();
-  replace_to(0, editable(text));
+  replace_to(0, text.cleaned(editable));
 }
 
-void TextBuffer::paste(std::string_view text) {
-  std::string content = editable(text);
-  const auto lines = static_cast<std::size_t>(std::ranges::count(content, '\n')) + (content.ends_with('\n') ? 0 : 1);
+void TextBuffer::paste(const MarkedText& text) {
+  MarkedText content = text.cleaned(editable);
+  const auto lines =
+      static_cast<std::size_t>(std::ranges::count(content.str(), '\n')) + (content.str().ends_with('\n') ? 0 : 1);
   if (lines > kMaxInlineLines || content.size() > kMaxInlineBytes) {
     const std::string size = lines > kMaxInlineLines ? plural(lines, "line") : plural(content.size(), "byte");
     const std::string marker = fmt::format("[paste #{}: {}]", pastes_.size() + 1, size);
-    pastes_[marker] = std::exchange(content, marker);
+    pastes_[marker] = std::exchange(content, MarkedText(marker, Origin::Paste));
   }
   replace_to(now_.caret, content);
 }

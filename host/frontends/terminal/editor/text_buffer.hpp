@@ -6,15 +6,18 @@
 #include <string_view>
 #include <vector>
 
+#include "core/marked_text.hpp"
+
 namespace piso::terminal {
 
 /// Text with a caret and a history of changes. It moves by atoms: a grapheme cluster, or the marker of a folded paste.
 class TextBuffer {
  public:
-  const std::string& shown() const { return now_.text; }
+  const std::string& shown() const { return now_.text.str(); }
   /// With the pastes unfolded.
-  std::string text() const { return unfold(now_.text); }
-  std::string unfold(std::string_view shown) const;
+  MarkedText content() const { return unfold(now_.text); }
+  std::string text() const { return content().str(); }
+  MarkedText unfold(const MarkedText& folded) const;
   std::size_t caret() const { return now_.caret; }
 
   // Places, as seen from the caret.
@@ -29,17 +32,17 @@ class TextBuffer {
   /// One undo takes back a whole typed word.
   void type(std::string_view text);
   /// Puts `text` in the place of what lies between the caret and `place`, which it returns.
-  std::string replace_to(std::size_t place, std::string_view text = {});
-  void assign(std::string_view text);
-  /// A long paste is shown as one marker.
-  void paste(std::string_view text);
+  MarkedText replace_to(std::size_t place, const MarkedText& text = {});
+  void assign(const MarkedText& text);
+  /// Inserts the text with the origins that it has. A long one is shown as one marker.
+  void paste(const MarkedText& text);
   void undo();
   /// Also forgets the changes and the pastes.
   void reset() { *this = {}; }
 
  private:
   struct Snapshot {
-    std::string text;
+    MarkedText text;
     std::size_t caret = 0;
   };
 
@@ -50,7 +53,7 @@ class TextBuffer {
   Snapshot now_;
   std::vector<Snapshot> past_;
   bool is_in_word_ = false;
-  std::map<std::string, std::string> pastes_;  ///< By marker.
+  std::map<std::string, MarkedText> pastes_;  ///< By marker.
 };
 
 }  // namespace piso::terminal

@@ -38,6 +38,11 @@ Style style_of_span(const Span& span) {
   style.italic = span.italic;
   style.underline = span.underline;
   style.inverse = span.inverse;
+  style.dim = span.dim;
+  style.struck = span.strikethrough;
+  const Style behind = style_of_color(span.background);
+  style.background = behind.ink;
+  style.background_color = behind.color;
   return style;
 }
 
@@ -144,13 +149,15 @@ void keep_last(Lines& lines, int count) {
   if (std::ssize(lines) > count) lines.erase(lines.begin(), lines.end() - std::max(count, 0));
 }
 
+Line from_styled(const StyledLine& spans) {
+  Line line;
+  for (const Span& span : spans) line.add(span.text, style_of_span(span));
+  return line;
+}
+
 Lines from_styled(const StyledLines& styled, int width) {
   Lines rows;
-  for (const StyledLine& spans : styled) {
-    Line line;
-    for (const Span& span : spans) line.add(span.text, style_of_span(span));
-    append(rows, wrap(line, width));
-  }
+  for (const StyledLine& spans : styled) append(rows, wrap(from_styled(spans), width));
   return rows;
 }
 

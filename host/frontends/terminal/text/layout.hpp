@@ -41,6 +41,7 @@ Lines define(const Definitions& definitions, int width);
 
 void keep_last(Lines& lines, int count);
 
+Line from_styled(const StyledLine& spans);
 /// A plugin's lines, wrapped.
 Lines from_styled(const StyledLines& styled, int width);
 

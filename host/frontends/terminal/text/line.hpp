@@ -34,7 +34,10 @@ struct Style {
   bool underline = false;
   bool inverse = false;
   bool struck = false;
+  bool dim = false;
+  Ink background = Ink::Plain;
   std::uint32_t color = 0;  ///< For Basic and Rgb.
+  std::uint32_t background_color = 0;
 
   bool operator==(const Style&) const = default;
 };

@@ -31,9 +31,17 @@ std::string color_parameters(const Style& style, Palette palette) {
   return fmt::format(";38;2;{};{};{}", style.color >> 16, style.color >> 8 & 255, style.color & 255);
 }
 
+/// A colour's parameters start with 3 for the text, and with 4 for what is behind it.
+std::string background_parameters(const Style& style, Palette palette) {
+  std::string parameters = color_parameters({.ink = style.background, .color = style.background_color}, palette);
+  if (parameters.starts_with(";3")) return parameters.replace(1, 1, "4");
+  return parameters.empty() || palette == Palette::None ? "" : ";100";  // Grey, for the inks that only dim.
+}
+
 std::string style_parameters(const Style& style, Palette palette) {
-  std::string parameters = color_parameters(style, palette);
+  std::string parameters = color_parameters(style, palette) + background_parameters(style, palette);
   if (style.bold) parameters += ";1";
+  if (style.dim) parameters += ";2";
   if (style.italic) parameters += ";3";
   if (style.underline) parameters += ";4";
   if (style.inverse) parameters += ";7";
