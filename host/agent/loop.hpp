@@ -26,6 +26,8 @@ struct TurnSetup {
   RetrySettings retry;
   std::optional<std::int64_t> compaction_threshold;  ///< No value: never compact.
   Warn notice;                                       ///< For what a provider has to tell the user; may be empty.
+  RawJson reply_schema;                              ///< This and the next are as in ModelRequest.
+  std::string forced_tool;
 };
 
 /// The owner of a run, called on the loop's thread. The defaults are those of a run that nobody joins.

@@ -10,7 +10,9 @@ ModelReply call_model(const TurnSetup& setup, Messages messages, const std::stri
                        .messages = bus.emit(event::Context{std::move(messages)}, stop).messages,
                        .thinking = setup.thinking,
                        .max_tokens = setup.max_tokens,
-                       .session_id = session_id};
+                       .session_id = session_id,
+                       .reply_schema = setup.reply_schema,
+                       .forced_tool = setup.forced_tool};
   for (const ToolPtr& tool : setup.tools) request.tools.push_back(tool->spec());
 
   bool announced = false;

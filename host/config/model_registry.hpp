@@ -9,6 +9,7 @@
 
 #include "base/warn.hpp"
 #include "config/agent_dir.hpp"
+#include "config/refusals.hpp"
 #include "config/settings.hpp"
 #include "core/model_info.hpp"
 
@@ -61,9 +62,12 @@ class ModelRegistry {
   void add_provider(const std::string& id, const Json& definition);
   void remove_provider(const std::string& id);
 
+  Refusals& refusals() { return refusals_; }
+
  private:
   struct State;
   std::unique_ptr<State> state_;
+  Refusals refusals_;
 };
 
 }  // namespace piso

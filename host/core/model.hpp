@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -28,6 +29,9 @@ struct StreamDelta {
   const ToolCall* call = nullptr;  ///< Start: its id and name. End: all of it.
 };
 
+/// As a forced tool, it stands for any of the request's tools.
+inline constexpr std::string_view kAnyTool = "*";
+
 struct ModelRequest {
   std::string system_prompt;
   std::vector<ToolSpec> tools;
@@ -36,6 +40,9 @@ struct ModelRequest {
   ThinkingLevel thinking = ThinkingLevel::Off;
   std::optional<std::int64_t> max_tokens;  ///< Below the model's own limit.
   std::string session_id;                  ///< Lets a provider route to its prompt cache.
+  RawJson reply_schema;                    ///< A JSON Schema for the text of the reply; may be empty.
+  std::string forced_tool;                 ///< The tool that the reply must call, or kAnyTool; may be empty.
+  std::optional<double> temperature;       ///< Left out for a model that thinks or is known to refuse it.
 };
 
 /// Called on the thread of Model::complete. Any may be empty.
@@ -49,10 +56,14 @@ struct StreamObserver {
 /// What may help against a reply whose stop reason is Error.
 enum class Remedy { None, Retry, Compact };
 
+/// A part of a request that some servers refuse.
+enum class Feature { ReplySchema, ForcedTool, Temperature };
+
 struct ModelReply {
   AssistantMessage message;
   Remedy remedy = Remedy::None;
   std::optional<Millis> retry_after;  ///< The server's own wish.
+  std::set<Feature> refused;          ///< Those that the server's error names.
 };
 
 /// One instance serves one conversation, a request at a time, so that it can keep its connection and the bytes of the

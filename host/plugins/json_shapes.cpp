@@ -85,6 +85,9 @@ Json request_json(const ModelRequest& request) {
   Json json{{"systemPrompt", request.system_prompt}, {"thinking", name_of(request.thinking)}, {"tools", Json::array()}};
   for (const ToolSpec& tool : request.tools) json["tools"].push_back(tool_spec_json(tool));
   if (request.max_tokens) json["maxTokens"] = *request.max_tokens;
+  if (request.temperature) json["temperature"] = *request.temperature;
+  set_if_any(json, "replySchema", request.reply_schema);
+  set_if_any(json, "forcedTool", request.forced_tool);
   json["messages"] = to_json(request.messages);
   for (Json& message : json["messages"]) message.erase("inserted");  // No provider learns how a prompt was entered.
   return json;

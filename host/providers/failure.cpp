@@ -78,6 +78,22 @@ Remedy remedy_for(int status, std::string_view body) {
   return is_passing(status, text) ? Remedy::Retry : Remedy::None;
 }
 
+std::set<Feature> features_named_in(int status, std::string_view body) {
+  const std::string text = to_lower(body);
+  std::set<Feature> named;
+  if (status == 401 || is_rate_limit(status, text) || contains(text, "failed_generation")) return named;
+  if (mentions(text,
+               {"response_format", "response format", "json_schema", "json schema", "text.format", "output_config",
+                "output format", "structured output", "response mime type", "json mode", "grammar"})) {
+    named.insert(Feature::ReplySchema);
+  }
+  if (mentions(text, {"tool_choice", "tool choice", "forced tool", "not support tools", "support tool use"})) {
+    named.insert(Feature::ForcedTool);
+  }
+  if (contains(text, "temperature")) named.insert(Feature::Temperature);
+  return named;
+}
+
 /// The object in `body` that describes the error, out of its wrappings. Null if `body` is not JSON.
 Json error_object(std::string_view body) {
   try {
@@ -141,6 +157,7 @@ ProviderFailure failure_from_response(int status, const std::map<std::string, st
   ProviderFailure failure(remedy_for(status, body),
                           fmt::format("HTTP {}: {}", status, explanation.empty() ? "no reason given" : explanation));
   failure.status = status;
+  failure.refused = features_named_in(status, body);
   failure.retry_after = requested_delay(headers, error);
   return failure;
 }
@@ -149,7 +166,9 @@ ProviderFailure failure_from_event(std::string_view json) {
   const Json error = error_object(json);
   const std::int64_t code = integer_field(error, "code", integer_field(error, "status"));
   const int status = code >= 400 && code < 600 ? static_cast<int>(code) : 0;
-  return {remedy_for(status, json), explanation_of(error, json)};
+  ProviderFailure failure(remedy_for(status, json), explanation_of(error, json));
+  failure.refused = features_named_in(status, json);
+  return failure;
 }
 
 }  // namespace piso

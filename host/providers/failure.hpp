@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@ struct ProviderFailure : std::runtime_error {
   Remedy remedy;
   int status = 0;  ///< Of HTTP, if the server refused the request.
   std::optional<Millis> retry_after;
+  std::set<Feature> refused;
 };
 
 /// For a response whose status is not 2xx. The names of `headers` are in lower case.

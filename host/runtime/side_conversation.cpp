@@ -6,6 +6,7 @@
 #include "agent/loop.hpp"
 #include "agent/retry.hpp"
 #include "base/error.hpp"
+#include "providers/constrained_model.hpp"
 #include "runtime/runtime.hpp"
 
 namespace piso {
@@ -14,6 +15,17 @@ namespace {
 ModelChoice side_model(Runtime& runtime, const std::string& reference) {
   if (!reference.empty()) return runtime.models().registry().resolve(reference);
   return {runtime.models().required()};
+}
+
+std::shared_ptr<Model> connect_aside(Runtime& runtime, const ModelInfo& model) {
+  return make_constrained_model(runtime.models().connect(model), runtime.models().registry().refusals());
+}
+
+void check_forced_tool(const std::string& forced, const std::vector<ToolSpec>& tools) {
+  const auto is_meant = [&forced](const ToolSpec& tool) { return forced == kAnyTool || forced == tool.name; };
+  if (!forced.empty() && std::ranges::none_of(tools, is_meant)) {
+    throw Error("the forced tool \"{}\" is not among the tools", forced);
+  }
 }
 
 void count_in_session(Session& session, const std::string& kind, const ModelInfo& model, const Usage& usage) {
@@ -74,6 +86,7 @@ class SubAgentDriver final : public LoopDriver {
     using Status = RunOutcome::Status;
     spent_ += turn.message->as<AssistantMessage>()->usage.total();
     ++turns_;
+    if (setup_.forced_tool != kAnyTool) setup_.forced_tool.clear();
     if (turn.tool_results.empty()) return std::nullopt;
     if (std::ranges::any_of(turn.tool_results, [&](const MessagePtr& result) { return is_final(*result); })) {
       return RunOutcome{};
@@ -99,24 +112,52 @@ class SubAgentDriver final : public LoopDriver {
   int turns_ = 0;
 };
 
-/// Requests a stop when its time is up.
-std::jthread start_deadline(Millis timeout, std::stop_source source) {
-  return std::jthread([timeout, source = std::move(source)](const std::stop_token& cancelled) mutable {
-    if (sleep_for(timeout, cancelled)) source.request_stop();
-  });
-}
+/// A stop token that follows the caller's, and also stops when the time is up.
+class SideDeadline {
+ public:
+  SideDeadline(std::optional<Millis> timeout, const std::stop_token& caller)
+      : timeout_(timeout.value_or(Millis{})),
+        caller_(caller),
+        follow_caller_(caller, [this] { source_.request_stop(); }) {
+    if (!timeout) return;
+    timer_ = std::jthread([this](const std::stop_token& cancelled) {
+      if (sleep_for(timeout_, cancelled)) source_.request_stop();
+    });
+  }
+
+  std::stop_token token() const { return source_.get_token(); }
+  bool has_passed() const { return source_.stop_requested() && !caller_.stop_requested(); }
+  std::string error() const {
+    return fmt::format("it passed its deadline of {:g} s", static_cast<double>(timeout_.count()) / 1000);
+  }
+
+ private:
+  const Millis timeout_;
+  const std::stop_token caller_;
+  std::stop_source source_;
+  const std::stop_callback<std::function<void()>> follow_caller_;
+  std::jthread timer_;
+};
 
 }  // namespace
 
-AssistantMessage complete_aside(Runtime& runtime, const std::string& model, ModelRequest request,
-                                const std::string& kind, const std::stop_token& stop) {
+AssistantMessage complete_aside(Runtime& runtime, CompletionSpec spec, const std::stop_token& stop) {
+  ModelRequest& request = spec.request;
+  check_forced_tool(request.forced_tool, request.tools);
   const auto session = runtime.session();
-  const ModelChoice choice = side_model(runtime, model);
+  const ModelChoice choice = side_model(runtime, spec.model);
   request.thinking = choice.model.clamp(choice.thinking.value_or(request.thinking));
-  ModelReply reply =
-      complete_with_retries(*runtime.models().connect(choice.model), request, runtime.settings()->retry, stop);
-  count_in_session(*session, kind, choice.model, reply.message.usage);
-  return std::move(reply.message);
+
+  const SideDeadline deadline(spec.timeout, stop);
+  AssistantMessage reply =
+      complete_with_retries(*connect_aside(runtime, choice.model), request, runtime.settings()->retry, deadline.token())
+          .message;
+  if (reply.stop_reason == StopReason::Aborted && deadline.has_passed()) {
+    reply.stop_reason = StopReason::Error;
+    reply.error_message = fmt::format("{}: {}", choice.model.reference(), deadline.error());
+  }
+  if (!spec.cost_kind.empty()) count_in_session(*session, spec.cost_kind, choice.model, reply.usage);
+  return reply;
 }
 
 SubAgentResult run_sub_agent(Runtime& runtime, const SubAgentSpec& spec, const std::stop_token& stop) {
@@ -124,12 +165,18 @@ SubAgentResult run_sub_agent(Runtime& runtime, const SubAgentSpec& spec, const s
   const ModelChoice choice = side_model(runtime, spec.model);
   const Path cwd = spec.cwd.empty() ? runtime.workspace().cwd : spec.cwd;
   const ThinkingLevel thinking = spec.thinking.value_or(choice.thinking.value_or(runtime.models().thinking()));
-  SubAgentDriver driver(spec, {.model = runtime.models().connect(choice.model),
-                               .tools = sub_agent_tools(runtime, spec, cwd),
+  const Tools tools = sub_agent_tools(runtime, spec, cwd);
+  std::vector<ToolSpec> tool_specs;
+  for (const ToolPtr& tool : tools) tool_specs.push_back(tool->spec());
+  check_forced_tool(spec.forced_tool, tool_specs);
+  SubAgentDriver driver(spec, {.model = connect_aside(runtime, choice.model),
+                               .tools = tools,
                                .system_prompt = spec.system_prompt,
                                .thinking = choice.model.clamp(thinking),
                                .max_tokens = spec.max_tokens,
-                               .retry = runtime.settings()->retry});
+                               .retry = runtime.settings()->retry,
+                               .reply_schema = spec.reply_schema,
+                               .forced_tool = spec.forced_tool});
   const auto session = spec.session_file.empty() ? Session::in_memory({.cwd = cwd})
                                                  : Session::create_at(spec.session_file, {.cwd = cwd}, runtime.warn());
   session->append_model_change(choice.model.provider, choice.model.id);
@@ -144,15 +191,11 @@ SubAgentResult run_sub_agent(Runtime& runtime, const SubAgentSpec& spec, const s
     }
   });
 
-  std::stop_source own_stop;
-  const std::stop_callback follow_caller(stop, [&] { own_stop.request_stop(); });
-  const std::jthread deadline = spec.timeout ? start_deadline(*spec.timeout, own_stop) : std::jthread();
-  result.outcome = run_loop({make_user_message(spec.prompt)}, driver, *session, bus, own_stop.get_token());
-
-  if (result.outcome.status == RunOutcome::Status::Aborted && spec.timeout && !stop.stop_requested()) {
+  const SideDeadline deadline(spec.timeout, stop);
+  result.outcome = run_loop({make_user_message(spec.prompt)}, driver, *session, bus, deadline.token());
+  if (result.outcome.status == RunOutcome::Status::Aborted && deadline.has_passed()) {
     result.outcome.status = RunOutcome::Status::Failed;
-    result.outcome.error =
-        fmt::format("it passed its deadline of {:g} s", static_cast<double>(spec.timeout->count()) / 1000);
+    result.outcome.error = deadline.error();
   }
   result.messages = session->messages();
   if (spec.count_cost) count_in_session(*parent_session, "sub_agent", choice.model, result.usage);

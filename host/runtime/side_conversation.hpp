@@ -16,10 +16,16 @@ namespace piso {
 
 class Runtime;
 
-/// One reply, retried by the settings, whose cost counts in the session under `kind`. An empty `model` is the
-/// session's. A model's failure is in the reply; an unknown model is an Error.
-AssistantMessage complete_aside(Runtime& runtime, const std::string& model, ModelRequest request,
-                                const std::string& kind, const std::stop_token& stop);
+struct CompletionSpec {
+  std::string model;  ///< Empty: the session's.
+  ModelRequest request;
+  std::optional<Millis> timeout;  ///< For all attempts together.
+  std::string cost_kind;          ///< The name under which the cost counts in the session. Empty: it does not count.
+};
+
+/// One reply, retried by the settings. A model's failure and a missed deadline are in the reply. An unknown model is an
+/// Error, and so is a forced tool that the request does not have.
+AssistantMessage complete_aside(Runtime& runtime, CompletionSpec spec, const std::stop_token& stop);
 
 struct SubAgentSpec {
   std::string system_prompt;
@@ -37,6 +43,9 @@ struct SubAgentSpec {
   /// The run is finished once a call of this tool has succeeded.
   std::string final_tool;
   bool pass_parent_gates = true;
+  /// With kAnyTool, each reply must call a tool. With a name, the first reply must call that one.
+  std::string forced_tool;
+  RawJson reply_schema;  ///< For the reply that calls no tool.
 
   int max_turns = 0;  ///< 0: no limit.
   std::optional<Millis> timeout;

@@ -34,9 +34,22 @@ struct Completion {
   std::string model{};  ///< Empty: the session's.
   std::string system_prompt{};
   std::vector<Json> messages;
-  std::string thinking{};  ///< A level; empty for off.
-  std::optional<std::int64_t> max_tokens{};
+  std::string thinking{};                    ///< A level; empty for off.
+  std::optional<std::int64_t> max_tokens{};  ///< A model that cannot stop thinking gets room for that on top.
+
+  /// A JSON Schema. If the reply's `stopReason` is "stop", its text is one JSON value and nothing else. Some servers
+  /// only enforce the schema and do not show it to the model, so the prompt should say what the fields mean.
+  Json reply_schema{};
+  std::vector<Json> tools{};  ///< Each is `{name, description, parameters}`. The calls come back, and are not run.
+  std::string forced_tool{};  ///< The tool that the reply must call, or "*" for any of them.
+  /// A wish, which is left out for a model that thinks or refuses it. The user's `samplingParams` outrank it.
+  std::optional<double> temperature{};
+  std::chrono::milliseconds timeout{};  ///< When it has passed, the reply is an error. 0 is no limit.
+  bool count_cost = true;               ///< In the session.
 };
+
+/// An earlier reply among the messages of a Completion, such as the answer of a worked example.
+inline Json assistant_message(std::string_view text) { return {{"role", "assistant"}, {"content", text}}; }
 
 struct SubAgent {
   std::string system_prompt;
@@ -58,6 +71,11 @@ struct SubAgent {
   bool count_cost = true;      ///< In the parent session.
 
   std::vector<Subscription> subscriptions{};
+
+  /// With "*", each reply must call a tool, so only `final_tool` or a limit ends the run. With a tool's name, the first
+  /// reply must call that tool.
+  std::string forced_tool{};
+  Json reply_schema{};  ///< For the reply that calls no tool, as in Completion.
 
   /// Hears the sub-agent's own events, and may reply to them: `on<event::ToolCall>` is a gate.
   template <typename Kind, typename Function>
@@ -84,6 +102,10 @@ class ModelRequest {
 
   std::string system_prompt() const { return json["systemPrompt"].string(); }
   std::vector<Json> messages() const { return json["messages"].items(); }
+  /// Null unless the reply's text must be JSON that follows it.
+  Json reply_schema() const { return json["replySchema"]; }
+  /// The tool that the reply must call, "*" for any, or empty.
+  std::string forced_tool() const { return json["forcedTool"].string(); }
   bool has_tool(std::string_view name) const {
     for (const Json& tool : json["tools"].items()) {
       if (tool["name"].string() == name) return true;
@@ -132,14 +154,19 @@ class Models : public detail::Api {
     return call("estimate_tokens", {{"text", text}}).integer();
   }
 
-  /// Blocks. Returns the assistant's message; a model's failure is in its `stopReason` and `errorMessage`. The cost
-  /// counts in the session.
+  /// Blocks. Returns the assistant's message; a model's failure is in its `stopReason` and `errorMessage`.
   Json complete(const Completion& request) const {
     return call("complete", {{"model", request.model},
                              {"systemPrompt", request.system_prompt},
                              {"messages", request.messages},
                              {"thinking", request.thinking},
-                             {"maxTokens", request.max_tokens}});
+                             {"maxTokens", request.max_tokens},
+                             {"replySchema", request.reply_schema},
+                             {"tools", request.tools},
+                             {"forcedTool", request.forced_tool},
+                             {"temperature", request.temperature},
+                             {"timeoutMs", request.timeout.count()},
+                             {"countCost", request.count_cost}});
   }
 
   /// Blocks, while the sub-agent's tools and handlers nest in this call.
@@ -162,6 +189,8 @@ class Models : public detail::Api {
                                                {"builtinTools", agent.builtin_tools},
                                                {"tools", tools},
                                                {"finalTool", agent.final_tool},
+                                               {"forcedTool", agent.forced_tool},
+                                               {"replySchema", agent.reply_schema},
                                                {"passParentGates", agent.pass_parent_gates},
                                                {"maxTurns", agent.max_turns},
                                                {"timeoutMs", agent.timeout.count()},

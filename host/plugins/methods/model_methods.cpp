@@ -83,14 +83,27 @@ std::optional<std::int64_t> wanted_max_tokens(const Call& call) {
   return tokens > 0 ? std::optional(tokens) : std::nullopt;
 }
 
+RawJson wanted_schema(const Call& call) {
+  const Json& schema = call["replySchema"];
+  if (!schema.is_null() && !schema.is_object()) throw Error("replySchema must be a JSON Schema, which is an object");
+  return to_raw(schema);
+}
+
 Answer complete_once(const Call& call) {
   ModelRequest request{.system_prompt = call.text("systemPrompt"),
                        .messages = messages_from_json(call["messages"]),
                        .thinking = wanted_thinking(call).value_or(ThinkingLevel::Off),
-                       .max_tokens = wanted_max_tokens(call)};
+                       .max_tokens = wanted_max_tokens(call),
+                       .reply_schema = wanted_schema(call),
+                       .forced_tool = call.text("forcedTool")};
   if (request.messages.empty()) throw Error("messages must be a list with at least one message");
-  return to_json(*make_message(
-      complete_aside(call.runtime, call.text("model"), std::move(request), call.plugin.name(), call.stop)));
+  for (const Json& tool : call["tools"]) request.tools.push_back(tool_spec_from_json(tool));
+  if (call["temperature"].is_number()) request.temperature = call["temperature"].get<double>();
+  CompletionSpec spec{.model = call.text("model"),
+                      .request = std::move(request),
+                      .timeout = duration_field(call.parameters, "timeoutMs"),
+                      .cost_kind = bool_field(call.parameters, "countCost", true) ? call.plugin.name() : ""};
+  return to_json(*make_message(complete_aside(call.runtime, std::move(spec), call.stop)));
 }
 
 SubAgentSpec sub_agent_spec(const Call& call) {
@@ -108,6 +121,8 @@ SubAgentSpec sub_agent_spec(const Call& call) {
                     .builtin_tools = strings_field(json, "builtinTools"),
                     .final_tool = call.text("finalTool"),
                     .pass_parent_gates = bool_field(json, "passParentGates", true),
+                    .forced_tool = call.text("forcedTool"),
+                    .reply_schema = wanted_schema(call),
                     .max_turns = static_cast<int>(integer_field(json, "maxTurns")),
                     .timeout = duration_field(json, "timeoutMs"),
                     .token_budget = integer_field(json, "tokenBudget"),

@@ -8,6 +8,7 @@
 #include "providers/formats/common.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/http/url.hpp"
+#include "providers/request/reply_schema.hpp"
 
 namespace piso {
 namespace {
@@ -93,13 +94,23 @@ class AnthropicFormat final : public WireFormat {
 
   Json settings(const ModelRequest& request, std::int64_t max_tokens) const override {
     Json settings{{"stream", true}, {"max_tokens", max_tokens}};
+    if (const auto temperature = temperature_of(model_, request)) settings["temperature"] = *temperature;
+    if (request.forced_tool == kAnyTool) {
+      settings["tool_choice"] = {{"type", "any"}};
+    } else if (!request.forced_tool.empty()) {
+      settings["tool_choice"] = {{"type", "tool"}, {"name", request.forced_tool}};
+    }
+    if (!request.reply_schema.empty()) {
+      settings["output_config"]["format"] = {{"type", "json_schema"},
+                                             {"schema", anthropic_schema(request.reply_schema)}};
+    }
     if (!model_.reasoning) return settings;
     if (!thinks(model_, request)) {
       settings["thinking"] = {{"type", "disabled"}};
     } else if (adaptive_) {
       const std::string effort = effort_of(model_, request).value_or("high");
       settings["thinking"] = {{"type", "adaptive"}, {"display", "summarized"}};
-      settings["output_config"] = {{"effort", effort == "minimal" ? "low" : effort}};
+      settings["output_config"]["effort"] = effort == "minimal" ? "low" : effort;
     } else if (const auto budget = thinking_budget(request, max_tokens)) {
       settings["thinking"] = {{"type", "enabled"}, {"budget_tokens", *budget}};
     }

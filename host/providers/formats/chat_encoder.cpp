@@ -9,6 +9,7 @@
 #include "providers/formats/common.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/http/url.hpp"
+#include "providers/request/reply_schema.hpp"
 
 namespace piso {
 namespace {
@@ -45,6 +46,8 @@ class ChatFormat final : public WireFormat {
   Json preamble(const ModelRequest& request) const override {
     Json body{{"model", model_.id}};
     for (const ToolSpec& tool : request.tools) {
+      // llama.cpp ignores a choice by name, and LM Studio refuses it. To require the only tool works everywhere.
+      if (!request.forced_tool.empty() && request.forced_tool != kAnyTool && request.forced_tool != tool.name) continue;
       Json function{{"name", tool.name}, {"description", tool.description}, {"parameters", parameters_of(tool)}};
       body["tools"].push_back({{"type", "function"}, {"function", std::move(function)}});
     }
@@ -78,6 +81,12 @@ class ChatFormat final : public WireFormat {
     if (dialect_.sends_store) settings["store"] = false;
     if (dialect_.sends_cache_key && !request.session_id.empty()) {
       settings["prompt_cache_key"] = utf8_head(request.session_id, 64);
+    }
+    if (const auto temperature = temperature_of(model_, request)) settings["temperature"] = *temperature;
+    if (!request.forced_tool.empty()) settings["tool_choice"] = "required";
+    if (!request.reply_schema.empty()) {
+      settings["response_format"] = {{"type", "json_schema"},
+                                     {"json_schema", openai_schema_format(request.reply_schema)}};
     }
     if (model_.reasoning) add_thinking(settings, request);
     if (const Json routing = field(from_raw(model_.compat), "openRouterRouting"); !routing.empty()) {

@@ -29,6 +29,11 @@ bool thinks(const ModelInfo& model, const ModelRequest& request) {
   return model.clamp(request.thinking) != ThinkingLevel::Off;
 }
 
+std::optional<double> temperature_of(const ModelInfo& model, const ModelRequest& request) {
+  if (!request.temperature || thinks(model, request)) return std::nullopt;
+  return bool_field(from_raw(model.compat), "supportsTemperature", true) ? request.temperature : std::nullopt;
+}
+
 HttpHeaders bearer_headers(const std::string& api_key) {
   return api_key.empty() ? HttpHeaders{} : HttpHeaders{{"authorization", "Bearer " + api_key}};
 }

@@ -16,6 +16,8 @@ bool is_served_by(const ModelInfo& model, std::string_view provider, std::string
 /// The provider's word for the level that a request gets. No value when that is off and the model has no word for it.
 std::optional<std::string> effort_of(const ModelInfo& model, const ModelRequest& request);
 bool thinks(const ModelInfo& model, const ModelRequest& request);
+/// The temperature to send, if any.
+std::optional<double> temperature_of(const ModelInfo& model, const ModelRequest& request);
 
 HttpHeaders bearer_headers(const std::string& api_key);
 std::string data_url(const Image& image);

@@ -7,6 +7,7 @@
 #include "providers/formats/common.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/http/url.hpp"
+#include "providers/request/reply_schema.hpp"
 
 namespace piso {
 namespace {
@@ -125,6 +126,16 @@ class ResponsesFormat final : public WireFormat {
     if (sends_limit_) settings["max_output_tokens"] = std::max(max_tokens, kLeastLimit);
     if (sends_cache_key_ && !request.session_id.empty()) {
       settings["prompt_cache_key"] = utf8_head(request.session_id, 64);
+    }
+    if (const auto temperature = temperature_of(model_, request)) settings["temperature"] = *temperature;
+    if (request.forced_tool == kAnyTool) {
+      settings["tool_choice"] = "required";
+    } else if (!request.forced_tool.empty()) {
+      settings["tool_choice"] = {{"type", "function"}, {"name", request.forced_tool}};
+    }
+    if (!request.reply_schema.empty()) {
+      settings["text"]["format"] = openai_schema_format(request.reply_schema);
+      settings["text"]["format"]["type"] = "json_schema";
     }
     if (model_.reasoning) settings["include"] = Json::array({"reasoning.encrypted_content"});
     if (const auto effort = effort_of(model_, request); effort && sends_effort_) {

@@ -61,6 +61,7 @@ class HttpClient::Transfer {
     if (origin_of(request.url).empty()) throw ProviderFailure(Remedy::None, "its baseUrl is not an http(s) address");
     linger();
     request_ = std::move(request);
+    if (request_.body.empty()) request_.body = {""};  // No pieces at all mean that the body has been released.
     redirects_ = 0;
     start();
   }
@@ -105,7 +106,8 @@ class HttpClient::Transfer {
 
     CURL* handle = easy_.get();
     set_connection_options(handle, request_.url, proxy_);
-    libcurl().easy_setopt(handle, CURLOPT_POST, 1L);
+    libcurl().easy_setopt(handle, size > 0 || request_.method == "POST" ? CURLOPT_POST : CURLOPT_HTTPGET, 1L);
+    libcurl().easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     libcurl().easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, size);
     libcurl().easy_setopt(handle, CURLOPT_HTTPHEADER, header_list_.get());
     libcurl().easy_setopt(handle, CURLOPT_ERRORBUFFER, error_.data());

@@ -20,9 +20,10 @@ struct HttpRequest {
   std::string url;
   HttpHeaders headers;
   std::vector<std::string_view> body;  ///< Sent one after another. They must outlive the exchange.
+  std::string method = "POST";
 };
 
-/// Posts one request at a time, and keeps the connection between them. It follows a redirect only within the origin,
+/// Sends one request at a time, and keeps the connection between them. It follows a redirect only within the origin,
 /// so neither key nor conversation goes anywhere else. Failures are thrown as ProviderFailure.
 class HttpClient {
  public:

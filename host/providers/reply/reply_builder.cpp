@@ -127,6 +127,7 @@ ModelReply ReplyBuilder::fail(const ProviderFailure& failure) {
   ModelReply reply = conclude(StopReason::Error, fmt::format("{}: {}", model_.reference(), failure.what()));
   reply.remedy = failure.remedy;
   reply.retry_after = failure.retry_after;
+  reply.refused = failure.refused;
   return reply;
 }
 

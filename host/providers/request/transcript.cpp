@@ -35,7 +35,10 @@ bool has_thinking(const AssistantMessage& reply) {
 }  // namespace
 
 void Transcript::update(const ModelRequest& request) {
-  if (turns_.empty() || request.system_prompt != system_prompt_ || request.tools != tools_) restart(request);
+  if (turns_.empty() || request.system_prompt != system_prompt_ || request.tools != tools_ ||
+      request.forced_tool != forced_tool_) {
+    restart(request);
+  }
   rewind_for(request.messages);
 
   std::span<const MessagePtr> rest = std::span(request.messages).subspan(messages_.size());
@@ -78,6 +81,7 @@ void Transcript::restart(const ModelRequest& request) {
   bytes_.resize(bytes_.size() - std::string_view("]}").size());
   system_prompt_ = request.system_prompt;
   tools_ = request.tools;
+  forced_tool_ = request.forced_tool;
   messages_.clear();
   turn_of_call_.clear();
   turns_ = {

@@ -53,6 +53,7 @@ class Transcript {
   const WireFormat& format_;
   std::string system_prompt_;
   std::vector<ToolSpec> tools_;
+  std::string forced_tool_;
   Messages messages_;
   std::string bytes_;  ///< The body, up to the end of its last message.
   std::string closing_;
