@@ -162,7 +162,7 @@ class HttpClient::Transfer {
     } else if (line.empty()) {
       long code = 0;
       libcurl().easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
-      response.is_redirect = code / 100 == 3 && response.headers.contains("location");
+      response.is_redirect = request_.follows_redirects && code / 100 == 3 && response.headers.contains("location");
       if (code >= 200 && !response.is_redirect) response.status = static_cast<int>(code);
     }
   }

@@ -21,6 +21,7 @@ struct HttpRequest {
   HttpHeaders headers;
   std::vector<std::string_view> body;  ///< Sent one after another. They must outlive the exchange.
   std::string method = "POST";
+  bool follows_redirects = true;  ///< If not, a 3xx is a response like any other.
 };
 
 /// Sends one request at a time, and keeps the connection between them. It follows a redirect only within the origin,
