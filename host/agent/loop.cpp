@@ -89,6 +89,7 @@ class Loop {
     if (!reply.failed()) {
       close_retries(std::nullopt);
       compacted_for_overflow_ = false;
+      has_prompted_ = false;
       results = run_tool_calls(tool_calls_of(reply), setup_.tools, session_, bus_, stop_);
       added_.insert(added_.end(), results.begin(), results.end());
     }
@@ -101,6 +102,10 @@ class Loop {
       if (!setup_.compaction_threshold || std::exchange(compacted_for_overflow_, true)) return false;
       end(false);
       if (!driver_.compact(CompactionReason::Overflow, stop_)) return false;
+    } else if (reply.remedy == Remedy::Prompt) {
+      if (std::exchange(has_prompted_, true)) return false;
+      admit({make_message(CustomMessage{"continue", {Text{"Please continue."}}, false})});
+      end(true);
     } else {
       const auto delay = retry_delay(setup_.retry, reply, retries_ + 1);
       if (!delay) return false;
@@ -178,6 +183,7 @@ class Loop {
   int retries_ = 0;
   bool open_ = false;
   bool compacted_for_overflow_ = false;
+  bool has_prompted_ = false;
 };
 
 }  // namespace

@@ -54,7 +54,12 @@ struct StreamObserver {
 };
 
 /// What may help against a reply whose stop reason is Error.
-enum class Remedy { None, Retry, Compact };
+enum class Remedy {
+  None,
+  Retry,
+  Compact,
+  Prompt,  ///< The same request would get the same empty reply, so it needs one more message.
+};
 
 /// A part of a request that some servers refuse.
 enum class Feature { ReplySchema, ForcedTool, Temperature };

@@ -77,6 +77,8 @@ class RemoteModel final : public Model {
     if (result.remedy == Remedy::Retry && transcript_.estimated_tokens() > info_.context_window) {
       result.remedy = Remedy::Compact;
     }
+    // Claude may take its turn to be over when text follows the results of its calls.
+    if (result.remedy == Remedy::Retry && transcript_.ends_in_text_after_results()) result.remedy = Remedy::Prompt;
     result.message.prefix_digest = transcript_.prefix_digest();
     return result;
   }

@@ -1,4 +1,4 @@
-// The `advisor` tool: a second model reads the conversation so far and answers with a plan, a correction or "stop".
+// The `advisor` tool: a model reads the conversation so far afresh, and answers with a plan, a correction or "stop".
 #include <algorithm>
 #include <cstdint>
 #include <string>
@@ -18,6 +18,9 @@ constexpr std::string_view kConfigSchema =
     ;
 
 constexpr const char* kOff = "none";
+constexpr const char* kSessionModel = "session";  // Stored as an empty name.
+/// No cache helps with the record, so a user who has not chosen an advisor pays for no more than this.
+constexpr std::int64_t kDefaultRecordTokens = 32'000;
 constexpr const char* kInstructions =
     "You advise a coding agent that is in the middle of a task. You get the record of its conversation, and you have "
     "no tools. "
@@ -27,8 +30,11 @@ constexpr const char* kInstructions =
     "CORRECTION, if it is wrong: then name the mistake, the evidence for that, and what to do instead.\n"
     "STOP, if the task is done, impossible, or needs a decision from the user: then say what to tell them.\n"
     "Be brief and concrete, and write in the user's language.";
+constexpr std::string_view kParameters =
+    R"({"type": "object", "properties": {"question": {"type": "string", "description": "What you are unsure of"}}})";
 constexpr const char* kWithoutModel =
-    "No advisor is set up, so take stock yourself: restate the user's goal, list what you have verified and what you "
+    "The advisor is turned off, so take stock yourself: restate the user's goal, list what you have verified and what "
+    "you "
     "only assume, and choose the smallest next step. If you are stuck, say so and ask the user.";
 
 /// At most about `limit` bytes: the start and the end, never half a character.
@@ -68,7 +74,8 @@ class Advisor {
         model_(host.config("advisor", Json::parse(kDefaults), Json::parse(kConfigSchema))["model"].string()) {
     host.tools().add(
         {.name = "advisor",
-         .description = "Ask a second model, which sees this whole conversation, for a plan, a correction or a stop.",
+         .description = "Ask an advisor, which reads this conversation afresh, for a plan, a correction or a stop.",
+         .parameters = Json::parse(kParameters),
          .prompt_snippet = "get a second opinion when you are stuck or unsure",
          .run = [this](const ToolRun& run) { return consult(run); }});
     host.commands().add("advisor", "Pick the model that the advisor tool asks",
@@ -77,18 +84,13 @@ class Advisor {
 
  private:
   ToolOutput consult(const ToolRun& run) {
-    if (model_.empty()) {
-      if (!std::exchange(has_told_user_, true)) {
-        host_.ui().notify(
-            "The agent asked for advice, but no advisor is set. /advisor, or \"model\" in advisor.json, sets one.");
-      }
-      return kWithoutModel;
-    }
+    if (model_ == kOff) return kWithoutModel;
     const Model model = host_.models().find(model_);
     run.progress("Asking " + model.reference() + "…");
     std::string record = record_of(host_.session().messages());
     const std::int64_t reply_tokens = std::min(model.max_tokens, model.context_window / 4);
-    const std::int64_t room = (model.context_window - reply_tokens) * 3 / 4;
+    const std::int64_t room = std::min((model.context_window - reply_tokens) * 3 / 4,
+                                       model_.empty() ? kDefaultRecordTokens : model.context_window);
     if (const std::int64_t tokens = host_.models().estimate_tokens(record); tokens > room) {
       record = abridge(record, record.size() * static_cast<std::size_t>(room) / static_cast<std::size_t>(tokens));
     }
@@ -96,7 +98,9 @@ class Advisor {
     const Json reply =
         host_.models().complete({.model = model_,
                                  .system_prompt = kInstructions,
-                                 .messages = {user_message(record + "\nThe agent now asks for your advice.")},
+                                 .messages = {user_message(record + "\nThe agent now asks for your advice. " +
+                                                           run.arguments["question"].string())},
+                                 .thinking = model_.empty() ? host_.models().thinking_level() : "",
                                  .max_tokens = reply_tokens});
     const std::string advice = text_of(reply["content"]);
     if (reply["stopReason"] == "error" || reply["stopReason"] == "aborted" || advice.empty()) {
@@ -107,21 +111,21 @@ class Advisor {
 
   void choose_model(std::string choice) {
     if (choice.empty()) {
-      std::vector<std::string> options{kOff};
+      std::vector<std::string> options{kSessionModel, kOff};
       for (const Model& model : host_.models().available()) options.push_back(model.reference());
       choice = host_.ui().select("The advisor's model", options).value_or("");
     }
     if (!choice.empty()) {
-      if (choice != kOff) host_.models().find(choice);
-      host_.update_config("advisor", {{"model", choice == kOff ? "" : choice}});
-      model_ = choice == kOff ? "" : choice;
+      if (choice == kSessionModel) choice.clear();
+      if (!choice.empty() && choice != kOff) host_.models().find(choice);
+      host_.update_config("advisor", {{"model", choice}});
+      model_ = choice;
     }
-    host_.ui().notify("Advisor: " + (model_.empty() ? kOff : model_));
+    host_.ui().notify("Advisor: " + (model_.empty() ? "the session's own model" : model_));
   }
 
   Host host_;
   std::string model_;
-  bool has_told_user_ = false;
 };
 
 }  // namespace

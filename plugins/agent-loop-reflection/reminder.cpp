@@ -4,6 +4,8 @@
 
 #include <piso/plugin.hpp>
 
+#include "language.hpp"
+
 namespace {
 
 using namespace piso::sdk;
@@ -14,6 +16,12 @@ constexpr std::string_view kDefaults =
 constexpr std::string_view kConfigSchema =
 #include "embedded/cnife-agent-loop-reflection.schema.json.inc"
     ;
+constexpr const char* kDefaultInEnglish =
+    "You have been working for a while. Pause, and check your direction:\n\n"
+    "1. What was the user's goal, and does this step still serve it?\n"
+    "2. Which of your conclusions have evidence, and which are guesses? Is the next step the smallest that helps?\n"
+    "3. If you are stuck, unsure or off course, ask `advisor` first.\n\n"
+    "If the direction holds, say why in a sentence or two and go on. Answer in the user's language.";
 
 class Reminder {
  public:
@@ -23,7 +31,9 @@ class Reminder {
     // Not `agent_start`, which a retry also sends.
     host.on<event::AgentSettled>([this](auto&) { turns_ = 0; });
     host.on<event::Input>([this](event::Input& input) {
-      if (!input.from_plugin()) turns_ = 0;
+      if (input.from_plugin()) return;
+      turns_ = 0;
+      user_writes_chinese_ = reminder::is_chinese(input.text());
     });
     host.on<event::TurnEnd>([this](event::TurnEnd& turn) { count(turn); });
   }
@@ -38,19 +48,22 @@ class Reminder {
     }
     interval_ = config["reminderTurnsInterval"].integer(defaults["reminderTurnsInterval"].integer());
     text_ = config["reminderText"].string();
+    is_edited_ = text_ != defaults["reminderText"].string();
   }
 
   void count(const event::TurnEnd& turn) {
     if (turn.stop_reason() == "error") return;  // It will be tried again.
     // A model that has finished must not be given another turn just to reflect.
     if (++turns_ < interval_ || turn.stop_reason() != "toolUse") return;
-    session_.send_user_message(text_, Delivery::Steer);
+    session_.send_message({"reminder", is_edited_ || user_writes_chinese_ ? text_ : kDefaultInEnglish});
     turns_ = -1;  // The turn that answers the reminder does not count.
   }
 
   Session session_;
   std::int64_t interval_ = 0;
   std::string text_;
+  bool is_edited_ = false;
+  bool user_writes_chinese_ = false;
   std::int64_t turns_ = 0;
 };
 

@@ -25,6 +25,7 @@ struct Call {
   std::size_t fingerprint;  ///< Of its tool, arguments and result.
   std::string label;
   std::int64_t duration_ms;
+  bool has_slept;
 };
 
 /// The order of keys does not count.
@@ -44,6 +45,19 @@ std::string label_of(const Json& call) {
   if (label.size() <= end) return label;
   while ((label[end] & 0xC0) == 0x80) --end;
   return label.substr(0, end) + "…";
+}
+
+/// Whether a call says `sleep 2`, `sleep $pause` or `sleep(2)`, and has taken long enough to have done so.
+bool has_slept(const Json& call, std::int64_t duration_ms) {
+  constexpr std::int64_t kShortestSleepMs = 100;
+  constexpr std::string_view kSleep = "sleep";
+  if (duration_ms < kShortestSleepMs) return false;
+  const std::string command = call["arguments"]["command"].string();
+  for (std::size_t at = 0; (at = command.find(kSleep, at)) != std::string::npos;) {
+    at = command.find_first_not_of(" (\"'", at + kSleep.size());
+    if (at != std::string::npos && command.find_first_of("0123456789.$", at) == at) return true;
+  }
+  return false;
 }
 
 /// The latest calls, and for each length of cycle, how long they have been repeating.
@@ -114,7 +128,8 @@ class LoopGuard {
       // Asking for advice, as the reminder suggests, must not hide a loop.
       if (call["name"] == "advisor") continue;
       const std::string all = call["name"].dump() + canonical(call["arguments"]) + results[index]["content"].dump();
-      history_.add({std::hash<std::string>()(all), label_of(call), durations_[call["id"].string()]});
+      const std::int64_t duration_ms = durations_[call["id"].string()];
+      history_.add({std::hash<std::string>()(all), label_of(call), duration_ms, has_slept(call, duration_ms)});
     }
     durations_.clear();
     return !results.empty();
@@ -123,7 +138,7 @@ class LoopGuard {
   void judge() {
     const std::size_t length = history_.cycle_with(setting("warnAfterRounds"));
     if (length != std::exchange(cycle_length_, length)) warned_at_ = 0;
-    if (length == 0) return;
+    if (length == 0 || std::ranges::any_of(history_.last(length), &Call::has_slept)) return;
     const std::size_t rounds = history_.rounds(length);
     std::string evidence;
     std::int64_t round_ms = 0;

@@ -17,7 +17,19 @@ def example(piso, name):
 def test_the_reminder_comes_after_ten_turns(piso, model):
     model.will(*[calls("bash", command=f"echo {number}") for number in range(12)])
     assert piso.run("-p", "go").stderr == ""
-    assert [number for number, it in enumerate(model.requests) if "目标" in it.texts()[-1]] == [10]
+    assert [number for number, it in enumerate(model.requests) if "goal" in it.texts()[-1]] == [10]
+    assert [entry["customType"] for entry in piso.session_entries() if entry["type"] == "custom_message"] == [
+        "reminder"
+    ]
+
+
+def test_an_empty_reply_to_the_reminder_is_asked_for_once_in_other_words(piso, model):
+    piso.config("cnife-agent-loop-reflection.json", {"reminderTurnsInterval": 1})
+    model.will(calls("ls"), "", calls("ls"), calls("ls"), "", "")
+    assert "empty" in piso.run("-p", "go", code=1).stderr
+    _, asked, asked_again, later, *rest = (request.texts() for request in model.requests)
+    assert asked_again == [*asked, "Please continue."] == later[: len(asked_again)]
+    assert len(rest) == 2
 
 
 def test_a_broken_plugin_config_is_named_and_left_alone(piso, model):

@@ -149,7 +149,7 @@ class ChatDecoder final : public Decoder {
   }
 
   void read_finish(std::string_view reason, std::string_view native_reason) {
-    native_reason_ = native_reason;
+    native_reason_ = native_reason == "end_turn" || native_reason == reason ? "" : native_reason;
     const Ending ending = chat_ending(reason);
     if (ending_ != Ending::OutputLimit) ending_ = ending;
   }

@@ -118,6 +118,7 @@ void Transcript::append_turn(std::span<const MessagePtr> messages) {
   next.bytes = bytes_.size();
   next.tokens += estimate_turn(messages);
   next.ends_in_input = !turn.calls.empty() || !turn.inputs.empty();
+  next.has_text_after_results = !turn.calls.empty() && !turn.inputs.empty();
   next.has_reasoning = next.has_reasoning || (turn.replays_reasoning && has_thinking(*turn.reply));
   turns_.push_back(next);
 }

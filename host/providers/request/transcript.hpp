@@ -28,6 +28,7 @@ class Transcript {
   /// Of all that the next reply's signatures will cover; empty if they cover nothing.
   std::string prefix_digest() const;
   std::int64_t estimated_tokens() const { return turns_.back().tokens; }
+  bool ends_in_text_after_results() const { return turns_.back().has_text_after_results; }
 
   /// From now on leaves out the reasoning that is being sent back. Returns false if there is none.
   bool void_signatures();
@@ -40,6 +41,7 @@ class Transcript {
     std::int64_t tokens = 0;
     Digest digest;
     bool ends_in_input = false;
+    bool has_text_after_results = false;
     bool has_reasoning = false;
   };
 

@@ -43,12 +43,21 @@ TEST_CASE("the advisor's failure is an error result with its cause") {
   CHECK_THAT(output.text(), has_text("no quota"));
 }
 
-TEST_CASE("without a model it asks nobody, and tells the user once") {
-  AdvisorHost host("");
-  host.run_tool("advisor");
+TEST_CASE("by default it asks the session's model, at its thinking level, with a record of bounded size") {
+  AdvisorHost host("", std::string(1'000'000, 'x'));
+  host.answer("find_model", {{"provider", "p"}, {"id", "own"}, {"contextWindow", 1'000'000}, {"maxTokens", 500}});
+  host.answer("get_thinking_level", "high");
+  CHECK(host.run_tool("advisor", {{"question", "Which file?"}}).text() == "PLAN: go on");
+  CHECK(host.calls("complete").at(0)["model"].string().empty());
+  CHECK(host.calls("complete").at(0)["thinking"].string() == "high");
+  CHECK_THAT(host.record(), has_text("Which file?"));
+  CHECK(host.record().size() < 4 * 33'000);
+}
+
+TEST_CASE("turned off, it asks nobody") {
+  AdvisorHost host("none");
   CHECK_THAT(host.run_tool("advisor").text(), has_text("take stock"));
   CHECK(host.calls("complete").empty());
-  CHECK(host.calls("notify").size() == 1);
 }
 
 TEST_CASE("/advisor saves the model that is picked, and uses it at once") {

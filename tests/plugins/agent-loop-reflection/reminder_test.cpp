@@ -19,9 +19,9 @@ struct ReminderHost : TestHost {
   Turns work(int count, const char* stop_reason = "toolUse") {
     Turns reminded;
     for (int turn = 1; turn <= count; ++turn) {
-      const std::size_t before = calls("send_user_message").size();
+      const std::size_t before = calls("send_message").size();
       emit("turn_end", {{"stopReason", stop_reason}});
-      if (calls("send_user_message").size() > before) reminded.push_back(turn);
+      if (calls("send_message").size() > before) reminded.push_back(turn);
     }
     return reminded;
   }
@@ -30,10 +30,26 @@ struct ReminderHost : TestHost {
 TEST_CASE("by default it steers after ten turns, and does not count the turn that answers") {
   ReminderHost host(Json::object());
   CHECK(host.work(33) == Turns{10, 21, 32});
-  const Json sent = host.calls("send_user_message").front();
+  const Json sent = host.calls("send_message").front();
   CHECK(sent["deliverAs"].string() == "steer");
-  CHECK_THAT(sent["text"].string(), has_text("目标") && has_text("advisor"));
+  CHECK_THAT(sent["content"].string(), has_text("goal") && has_text("advisor"));
   for (const char* output : {"notify", "set_status", "set_widget"}) CHECK(host.calls(output).empty());
+}
+
+TEST_CASE("the default text is Chinese only after a Chinese prompt") {
+  const auto [prompt, word] = GENERATE(table<const char*, const char*>({
+      {"修复 src/parser.cpp 里的 bug", "目标"},
+      {"Traceback (most recent call last):\n  File a.py, line 1\n这是什么错误？\n", "目标"},
+      {"Why does the test print 你好 twice?", "goal"},
+      {"設定ファイルを修正してください", "goal"},
+      {"", "goal"},
+  }));
+  ReminderHost host(Json::object());
+  host.emit("input", {{"source", "rpc"}, {"text", "你好"}});
+  host.emit("input", {{"source", "rpc"}, {"text", prompt}});
+  host.emit("input", {{"source", "extension"}, {"text", "继续"}});
+  host.work(10);
+  CHECK_THAT(host.texts("send_message", "content").at(0), has_text(word));
 }
 
 TEST_CASE("a retry neither counts nor restarts the count") {
@@ -48,7 +64,7 @@ TEST_CASE("a reminder that is due waits for a turn that ends in a tool call") {
   ReminderHost host;
   CHECK(host.work(4, GENERATE("stop", "length", "aborted")).empty());
   CHECK(host.work(1) == Turns{1});
-  CHECK(host.texts("send_user_message") == std::vector<std::string>{"PAUSE"});
+  CHECK(host.texts("send_message", "content") == std::vector<std::string>{"PAUSE"});
 }
 
 TEST_CASE("the user's input, a new run and another session each restart the count") {

@@ -45,6 +45,23 @@ TEST_CASE("a longer cycle, and polling whose result changes, are left alone") {
   CHECK(host.steers() + host.stops() == 0);
 }
 
+TEST_CASE("polling with a sleep is left alone, in the same call or in one of its own") {
+  GuardHost host;
+  for (int round = 0; round < 20; ++round) host.call({{"command", "sleep 0.5; jobs"}}, "running", 510);
+  for (int round = 0; round < 20; ++round) {
+    host.call({{"command", "sleep $PAUSE"}}, "", 1000);
+    host.call({{"command", "jobs"}}, "running");
+  }
+  CHECK(host.steers() + host.stops() == 0);
+}
+
+TEST_CASE("a call that only mentions sleep is no poll") {
+  const auto [command, duration_ms] = GENERATE(table<const char*, int>({{"grep -r sleep src", 300}, {"sleep 0", 5}}));
+  GuardHost host;
+  for (int round = 0; round < 8; ++round) host.call({{"command", command}}, "same", duration_ms);
+  CHECK(host.stops() == 1);
+}
+
 TEST_CASE("rounds that wait are never stopped") {
   GuardHost host;
   host.cycle(2, 30, 2600);
