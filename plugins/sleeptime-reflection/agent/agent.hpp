@@ -31,6 +31,8 @@ class Agent {
   Path reflector_logs() const { return folder_.string() + "~reflection/conversations"; }
   Path standing_conversation() const { return folder_ / "conversations/default/messages.jsonl"; }
   Path reflection_lock() const { return folder_ / "reflection.lock"; }
+  /// Held while a conversation is open in a terminal.
+  Path session_lock(const std::string& key) const { return folder_ / "conversations" / key / "terminal.lock"; }
 
  private:
   std::string id_;
@@ -59,6 +61,7 @@ struct Settings {
   static Settings read(const Host& host);
   /// With what `piso sleeptime` has set for the agent. Throws if agent.json is broken.
   Settings of_agent(const Host& host, const Agent& agent) const;
+  bool reflects_after_session() const { return after_session && trigger != Trigger::Off; }
   Json json() const;
 };
 

@@ -16,12 +16,25 @@ Json status_json(const Status& status) {
   for (const auto& [key, at] : status.compactions) {
     compactions.push_back({key, {{"provider", at.provider}, {"position", at.position}}});
   }
-  return {{"steps", Json::object(steps)},       {"compactions", Json::object(compactions)},
-          {"lastResult", status.last_result},   {"lastCause", status.last_cause},
-          {"lastRunAt", status.last_run_ms},    {"failures", status.failures},
-          {"nextTryAt", status.next_try_ms},    {"spendDate", status.spend_date},
-          {"spentTokens", status.spent_tokens}, {"syncProblem", status.sync_problem},
-          {"announced", status.is_announced}};
+  std::vector<Json::Member> sessions;
+  for (const auto& [provider, lengths] : status.terminal_sessions) {
+    std::vector<Json::Member> members;
+    for (const auto& [key, length] : lengths) members.emplace_back(key, length);
+    sessions.emplace_back(provider, Json::object(members));
+  }
+  return {{"steps", Json::object(steps)},
+          {"compactions", Json::object(compactions)},
+          {"lastResult", status.last_result},
+          {"lastCause", status.last_cause},
+          {"lastRunAt", status.last_run_ms},
+          {"failures", status.failures},
+          {"nextTryAt", status.next_try_ms},
+          {"spendDate", status.spend_date},
+          {"spentTokens", status.spent_tokens},
+          {"syncProblem", status.sync_problem},
+          {"announced", status.has_announced_triggers},
+          {"announcedAfterSession", status.has_announced_after_session},
+          {"terminalSessions", Json::object(sessions)}};
 }
 
 }  // namespace
@@ -36,12 +49,18 @@ Status Status::read(const Agent& agent) {
                 .spend_date = json["spendDate"].string(),
                 .spent_tokens = json["spentTokens"].integer(),
                 .sync_problem = json["syncProblem"].string(),
-                .is_announced = json["announced"].boolean()};
+                .has_announced_triggers = json["announced"].boolean(),
+                .has_announced_after_session = json["announcedAfterSession"].boolean()};
   for (const auto& [provider, count] : json["steps"].members()) {
     status.steps[provider] = {count["taken"].integer(), count["reflected"].integer()};
   }
   for (const auto& [key, at] : json["compactions"].members()) {
     status.compactions[key] = {at["provider"].string(), static_cast<std::uint64_t>(at["position"].integer())};
+  }
+  for (const auto& [provider, lengths] : json["terminalSessions"].members()) {
+    for (const auto& [key, length] : lengths.members()) {
+      status.terminal_sessions[provider][key] = static_cast<std::uint64_t>(length.integer());
+    }
   }
   return status;
 }
@@ -64,6 +83,23 @@ bool Status::is_due(const Settings& settings, const std::string& provider) const
   return settings.trigger == Trigger::StepCount && unreflected >= settings.step_count;
 }
 
+void Status::note_terminal_session(const std::string& provider, const std::string& key, std::uint64_t length) {
+  // While reflection is off, none is ever taken out. The oldest only lose their place at the head of the backlog.
+  constexpr std::size_t kMostKept = 100;
+  Lengths& lengths = terminal_sessions[provider];
+  if (lengths.size() >= kMostKept && !lengths.contains(key)) lengths.erase(lengths.begin());
+  lengths[key] = length;
+}
+
+std::set<std::string> Status::terminal_keys(const std::string& provider) const {
+  std::set<std::string> keys;
+  for (const auto& [name, lengths] : terminal_sessions) {
+    if (!provider.empty() && name != provider) continue;
+    for (const auto& [key, length] : lengths) keys.insert(key);
+  }
+  return keys;
+}
+
 std::int64_t Status::spent_today() const { return spend_date == local_date(now_ms()) ? spent_tokens : 0; }
 
 void Status::spend(std::int64_t tokens) {
@@ -75,6 +111,12 @@ void Status::back_off() {
   constexpr std::int64_t kMinute = 60'000;
   next_try_ms = now_ms() + std::min(kMinute << std::clamp<std::int64_t>(failures, 0, 5), 30 * kMinute);
   ++failures;
+}
+
+bool has_ended_session(const Agent& agent, const Status& status, const std::string& provider) {
+  return std::ranges::any_of(status.terminal_keys(provider), [&](const std::string& key) {
+    return FileLock::try_acquire(agent.session_lock(key)).has_value();
+  });
 }
 
 }  // namespace sleeptime

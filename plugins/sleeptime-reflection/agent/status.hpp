@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
 #include "agent/agent.hpp"
@@ -23,8 +24,12 @@ struct Status {
     std::uint64_t position = 0;
   };
 
-  std::map<std::string, Steps> steps;             ///< By provider.
-  std::map<std::string, Compaction> compactions;  ///< By conversation.
+  /// How long the file of each conversation was at its last news.
+  using Lengths = std::map<std::string, std::uint64_t>;
+
+  std::map<std::string, Steps> steps;                ///< By provider.
+  std::map<std::string, Compaction> compactions;     ///< By conversation.
+  std::map<std::string, Lengths> terminal_sessions;  ///< Those with news, by provider.
 
   std::string last_result;
   std::string last_cause;
@@ -34,7 +39,8 @@ struct Status {
   std::string spend_date;
   std::int64_t spent_tokens = 0;
   std::string sync_problem;
-  bool is_announced = false;  ///< Whether the user has been told of automatic runs.
+  bool has_announced_triggers = false;
+  bool has_announced_after_session = false;
 
   static Status read(const Agent& agent);
   /// Under a lock. Returns the new status.
@@ -42,11 +48,17 @@ struct Status {
 
   /// An empty provider stands for all.
   bool is_due(const Settings& settings, const std::string& provider) const;
+  void note_terminal_session(const std::string& provider, const std::string& key, std::uint64_t length);
+  /// The keys of those with news for a provider, or for any.
+  std::set<std::string> terminal_keys(const std::string& provider) const;
   std::int64_t spent_today() const;
   void spend(std::int64_t tokens);
   /// One more failure, and a longer wait.
   void back_off();
 };
+
+/// Whether a session in the terminal has ended, or was killed, and has news for that provider.
+bool has_ended_session(const Agent& agent, const Status& status, const std::string& provider);
 
 /// While a run is under way, the status records it as killed.
 inline bool is_reflecting(const Agent& agent) { return !FileLock::try_acquire(agent.reflection_lock()); }

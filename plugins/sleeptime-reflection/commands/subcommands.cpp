@@ -15,7 +15,9 @@ void expect_only_flags(const SubcommandRun& run) {
 
 int reflect_command(Host host, const Settings& settings, const SubcommandRun& run) {
   expect_only_flags(run);
-  RunRequest request{run.flag("automatic").has_value(), run.flag("instruction").value_or("")};
+  RunRequest request{.instruction = run.flag("instruction").value_or("")};
+  if (run.flag("automatic")) request.occasion = Occasion::Trigger;
+  if (run.flag("after-session")) request.occasion = Occasion::AfterSession;
   if (const auto file = run.flag("from")) request.old_session = fs::absolute(*file);
   // Started by a session, it has that session's model as its --model, which must not outrank the setting.
   request.prefers_flag_model = host.commands().flag("model") && !host.info().background;
@@ -68,12 +70,14 @@ void add_subcommands(Host host, const Settings& settings) {
                            .description = "Go on with the agent's one standing conversation",
                            .usage = "[PROMPT...]",
                            .run = bound(chat_command)});
-  commands.add_subcommand({.name = "reflect",
-                           .description = "Turn unreflected conversation into memory now",
-                           .flags = {{"instruction", "What to look for", true},
-                                     {"from", "Learn from this session file, from its beginning", true},
-                                     {"automatic", "Keep to the limits of an automatic run"}},
-                           .run = bound(reflect_command)});
+  commands.add_subcommand(
+      {.name = "reflect",
+       .description = "Turn unreflected conversation into memory now",
+       .flags = {{"instruction", "What to look for", true},
+                 {"from", "Learn from this session file, from its beginning", true},
+                 {"automatic", "Keep to the limits of an automatic run"},
+                 {"after-session", "The same, if a session in the terminal has ended; that one is read first"}},
+       .run = bound(reflect_command)});
   commands.add_subcommand({.name = "sleeptime",
                            .description = "Show or set when the agent reflects",
                            .flags = {{"trigger", "compaction-event, step-count or off", true},

@@ -72,13 +72,18 @@ void Backlog::admit(Cursor& cursor, Utterance said) const {
 
 void Backlog::enqueue(Cursor cursor) {
   if (cursor.ready.empty()) return;
-  const std::int64_t time = cursor.ready.front().time_ms;
-  cursors_.emplace(time, std::move(cursor));
+  const std::pair rank(!first_.contains(cursor.conversation.key), cursor.ready.front().time_ms);
+  cursors_.emplace(rank, std::move(cursor));
+}
+
+bool Backlog::has(const std::string& key) const {
+  return std::ranges::any_of(cursors_, [&](const auto& entry) { return entry.second.conversation.key == key; });
 }
 
 Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate) {
   Payload payload;
-  for (std::int64_t room = max_tokens; !empty();) {
+  const bool comes_later = !empty() && cursors_.begin()->first.first;
+  for (std::int64_t room = max_tokens; !empty() && cursors_.begin()->first.first == comes_later;) {
     Cursor& cursor = cursors_.begin()->second;
     const Utterance& said = cursor.ready.front();
     const std::size_t offset =

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -32,11 +33,14 @@ class Backlog {
   using Estimate = std::function<std::int64_t(const PayloadMessage&)>;
 
   /// With a provider, each conversation is read only as far as it was held with that one.
-  Backlog(ReadSession read, std::string provider) : read_(std::move(read)), provider_(std::move(provider)) {}
+  /// The conversations in `first` are read before the others, and share no payload with them.
+  Backlog(ReadSession read, std::string provider, std::set<std::string> first = {})
+      : read_(std::move(read)), provider_(std::move(provider)), first_(std::move(first)) {}
 
   /// Returns whether its file has nothing after the watermark.
   bool add(Conversation conversation, Watermark watermark);
   bool empty() const { return cursors_.empty(); }
+  bool has(const std::string& key) const;
 
   /// As much as fits, and at least a part of one message.
   Payload take(std::int64_t max_tokens, const Estimate& estimate);
@@ -59,7 +63,9 @@ class Backlog {
 
   ReadSession read_;
   std::string provider_;
-  std::multimap<std::int64_t, Cursor> cursors_;  ///< By the time of their next message.
+  std::set<std::string> first_;
+  /// By whether they come later, and then by the time of their next message.
+  std::multimap<std::pair<bool, std::int64_t>, Cursor> cursors_;
 };
 
 }  // namespace sleeptime

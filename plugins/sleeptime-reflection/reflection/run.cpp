@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <thread>
 
 #include "agent/project.hpp"
 #include "agent/status.hpp"
@@ -44,6 +45,23 @@ std::string adopt_past(const Host& host, const Conversations& conversations, con
   return past.key;
 }
 
+/// The provider whose conversations a run may read. Empty stands for all.
+std::string provider_of(const Host& host, const Settings& settings, const RunRequest& request) {
+  return request.is_automatic() && settings.model.empty() ? host.models().find("").provider : "";
+}
+
+/// Nobody waits for a run after a session, so that one can wait for another run to end.
+std::optional<FileLock> take_turn(const Agent& agent, Occasion occasion, const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds kInstant(50);  // As long as is_reflecting() may hold the lock.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(30);
+  while (true) {
+    std::optional<FileLock> lock = FileLock::try_acquire(agent.reflection_lock(), kInstant);
+    const bool may_wait = occasion == Occasion::AfterSession && std::chrono::steady_clock::now() < deadline;
+    if (lock || !may_wait || stop.stop_requested()) return lock;
+    std::this_thread::sleep_for(5 * kInstant);
+  }
+}
+
 /// One run, under the reflection lock.
 class Run {
  public:
@@ -60,7 +78,7 @@ class Run {
     try {
       if (!backlog_) begin();
       // What was said meanwhile is left to the next automatic run.
-      if (backlog_->empty() && !request_.is_automatic && payloads_ > 0) scan();
+      if (backlog_->empty() && !request_.is_automatic() && payloads_ > 0) scan();
       return backlog_->empty() ? std::nullopt : std::optional(reflect_on_next_payload());
     } catch (const DirtyMemory& error) {
       return Outcome{Result::ParentDirty, error.what()};
@@ -82,7 +100,9 @@ class Run {
       if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) {
         status.back_off();
       }
-      if (outcome.is_success() && backlog_->empty() && request_.old_session.empty()) clear_triggers(status);
+      if (!outcome.is_success() || !request_.old_session.empty()) return;
+      if (backlog_->empty()) clear_triggers(status);
+      clear_terminal_sessions(status);
     });
   }
 
@@ -94,7 +114,7 @@ class Run {
       Worktree::sweep(agent_, memory);
       memory.require_clean();
     }
-    if (request_.is_automatic && settings_.model.empty()) provider_ = host_.models().find("").provider;
+    provider_ = provider_of(host_, settings_, request_);
     scan();
   }
 
@@ -103,7 +123,10 @@ class Run {
     const Strings keys = request_.old_session.empty()
                              ? conversations_.unreflected().keys()
                              : Strings{adopt_past(host_, conversations_, request_.old_session)};
-    backlog_.emplace(open_backlog(host_, agent_, keys, provider_));
+    const bool is_after_session = request_.occasion == Occasion::AfterSession;
+    backlog_.emplace(
+        open_backlog(host_, agent_, keys, provider_,
+                     is_after_session ? counts_at_scan_.terminal_keys(provider_) : std::set<std::string>()));
   }
 
   Outcome reflect_on_next_payload() {
@@ -122,12 +145,12 @@ class Run {
     const auto spend = [this](std::int64_t tokens) { Status::update(agent_, [&](Status& now) { now.spend(tokens); }); };
     Reflector reflector(host_, agent_, settings_, worktree,
                         {host_.models().find(model_reference_), model_reference_, request_.instruction,
-                         request_.is_automatic ? left_today : 0, spend});
+                         request_.is_automatic() ? left_today : 0, spend});
 
     // A failure may have been a matter of size, so each halves the payload.
     std::int64_t size = reflector.payload_tokens();
     size = std::min(size, std::max<std::int64_t>(size >> std::min<std::int64_t>(earlier_failures_, 4), 2000));
-    if (request_.is_automatic) {
+    if (request_.is_automatic()) {
       constexpr std::int64_t kUsualRequests = 3;
       size = std::min(size, left_today / kUsualRequests - reflector.overhead_tokens());
       if (size < 100) {
@@ -177,6 +200,16 @@ class Run {
     });
   }
 
+  void clear_terminal_sessions(Status& status) const {
+    for (const auto& [provider, earlier] : counts_at_scan_.terminal_sessions) {
+      if (!provider_.empty() && provider != provider_) continue;
+      Status::Lengths& lengths = status.terminal_sessions[provider];
+      for (const auto& [key, length] : earlier) {
+        if (lengths.contains(key) && lengths[key] == length && !backlog_->has(key)) lengths.erase(key);
+      }
+    }
+  }
+
   Host host_;
   const Agent& agent_;
   const Settings& settings_;
@@ -193,12 +226,13 @@ class Run {
 
 }  // namespace
 
-Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider) {
+Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider,
+                     const std::set<std::string>& first) {
   const Conversations conversations(agent);
   const CommittedWatermarks committed(open_memory(agent));
   // A session that is open may write more, and be killed before it says so.
   const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(1);
-  Backlog backlog(session_reader(host), provider);
+  Backlog backlog(session_reader(host), provider, first);
   for (const std::string& key : keys) {
     std::optional<Conversation> conversation = conversations.find(key);
     if (!conversation) continue;
@@ -217,17 +251,23 @@ Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, 
 
 bool run_reflection(Host host, const Agent& agent, const Settings& settings, const RunRequest& request,
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop) {
-  // is_reflecting() holds the lock for an instant.
-  const std::optional<FileLock> lock = FileLock::try_acquire(agent.reflection_lock(), std::chrono::milliseconds(50));
+  const std::optional<FileLock> lock = take_turn(agent, request.occasion, stop);
   if (!lock) {
     report({Result::AlreadyActive, "another reflection is running"});
     return false;
   }
 
+  if (request.occasion == Occasion::AfterSession) {
+    // The run that this one waited for may have done its work, or failed.
+    const Status status = Status::read(agent);
+    if (now_ms() < status.next_try_ms || !has_ended_session(agent, status, provider_of(host, settings, request)))
+      return true;
+  }
+
   Run run(host, agent, settings, request);
   bool has_merged = false;
   Outcome last{Result::NoPayload};
-  const int most_steps = request.is_automatic ? kMaxAutomaticPayloads : std::numeric_limits<int>::max();
+  const int most_steps = request.is_automatic() ? kMaxAutomaticPayloads : std::numeric_limits<int>::max();
   for (int steps = 0; steps < most_steps && last.is_success() && !stop.stop_requested(); ++steps) {
     const std::optional<Outcome> outcome = run.take_step();
     run.record(last = outcome.value_or(last));

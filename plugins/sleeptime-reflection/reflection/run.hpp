@@ -1,19 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <stop_token>
 #include <string>
 
 #include "reflection/finalize.hpp"
+#include "reflection/run_request.hpp"
 
 namespace sleeptime {
-
-struct RunRequest {
-  bool is_automatic = false;
-  std::string instruction;
-  Path old_session;                 ///< Read this alone, from its beginning.
-  bool prefers_flag_model = false;  ///< To the setting "model".
-};
 
 /// Reflects on the backlog, a payload at a time, until it is empty or one fails. `report` hears each result.
 /// Returns whether all were successes.
@@ -21,6 +16,7 @@ bool run_reflection(Host host, const Agent& agent, const Settings& settings, con
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop);
 
 /// What is left of the agent's conversations. With a provider, only what was held with it.
-Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider);
+Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider,
+                     const std::set<std::string>& first = {});
 
 }  // namespace sleeptime

@@ -4,66 +4,106 @@
 
 namespace sleeptime {
 
-void Launcher::start_if_due(const Agent& agent, const Settings& shared, const Status& status) {
-  if (!shared.broken_file.empty()) {
-    return warn_once("config", "Automatic reflection is paused until you mend " + shared.broken_file);
-  }
+std::optional<Launcher::Plan> Launcher::plan_for(const Agent& agent) {
   Settings settings;
   try {
-    settings = shared.of_agent(host_, agent);
+    if (!shared_.broken_file.empty()) fail("{} must be mended first", shared_.broken_file);
+    settings = shared_.of_agent(host_, agent);
   } catch (const piso::sdk::Error& error) {
-    return warn_once("config", fmt::format("Automatic reflection is paused: {}", error.what()));
+    warn_once("config", fmt::format("Automatic reflection is paused: {}", error.what()));
+    return std::nullopt;
   }
   const std::optional<piso::sdk::Model> model = host_.models().current();
-  if (job_ || !model || !status.is_due(settings, settings.model.empty() ? model->provider : "")) return;
-  if (is_reflecting(agent)) return;
+  if (!model) return std::nullopt;
+  return settings.model.empty() ? Plan{settings, model->reference(), model->provider}
+                                : Plan{settings, settings.model, ""};
+}
+
+void Launcher::start_if_triggered(const Agent& agent, const Status& status) {
+  const std::optional<Plan> plan = plan_for(agent);
+  if (!plan || running_jobs_ > 0 || !status.is_due(plan->settings, plan->provider) || is_reflecting(agent)) return;
   if (now_ms() < status.next_try_ms) return tell_lasting_trouble(status);
 
-  if (!status.is_announced) {
-    Status::update(agent, [](Status& now) { now.is_announced = true; });
+  if (!Status::read(agent).has_announced_triggers) {
+    Status::update(agent, [](Status& now) { now.has_announced_triggers = true; });
     host_.ui().notify(fmt::format(
         "Reflection begins: it reads this agent's conversations in the background, with {} and up to {} tokens a "
         "day, and keeps what it learns in {}. `piso sleeptime --trigger off` turns that off.",
-        settings.model.empty() ? model->reference() : settings.model, settings.daily_tokens, agent.memory().string()));
+        plan->model, plan->settings.daily_tokens, agent.memory().string()));
   }
-  start(agent, {"--automatic"}, true);
+  start(agent, Occasion::Trigger, "--automatic");
+}
+
+void Launcher::start_after_session(const Agent& agent) {
+  const Status status = Status::read(agent);
+  if (status.terminal_sessions.empty()) return;
+  const std::optional<Plan> plan = plan_for(agent);
+  if (!plan || !plan->settings.reflects_after_session() || !has_ended_session(agent, status, plan->provider)) return;
+
+  // A run that is under way may have missed the end of the session, so the new one waits its turn.
+  const std::chrono::milliseconds pause(status.next_try_ms - now_ms());
+  if (pause.count() > 0 && !is_reflecting(agent)) {
+    tell_lasting_trouble(status);
+    host_.after(pause, [this, agent] { catch_up(agent); });
+    return;
+  }
+  announce_after_session(agent, status);
+  start(agent, Occasion::AfterSession, "--after-session");
+}
+
+void Launcher::catch_up(const Agent& agent) {
+  if (running_jobs_ == 0) start_after_session(agent);
+}
+
+void Launcher::announce_after_session(const Agent& agent, const Status& status) {
+  if (status.has_announced_after_session) return;
+  const std::optional<Plan> plan = plan_for(agent);
+  if (!plan || !plan->settings.reflects_after_session()) return;
+  Status::update(agent, [](Status& now) { now.has_announced_after_session = now.has_announced_triggers = true; });
+  host_.ui().notify(
+      fmt::format("When a session ends, piso reads it in the background with {} and remembers your lasting rules and "
+                  "preferences. That usually costs a few thousand tokens, and stops at {} a day. /memory shows the "
+                  "state of it, and `piso sleeptime --trigger off` turns it off.",
+                  plan->settings.model.empty() ? "the session's model" : plan->model, plan->settings.daily_tokens));
 }
 
 void Launcher::start_by_hand(const Agent& agent, const std::string& instruction) {
-  if (job_) fail("a reflection is running already");
-  start(agent, {"--instruction=" + instruction}, false);
+  if (running_jobs_ > 0) fail("a reflection is running already");
+  start(agent, Occasion::ByHand, "--instruction=" + instruction);
 }
 
 void Launcher::start_sync(const Agent& agent) {
   host_.processes().start_background({{"memory", "--agent", agent.id(), "sync"}});
 }
 
-void Launcher::start(const Agent& agent, const Strings& arguments, bool is_automatic) {
-  Strings command{"reflect", "--agent", agent.id()};
-  command.insert(command.end(), arguments.begin(), arguments.end());
+void Launcher::start(const Agent& agent, Occasion occasion, const std::string& flag) {
+  const auto on_progress = [this, occasion](const Json& progress) { hear(progress, occasion); };
   const auto on_exit = [this, agent](int) {
-    job_.reset();
-    host_.ui().set_status("reflection", "");
+    if (--running_jobs_ == 0) host_.ui().set_status("reflection", "");
     if (!is_reflecting(agent)) tell_lasting_trouble(Status::read(agent));
+    if (on_result_) on_result_();
   };
-  job_ = host_.processes().start_background(
-      {command, [this, is_automatic](const Json& progress) { hear(progress, is_automatic); }, on_exit});
+  last_job_ = host_.processes().start_background({{"reflect", "--agent", agent.id(), flag}, on_progress, on_exit});
+  ++running_jobs_;
   host_.ui().set_status("reflection", "reflecting…");
 }
 
-void Launcher::hear(const Json& progress, bool is_automatic) {
+void Launcher::hear(const Json& progress, Occasion occasion) {
   const std::string result = progress["result"].string();
   const std::string detail = progress["detail"].string();
+  const bool is_automatic = occasion != Occasion::ByHand;
+  if (on_result_ && (result == "merged" || result == "held")) return;
   if (result == "held") return host_.ui().warn("A reflection waits for you: " + detail);
-  if (result == "parent_dirty" || result == "over_budget") {
-    if (is_automatic) return warn_once(result, "Reflection is waiting: " + detail);
+  if (is_automatic && (result == "parent_dirty" || result == "over_budget")) {
+    return warn_once(result, "Reflection is waiting: " + detail);
   }
   if (is_automatic && !host_.ui().is_interactive()) return;
   if (result == "merged") return host_.ui().notify("Learned: " + detail);
+  if (occasion == Occasion::AfterSession) return;
   if (result == "no_changes") return host_.ui().notify("Reflected; there was nothing new to keep.");
   if (is_automatic) return;
   result == "no_payload" ? host_.ui().notify("There is nothing new to reflect on.")
-                         : host_.ui().warn(fmt::format("Reflection: {}: {}", result, detail));
+                         : host_.ui().warn("The reflection did not finish: " + detail);
 }
 
 void Launcher::tell_lasting_trouble(const Status& status) {
@@ -82,7 +122,7 @@ void Launcher::warn_once(const std::string& topic, const std::string& text) {
 }
 
 void Launcher::wait() {
-  if (job_) host_.processes().wait(*job_);
+  if (running_jobs_ > 0) host_.processes().wait(last_job_);
 }
 
 }  // namespace sleeptime

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "agent/conversations.hpp"
@@ -12,17 +13,19 @@ namespace sleeptime {
 /// Tells reflection and search that a saved session has news, and counts towards the triggers.
 class Tracker {
  public:
-  Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project);
+  Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project, bool is_in_terminal);
 
   const std::string& key() const { return conversation_.key; }
 
   /// Before a run writes its first message.
-  void begin_run();
+  void begin_run(const std::string& provider);
   /// An assistant message.
   void count_step(const std::string& provider);
   void note_compaction(const std::string& provider) const;
   /// Returns the status, with this run's steps.
   Status settle();
+  /// At the end of the session, or before a reload, which may come in the middle of a run.
+  void close();
 
  private:
   void mark() const;
@@ -31,6 +34,8 @@ class Tracker {
   Conversations conversations_;
   Conversation conversation_;
   std::string project_;
+  bool is_in_terminal_;
+  std::optional<FileLock> open_lock_;
   std::map<std::string, std::int64_t> steps_;
 };
 

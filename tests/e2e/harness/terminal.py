@@ -29,6 +29,11 @@ class Terminal:
         words = [str(word) for word in command]
         return subprocess.run(words, env=self._piso.env, input=stdin, capture_output=True, text=True).stdout
 
+    def close(self) -> None:
+        """Makes way for another terminal."""
+        self._tmux("kill-server")
+        (self._piso.root / "tmux").unlink(missing_ok=True)
+
     def type(self, text: str) -> None:
         self._tmux("send-keys", "-l", "--", text)
 
