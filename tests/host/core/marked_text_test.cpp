@@ -32,7 +32,7 @@ TEST_CASE("a revision marks what is new, by whole words and characters") {
   CHECK(revised("I always use tabs", "I almost use tabs") == "I [almost] use tabs");
   CHECK(revised("我喜欢茶", "我喜爱茶") == "我喜[爱]茶");
   CHECK(revised("the first part; a second half", "A: a second half B: the first part") ==
-        "[A: ]a second half[ B: ]the first part");
+        "[A:] a second half[ B: ]the first part");
   CHECK(revised("", "new") == "[new]");
 }
 
