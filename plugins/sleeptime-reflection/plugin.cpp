@@ -56,10 +56,11 @@ class Sleeptime {
     triggers_.close_session();
     const Agent agent = choose_agent();
     const piso::sdk::SessionInfo session = host_.session().info();
-    const std::string project = project_key(host_.info().cwd);
+    const Path cwd = host_.info().cwd;
+    const Project project = session.saved ? enter_project(agent, cwd) : find_project(agent, cwd);
     if (session.saved) {
       // First, so that nothing that is said is lost while memory itself is broken.
-      const std::string key = triggers_.open_session(agent, session, project);
+      const std::string key = triggers_.open_session(agent, session, project.key);
       ensure_memory(agent);
       host_.tools().add(remember_tool(host_, agent, settings_, key, [this, agent] {
         if (!remote_url(agent).empty()) triggers_.launcher().start_sync(agent);

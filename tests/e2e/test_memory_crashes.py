@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import PATIENCE, calls_all, wait_for
-from harness.memory import git, payload_of
+from harness.memory import git, learns, payload_of
 
 
 def copy_prompts(request):
@@ -18,19 +18,25 @@ def copy_prompts(request):
     return calls_all(*remembers, ("finish", {"summary": "copy", "changed": bool(lines)}))
 
 
-@pytest.mark.parametrize("start", ["a first run", "a reflection"])
-def test_a_kill_at_every_step(piso, memory, start):
+def killing_environment(piso):
+    """For a number, the environment in which piso is killed before that step of its changes to the file system."""
     shim = piso.root / "kill.so"
     subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("kill_at_step.c"), "-o", shim], check=True)
+    preload = {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": piso.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+    return lambda step: piso.env | preload | {"KILL_AT_STEP": str(step)}
+
+
+@pytest.mark.parametrize("start", ["a first run", "a reflection"])
+def test_a_kill_at_every_step(piso, memory, start):
     memory.reflector = copy_prompts
     prompts = ["alpha", "beta"] if start == "a reflection" else []
     for prompt in prompts:
         piso.run("-p", prompt)
     pristine = shutil.copytree(piso.agent_dir, piso.root / "pristine")
-    preload = {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": piso.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+    killing = killing_environment(piso)
 
     for step in itertools.count(1):
-        if piso.run("reflect", code=None, env=piso.env | preload | {"KILL_AT_STEP": str(step)}).code != -signal.SIGKILL:
+        if piso.run("reflect", code=None, env=killing(step)).code != -signal.SIGKILL:
             break
         piso.run("reflect")
         assert [memory.read().count(prompt) for prompt in prompts] == [1] * len(prompts), f"step {step}"
@@ -74,15 +80,57 @@ def test_torn_records_repeat_nothing(piso, memory, torn):
     assert memory.reflected == ["nothing to keep", "kept", "new"]
 
 
-def test_stale_locks_and_a_checkout_behind_its_ref_are_swept(piso, memory):
+def test_stale_locks_are_swept(piso, memory):
     piso.run("-p", "go")
-    memory.commit("new.md", "committed")
-    git(memory.folder, "read-tree", "--reset", "-u", "HEAD~1")
     for lock in ("index.lock", "refs/heads/main.lock"):
         (memory.folder / ".git" / lock).touch()
     memory.reflector = copy_prompts
     memory.reflect("merged")
-    assert (memory.folder / "new.md").read_text() == "committed"
+    memory.assert_tidy()
+
+
+@pytest.mark.parametrize("change", [("checkout", "HEAD~1", "--", "."), ("read-tree", "--reset", "-u", "HEAD~1")])
+def test_a_staged_return_to_an_older_version_is_the_users_edit(piso, memory, change):
+    memory.reflector = learns("A wrong line.")
+    piso.run("-p", "go")
+    memory.reflect("merged")
+    git(memory.folder, *change)
+    piso.run("-p", "more")
+    memory.reflect("parent_dirty")
+    piso.run("memory", "commit")
+    assert "wrong" not in memory.read()
+    memory.assert_tidy()
+
+
+def test_an_edit_after_an_interrupted_checkout_is_kept_beside_the_commit(piso, memory):
+    memory.commit("human.md", "- Stays.\n- Goes.\n")
+    pristine = shutil.copytree(piso.agent_dir, piso.root / "pristine")
+    killing = killing_environment(piso)
+    for step in itertools.count(1):
+        assert piso.run("memory", "forget", "Goes", code=None, env=killing(step)).code == -signal.SIGKILL
+        if "Goes" not in memory.read():
+            break
+        shutil.rmtree(piso.agent_dir)
+        shutil.copytree(pristine, piso.agent_dir)
+    file = memory.folder / "human.md"
+    assert "Goes" in file.read_text()
+    file.write_text("- By hand.\n" + file.read_text())
+    piso.run("memory", "commit")
+    assert memory.read() == "- By hand.\n- Stays.\n"
+    memory.assert_tidy()
+
+
+@pytest.mark.parametrize("damage", ["split", "no checksum", "torn"])
+def test_an_index_that_libgit2_cannot_read_is_replaced(piso, memory, damage):
+    memory.commit("human.md", "- First.\n")
+    index = memory.folder / ".git/index"
+    if damage == "split":
+        git(memory.folder, "-c", "core.splitIndex=true", "update-index", "--split-index")
+    else:
+        index.write_bytes(index.read_bytes()[:-20] + bytes(20) if damage == "no checksum" else b"DIRC")
+    (memory.folder / "human.md").write_text("- Edited.\n")
+    piso.run("memory", "commit")
+    assert memory.read() == "- Edited.\n"
     memory.assert_tidy()
 
 

@@ -80,7 +80,7 @@ Settings Settings::read(const Host& host) {
 
 Settings Settings::of_agent(const Host& host, const Agent& agent) const {
   const std::string file = agent / "agent.json";
-  const Json own = host.read_json_file(file)["reflection"];
+  const Json own = read_file(file) ? host.read_json_file(file)["reflection"] : Json();
   Settings settings = *this;
   if (!own["trigger"].is_null()) {
     settings.trigger = parse_trigger(own["trigger"].string(), file + ": reflection.trigger");

@@ -61,6 +61,6 @@ struct Status {
 bool has_ended_session(const Agent& agent, const Status& status, const std::string& provider);
 
 /// While a run is under way, the status records it as killed.
-inline bool is_reflecting(const Agent& agent) { return !FileLock::try_acquire(agent.reflection_lock()); }
+inline bool is_reflecting(const Agent& agent) { return FileLock::is_held(agent.reflection_lock()); }
 
 }  // namespace sleeptime

@@ -1,5 +1,6 @@
 #include "commands/memory_command.hpp"
 
+#include "commands/projects.hpp"
 #include "memory/sync.hpp"
 #include "support/secrets.hpp"
 #include "support/time.hpp"
@@ -55,6 +56,7 @@ constexpr MemoryAction kMemoryActions[] = {
     {"commit", "", commit_edits},
     {"forget", " TEXT", forget_lines},
     {"review", " [--accept|--reject] [COMMIT]", review_held},
+    {"projects", " [join A B|split]", manage_projects},
     {"remote", " [URL|none]", change_remote, kMayCreateAgent},
     {"sync", "", sync_now},
 };

@@ -62,7 +62,10 @@ std::string write_page(const MemoryCall& call) {
     return count < kMaxPageCommits;
   });
 
-  const Path file = call.words.empty() ? call.agent / "memory.html" : fs::absolute(call.text("the file"));
+  const Path own_page = can_write(call.agent.memory().parent_path())
+                            ? call.agent / "memory.html"
+                            : fs::temp_directory_path() / fmt::format("piso-memory-{}.html", now_ms());
+  const Path file = call.words.empty() ? own_page : fs::absolute(call.text("the file"));
   if (fs::exists(file) && file.extension() != ".html") fail("{} exists and is no page; name a new file", file.string());
   if (!fs::is_directory(file.parent_path())) fail("there is no folder {}", file.parent_path().string());
   write_file(file, page);

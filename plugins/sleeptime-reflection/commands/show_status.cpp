@@ -24,13 +24,6 @@ std::string describe_backlog(const MemoryCall& call) {
                      conversations.size());
 }
 
-std::string describe_obstacle(const Agent& agent) try {
-  MemoryWriter(agent).require_clean();
-  return {};
-} catch (const DirtyMemory& dirty) {
-  return dirty.what();
-}
-
 }  // namespace
 
 std::string show_status(const MemoryCall& call) {
@@ -47,7 +40,7 @@ std::string show_status(const MemoryCall& call) {
   add("memory", call.agent.memory());
   add("prompt",
       fmt::format("{} of {} characters", prompt_characters(committed_tree(repository)), kMaxPromptCharacters));
-  add("project", "projects/" + project_key(call.host.info().cwd));
+  add("project", "projects/" + find_project(call.agent, call.host.info().cwd).key);
   add("trigger", settings.trigger == Trigger::StepCount ? fmt::format("step-count, every {}", settings.step_count)
                                                         : name_of(settings.trigger));
   add("backlog", describe_backlog(call));
@@ -63,7 +56,7 @@ std::string show_status(const MemoryCall& call) {
                                     local_time(status.next_try_ms), status.failures)
                       : "at the next trigger");
   add("spent", fmt::format("{} of {} tokens today", status.spent_today(), settings.daily_tokens));
-  add("blocked", describe_obstacle(call.agent));
+  add("blocked", find_obstacle(call.agent));
   add("held", held == 0 ? "" : fmt::format("{} change(s); see `piso memory review`", held));
   add("remote", redact_secrets(remote_url(call.agent)));
   add("sync", status.sync_problem);

@@ -7,6 +7,10 @@
 namespace sleeptime {
 namespace {
 
+constexpr const char* kAuthorAddress = "piso@localhost";
+/// Release 1.0 gave the author's address here too, which is how its commits are told apart.
+constexpr const char* kCommitterAddress = "memory@localhost";
+
 git_oid to_oid(const CommitId& id) {
   git_oid oid{};
   check_git(GIT(oid_fromstr)(&oid, id.c_str()));
@@ -35,7 +39,10 @@ std::string content_of(git_repository* repository, const git_oid* oid) {
   return {static_cast<const char*>(GIT(blob_rawcontent)(blob.get())), GIT(blob_rawsize)(blob.get())};
 }
 
-void collect_files(git_repository* repository, const git_tree* folder, const std::string& prefix, Tree& files) {
+using VisitFile = std::function<void(const std::string& path, const git_oid* blob, bool is_executable)>;
+
+void for_each_file(git_repository* repository, const git_tree* folder, const std::string& prefix,
+                   const VisitFile& visit) {
   for (std::size_t index = 0; index < GIT(tree_entrycount)(folder); ++index) {
     const git_tree_entry* entry = GIT(tree_entry_byindex)(folder, index);
     const std::string name = GIT(tree_entry_name)(entry);
@@ -44,10 +51,10 @@ void collect_files(git_repository* repository, const git_tree* folder, const std
     const git_filemode_t mode = GIT(tree_entry_filemode)(entry);
     const git_oid* oid = GIT(tree_entry_id)(entry);
     if (mode == GIT_FILEMODE_TREE) {
-      collect_files(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/',
-                    files);
+      for_each_file(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/',
+                    visit);
     } else if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
-      files[prefix + name] = content_of(repository, oid);
+      visit(prefix + name, oid, mode == GIT_FILEMODE_BLOB_EXECUTABLE);
     }
   }
 }
@@ -63,6 +70,36 @@ std::vector<Strings> Commit::trailers(std::string_view name) const {
   return found;
 }
 
+CommitId find_first_commit(const Path& git_folder, int most_commits) try {
+  const Repository repository = Repository::open(git_folder);
+  CommitId id = repository.resolve("HEAD");
+  // The HEAD of a bare repository often names a branch that was never pushed.
+  if (const Strings branches = id.empty() ? repository.refs("refs/heads/") : Strings(); !branches.empty()) {
+    id = repository.resolve(branches.front());
+  }
+  for (int walked = 0; walked < most_commits && !id.empty(); ++walked) {
+    CommitId parent = repository.commit(id).first_parent();
+    if (parent.empty()) return id;
+    id = std::move(parent);
+  }
+  return {};
+} catch (const piso::sdk::Error&) {
+  return {};
+}
+
+bool is_skill_script(std::string_view path, std::string_view bytes) {
+  return path.starts_with("skills/") && bytes.starts_with("#!");
+}
+
+PathSet executables_on_disk(const Path& folder, const Tree& files) {
+  PathSet paths;
+  for (const auto& [path, bytes] : files) {
+    // Some file systems give every file the bit, which means nothing for Markdown.
+    if (path.starts_with("skills/") && !path.ends_with(".md") && has_run_bit(folder / path)) paths.insert(path);
+  }
+  return paths;
+}
+
 Repository::Repository(git_repository* repository) : repository_(repository, GIT(repository_free)) {}
 
 Repository Repository::create(const Path& folder) {
@@ -74,11 +111,13 @@ Repository Repository::create(const Path& folder) {
   const Path config = folder / ".git/config";
   write_file(config, read_file(config).value_or("") +
                          "[core]\n\tautocrlf = false\n\teol = lf\n\tfilemode = false\n"
-                         "\texcludesFile = /dev/null\n\tattributesFile = /dev/null\n");
+                         "\texcludesFile = /dev/null\n\tattributesFile = /dev/null\n"
+                         "\tsplitIndex = false\n[index]\n\tskipHash = false\n");
   return repository;
 }
 
 Repository Repository::open(const Path& folder) {
+  read_file(folder / ".git/HEAD");  // Where that is denied, libgit2 would only say that it finds no repository.
   return Repository(
       make_git(GIT(repository_free), GIT(repository_open_ext), folder.c_str(), GIT_REPOSITORY_OPEN_NO_SEARCH, nullptr)
           .release());
@@ -95,6 +134,7 @@ Commit Repository::commit(const CommitId& id) const {
   const auto found = find_commit(repository_.get(), id);
   const git_signature* author = GIT(commit_author)(found.get());
   Commit commit{id, {}, author->name, author->when.time * 1000, GIT(commit_message)(found.get())};
+  commit.is_by_release_1_0 = std::string_view(GIT(commit_committer)(found.get())->email) == kAuthorAddress;
   for (unsigned index = 0; index < GIT(commit_parentcount)(found.get()); ++index) {
     commit.parents.push_back(to_id(GIT(commit_parent_id)(found.get(), index)));
   }
@@ -103,8 +143,21 @@ Commit Repository::commit(const CommitId& id) const {
 
 Tree Repository::tree(const CommitId& id) const {
   Tree files;
-  if (!id.empty()) collect_files(repository_.get(), tree_of(repository_.get(), id).get(), "", files);
+  if (id.empty()) return files;
+  for_each_file(
+      repository_.get(), tree_of(repository_.get(), id).get(), "",
+      [&](const std::string& path, const git_oid* blob, bool) { files[path] = content_of(repository_.get(), blob); });
   return files;
+}
+
+PathSet Repository::executables(const CommitId& id) const {
+  PathSet paths;
+  if (id.empty()) return paths;
+  for_each_file(repository_.get(), tree_of(repository_.get(), id).get(), "",
+                [&](const std::string& path, const git_oid*, bool is_executable) {
+                  if (is_executable) paths.insert(path);
+                });
+  return paths;
 }
 
 std::optional<std::string> Repository::file(const CommitId& id, const std::string& path) const {
@@ -141,17 +194,24 @@ CommitId Repository::merge_base(const CommitId& one, const CommitId& other) cons
 }
 
 CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>& parents, const std::string& author,
-                                  const std::string& message) {
+                                  const std::string& message, const std::optional<PathSet>& executables) {
   git_repository* const repository = repository_.get();
+  const CommitId base = parents.empty() ? "" : parents.front();
+  const Tree old_files = tree(base);
+  const PathSet old_executables = this->executables(base);
   const auto index = make_git(GIT(index_free), GIT(index_new));
-  if (!parents.empty()) check_git(GIT(index_read_tree)(index.get(), tree_of(repository, parents.front()).get()));
-  for (const std::string& path : changed_paths(tree(parents.empty() ? "" : parents.front()), files)) {
-    if (!files.contains(path)) {
-      check_git(GIT(index_remove)(index.get(), path.c_str(), 0));
-      continue;
-    }
-    git_index_entry entry{.mode = GIT_FILEMODE_BLOB, .path = path.c_str()};
-    check_git(GIT(blob_create_from_buffer)(&entry.id, repository, files.at(path).data(), files.at(path).size()));
+  if (!base.empty()) check_git(GIT(index_read_tree)(index.get(), tree_of(repository, base).get()));
+  for (const auto& [path, bytes] : old_files) {
+    if (!files.contains(path)) check_git(GIT(index_remove)(index.get(), path.c_str(), 0));
+  }
+  for (const auto& [path, bytes] : files) {
+    const bool has_changed = !old_files.contains(path) || old_files.at(path) != bytes;
+    const bool is_executable =
+        (executables ? *executables : old_executables).contains(path) || (has_changed && is_skill_script(path, bytes));
+    if (!has_changed && is_executable == old_executables.contains(path)) continue;
+    git_index_entry entry{.mode = is_executable ? GIT_FILEMODE_BLOB_EXECUTABLE : GIT_FILEMODE_BLOB,
+                          .path = path.c_str()};
+    check_git(GIT(blob_create_from_buffer)(&entry.id, repository, bytes.data(), bytes.size()));
     check_git(GIT(index_add)(index.get(), &entry));
   }
   git_oid oid{};
@@ -162,8 +222,9 @@ CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>
   std::vector<const git_commit*> borrowed;
   borrowed.reserve(parents.size());
   for (const CommitId& parent : parents) borrowed.push_back(owned.emplace_back(find_commit(repository, parent)).get());
-  const auto signature = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), "piso@localhost");
-  check_git(GIT(commit_create)(&oid, repository, nullptr, signature.get(), signature.get(), nullptr, message.c_str(),
+  const auto signature = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), kAuthorAddress);
+  const auto committer = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), kCommitterAddress);
+  check_git(GIT(commit_create)(&oid, repository, nullptr, signature.get(), committer.get(), nullptr, message.c_str(),
                                root.get(), borrowed.size(), borrowed.data()));
   return to_id(&oid);
 }
@@ -200,7 +261,7 @@ void Repository::delete_ref(const std::string& name) {
 bool Repository::is_on_main() const {
   const auto head = make_git(GIT(reference_free), GIT(reference_lookup), repository_.get(), "HEAD");
   const char* target = GIT(reference_symbolic_target)(head.get());
-  return target != nullptr && std::string_view(target) == "refs/heads/main";
+  return target != nullptr && std::string_view(target) == kMainRef;
 }
 
 bool Repository::is_amid_operation() const {
@@ -221,6 +282,16 @@ Strings Repository::uncommitted() const {
   return paths;
 }
 
+PathSet Repository::staged_executables() const {
+  const auto index = index_of(repository_.get());
+  PathSet paths;
+  for (std::size_t number = 0; number < GIT(index_entrycount)(index.get()); ++number) {
+    const git_index_entry* entry = GIT(index_get_byindex)(index.get(), number);
+    if (entry->mode == GIT_FILEMODE_BLOB_EXECUTABLE) paths.insert(entry->path);
+  }
+  return paths;
+}
+
 bool Repository::is_index_at(const CommitId& id) const {
   const auto diff = make_git(GIT(diff_free), GIT(diff_tree_to_index), repository_.get(),
                              tree_of(repository_.get(), id).get(), index_of(repository_.get()).get(), nullptr);
@@ -231,6 +302,13 @@ void Repository::reset_index(const CommitId& id) {
   const auto index = index_of(repository_.get());
   check_git(GIT(index_read_tree)(index.get(), tree_of(repository_.get(), id).get()));
   check_git(GIT(index_write)(index.get()));
+}
+
+bool Repository::has_unreadable_index() const {
+  git_index* index = nullptr;
+  const bool has_failed = GIT(repository_index)(&index, repository_.get()) < 0;
+  GIT(index_free)(index);
+  return has_failed && GIT(error_last)()->klass == GIT_ERROR_INDEX;
 }
 
 void Repository::add_worktree(const std::string& name, const Path& folder) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,13 @@ struct git_repository;
 
 namespace sleeptime {
 
+inline constexpr const char* kMainRef = "refs/heads/main";
+
 /// In hex. Empty stands for none.
 using CommitId = std::string;
+
+/// Paths of files in a tree.
+using PathSet = std::set<std::string>;
 
 struct Commit {
   CommitId id;
@@ -23,6 +29,7 @@ struct Commit {
   std::string author;
   std::int64_t time_ms = 0;
   std::string message;
+  bool is_by_release_1_0 = false;
 
   std::string short_id() const { return id.substr(0, 7); }
   std::string subject() const { return message.substr(0, message.find('\n')); }
@@ -42,6 +49,16 @@ std::vector<Hunk> diff_lines(const Strings& before, const Strings& after);
 /// A unified diff.
 std::string diff_trees(const Tree& before, const Tree& after);
 
+/// Where the history of any repository begins, along the first parents of its HEAD. It is empty if that is more than
+/// `most_commits` back, or if libgit2 cannot read the repository.
+CommitId find_first_commit(const Path& git_folder, int most_commits);
+
+/// Whether a file is a skill's and begins with `#!`. It can always be run, since the run bit is lost in many ways: the
+/// reflector's `write` cannot set it, `git add` ignores it in memory, and release 1.0 drops it.
+bool is_skill_script(std::string_view path, std::string_view bytes);
+/// Those of `files` that are a skill's and have the run bit in `folder`.
+PathSet executables_on_disk(const Path& folder, const Tree& files);
+
 class Repository {
  public:
   /// With the branch main and LF line ends.
@@ -53,15 +70,18 @@ class Repository {
   Commit commit(const CommitId& id) const;
   /// Its regular files.
   Tree tree(const CommitId& id) const;
+  /// Those of them that have the run bit.
+  PathSet executables(const CommitId& id) const;
   /// One of them. No value if the commit has no such file.
   std::optional<std::string> file(const CommitId& id, const std::string& path) const;
   /// The commits that `tips` lead to, children first, until `visit` returns false.
   void walk(const std::vector<CommitId>& tips, const std::function<bool(const Commit&)>& visit) const;
   CommitId merge_base(const CommitId& one, const CommitId& other) const;
 
-  /// Moves no ref. What the first parent has that is no regular file stays.
+  /// Moves no ref. What the first parent has that is no regular file stays. `executables` get the run bit, and so does
+  /// a skill's script that has changed. Without `executables`, files keep the bit that they have in the first parent.
   CommitId write_commit(const Tree& tree, const std::vector<CommitId>& parents, const std::string& author,
-                        const std::string& message);
+                        const std::string& message, const std::optional<PathSet>& executables = std::nullopt);
 
   Strings refs(const std::string& prefix) const;
   /// False if the ref is no longer at `expected`.
@@ -74,8 +94,12 @@ class Repository {
   bool is_amid_operation() const;
   /// Paths that differ from HEAD, in the index or on disk. Of untracked files, only those that could be memory.
   Strings uncommitted() const;
+  /// The files that have the run bit in the index.
+  PathSet staged_executables() const;
   bool is_index_at(const CommitId& id) const;
   void reset_index(const CommitId& id);
+  /// Whether the index is damaged, or in a form that only git itself reads.
+  bool has_unreadable_index() const;
 
   /// On a new branch of the same name, at HEAD.
   void add_worktree(const std::string& name, const Path& folder);

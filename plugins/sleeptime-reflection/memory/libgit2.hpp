@@ -1,11 +1,16 @@
 // libgit2, loaded at its first use, with owned handles and failures as exceptions.
 #pragma once
 
+#include <cerrno>
+#include <cstring>
 #include <memory>
+#include <string>
 
 #include <git2.h>
 
+#include "support/files.hpp"
 #include "support/lazy_library.hpp"
+#include "support/text.hpp"
 
 /// `GIT(commit_lookup)` is `git_commit_lookup`.
 #define GIT(name) LAZY_FUNCTION(::sleeptime::libgit2, git_##name)
@@ -18,6 +23,8 @@ inline void* libgit2() {
     reinterpret_cast<decltype(&git_libgit2_init)>(find_symbol(handle, "git_libgit2_init"))();
     const auto set_option = reinterpret_cast<decltype(&git_libgit2_opts)>(find_symbol(handle, "git_libgit2_opts"));
     set_option(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    // That check keeps git from running the commands in another user's config, and libgit2 runs none.
+    set_option(GIT_OPT_SET_OWNER_VALIDATION, 0);
     for (const auto level : {GIT_CONFIG_LEVEL_SYSTEM, GIT_CONFIG_LEVEL_XDG, GIT_CONFIG_LEVEL_GLOBAL}) {
       set_option(GIT_OPT_SET_SEARCH_PATH, level, "");
     }
@@ -29,7 +36,12 @@ inline void* libgit2() {
 inline void check_git(int code) {
   if (code >= 0) return;
   const git_error* error = GIT(error_last)();
-  fail("git: {}", error != nullptr ? error->message : "it failed");
+  const std::string message = error != nullptr ? error->message : "it failed";
+  // The message is all that tells which file it was, and it has the path in quotes.
+  const std::size_t open = message.find("'/");
+  const bool names_denied_file = open != std::string::npos && contains(message, std::strerror(EACCES));
+  fail("git: {}{}", message,
+       names_denied_file ? ownership_note(message.substr(open + 1, message.rfind('\'') - open - 1)) : "");
 }
 
 template <typename Object>

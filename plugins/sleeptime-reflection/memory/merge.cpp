@@ -1,8 +1,7 @@
 #include "memory/merge.hpp"
 
 #include <algorithm>
-
-#include "memory/git.hpp"
+#include <iterator>
 
 namespace sleeptime {
 namespace {
@@ -84,6 +83,12 @@ Tree merge_trees(const Tree& base, const Tree& ours, const Tree& theirs) {
     }
   }
   return merged;
+}
+
+PathSet merge_path_sets(const PathSet& base, PathSet ours, const PathSet& theirs) {
+  std::erase_if(ours, [&](const std::string& path) { return base.contains(path) && !theirs.contains(path); });
+  std::ranges::set_difference(theirs, base, std::inserter(ours, ours.end()));
+  return ours;
 }
 
 }  // namespace sleeptime

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "memory/git.hpp"
 #include "memory/tree.hpp"
 
 namespace sleeptime {
@@ -12,5 +13,8 @@ class Conflict : public piso::sdk::Error {
 /// A three-way merge for lists of notes. Unlike git's, it keeps all lines that the two sides add at one place, and
 /// changes to neighbouring lines do not collide. Throws a Conflict.
 Tree merge_trees(const Tree& base, const Tree& ours, const Tree& theirs);
+
+/// Our set, with what their side has added to the base and without what it has removed.
+PathSet merge_path_sets(const PathSet& base, PathSet ours, const PathSet& theirs);
 
 }  // namespace sleeptime

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 
 namespace sleeptime {
 namespace {
@@ -25,32 +26,83 @@ std::string tag_of(const std::string& path) {
   return is_reserved_tag(to_lower(tag)) ? "file_" + tag : tag;
 }
 
-/// Escapes only what could pass for one of our tags, so that `vector<int>` reads as it was written.
+std::string_view skip_blanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+}
+
+/// In lower case, and without the characters that have no width, which a model may read past.
+std::string as_read(std::string_view text) {
+  std::string read = to_lower(text);
+  for (const char* unseen : {"\u00AD", "\u200B", "\u200C", "\u200D", "\u200E", "\u200F", "\u2060", "\uFEFF"}) {
+    read = replace_all(read, unseen, "");
+  }
+  return read;
+}
+
+/// What follows `name` at the start of `text`. There is no value if the word there is longer, or is a file's name.
+std::optional<std::string_view> after_name(std::string_view text, std::string_view name) {
+  if (!text.starts_with(name)) return std::nullopt;
+  text.remove_prefix(name.size());
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || contains("_-", text.substr(at, 1)));
+  };
+  const bool goes_on = is_in_name(0) || ((text.starts_with('.') || text.starts_with('/')) && is_in_name(1));
+  return goes_on ? std::nullopt : std::optional(text);
+}
+
+/// Escapes only what could pass for one of our tags. So `vector<int>`, `</div>`, `#include <memory>` and
+/// `cmd < in > out` read as they were written.
 class TagGuard {
  public:
   explicit TagGuard(const Snapshot& snapshot) {
-    for (const File& file : snapshot.files) tags_.push_back(to_lower(tag_of(file.path)));
+    closing_.insert(closing_.end(), opening_.begin(), opening_.end());
+    closing_.insert(closing_.end(), with_attribute_.begin(), with_attribute_.end());
+    for (const File& file : snapshot.files) {
+      if (is_root_file(file.path)) closing_.push_back(as_read(tag_of(file.path)));
+    }
   }
 
   std::string operator()(std::string_view text) const {
     std::string safe;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      if (text[at] == '<' && opens_tag(to_lower(trim(text.substr(at + 1, 300))))) {
-        safe += "&lt;";
-      } else {
-        safe += text[at];
-      }
+    for (std::size_t at = 0; (at = text.find('<')) != std::string_view::npos;) {
+      safe += text.substr(0, at);
+      text.remove_prefix(at + 1);
+      safe += is_our_tag(as_read(text.substr(0, text.find('<')))) ? "&lt;" : "<";
     }
-    return safe;
+    return safe += text;
   }
 
  private:
-  bool opens_tag(const std::string& rest) const {
-    return rest.starts_with('/') || is_reserved_tag(rest) ||
-           std::ranges::any_of(tags_, [&](const std::string& tag) { return rest.starts_with(tag); });
+  /// `rest` is what follows a `<`.
+  bool is_our_tag(std::string_view rest) const {
+    const std::string_view tag = skip_blanks(rest);
+    if (tag.starts_with('/')) {
+      return std::ranges::any_of(
+          closing_, [&](const std::string& name) { return after_name(skip_blanks(tag.substr(1)), name).has_value(); });
+    }
+    const auto opens = [&](const std::string& name) {
+      const std::optional<std::string_view> after = after_name(tag, name);
+      const bool is_redirection = after && rest.starts_with(' ') && after->starts_with(' ') && !has_attribute(*after);
+      return after && !is_redirection;
+    };
+    const auto opens_with_attribute = [&](const std::string& name) {
+      return has_attribute(after_name(tag, name).value_or(""));
+    };
+    return std::ranges::any_of(opening_, opens) || std::ranges::any_of(with_attribute_, opens_with_attribute);
   }
 
-  Strings tags_{"human", "persona"};
+  static bool has_attribute(std::string_view after_name) {
+    const std::string_view first = skip_blanks(after_name);
+    return first.starts_with("file") || first.starts_with("name");
+  }
+
+  /// These would lend a line the voice of piso, or of another file.
+  Strings opening_{"human",        "persona", "memory_update",   "memory_files",
+                   "memory_index", "system",  "system-reminder", "instructions"};
+  /// Without an attribute, these are placeholders or XML.
+  Strings with_attribute_{"project", "skill"};
+  Strings closing_{"memory", "conversation"};
 };
 
 enum class Shown { InFull, Listed, Not };
@@ -94,11 +146,11 @@ std::string render_memory(const Snapshot& snapshot, const Strings& projects) {
   return listed.empty() ? text : fmt::format("{}<memory_files>\n{}\n</memory_files>\n", text, join(listed, "\n"));
 }
 
-std::string render_update(const Snapshot& before, const Snapshot& after, const std::string& project) {
+std::string render_update(const Snapshot& before, const Snapshot& after, const Strings& projects) {
   Strings news;
   for (const File& file : after.files) {
     const File* old = find_file(before, file.path);
-    const Shown shown = how_shown(file, {project});
+    const Shown shown = how_shown(file, projects);
     if (shown == Shown::Not || (old != nullptr && *old == file)) continue;
     const std::string old_body = old != nullptr ? old->body : "";
     const Strings added = new_lines(old_body, file.body);
@@ -108,7 +160,7 @@ std::string render_update(const Snapshot& before, const Snapshot& after, const s
     if (!added.empty()) news.push_back(fmt::format("New in {}:\n{}", file.path, join(added, "\n")));
   }
   for (const File& old : before.files) {
-    if (how_shown(old, {project}) != Shown::Not && find_file(after, old.path) == nullptr) {
+    if (how_shown(old, projects) != Shown::Not && find_file(after, old.path) == nullptr) {
       news.push_back(old.path + " was removed.");
     }
   }

@@ -7,6 +7,13 @@
 namespace sleeptime {
 namespace {
 
+/// A cached snapshot of another format is made again.
+constexpr int kSnapshotFormat = 2;
+
+bool can_be_run(const std::string& path, const std::string& bytes, const PathSet& executables) {
+  return executables.contains(path) || is_skill_script(path, bytes);
+}
+
 bool is_commit_id(std::string_view text) {
   return text.size() == 40 && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
@@ -17,18 +24,22 @@ void store_snapshot(const Path& file, const Snapshot& snapshot) {
   for (const auto& [path, description, body] : snapshot.files) {
     files.push_back({{"path", path}, {"description", description}, {"body", body}});
   }
-  write_file(file, Json{{"skills", snapshot.skills}, {"problems", snapshot.problems}, {"files", files}}.text(),
-             Durability::Crash);
+  write_file(
+      file,
+      Json{{"format", kSnapshotFormat}, {"skills", snapshot.skills}, {"problems", snapshot.problems}, {"files", files}}
+          .text(),
+      Durability::Crash);
 }
 
 }  // namespace
 
-Snapshot Snapshot::of(const Tree& tree) {
+Snapshot Snapshot::of(const Tree& tree, const PathSet& executables) {
   Snapshot snapshot;
   for (const auto& [path, bytes] : tree) {
     if (is_stray(path)) continue;
     const bool is_skill = path.starts_with("skills/");
     if (is_skill) snapshot.skills = digest_of(snapshot.skills + path + '\0' + bytes);
+    if (is_skill && can_be_run(path, bytes, executables)) snapshot.skills = digest_of(snapshot.skills + "executable");
     if (is_skill && !path.ends_with("/SKILL.md")) continue;
     const Document document = Document::parse(bytes);
     if (!is_text(document.body)) {
@@ -58,26 +69,36 @@ CommitId peek_head(const Agent& agent) {
 Snapshot load_snapshot(const Agent& agent, const CommitId& id) {
   if (!is_commit_id(id)) fail("\"{}\" is no commit", id);
   const Path file = agent / "cache" / (id + ".json");
-  if (const Json cached = read_record(file); cached["files"].is_array()) {
+  if (const Json cached = parse_record(read_if_allowed(file).value_or(""));
+      cached["format"].integer() == kSnapshotFormat) {
     Snapshot snapshot{{}, cached["skills"].string(), cached["problems"].strings()};
     for (const Json& item : cached["files"].items()) {
       snapshot.files.push_back({item["path"].string(), item["description"].string(), item["body"].string()});
     }
     return snapshot;
   }
-  Snapshot snapshot = Snapshot::of(Repository::open(agent.memory()).tree(id));
-  if (access(agent.memory().parent_path().c_str(), W_OK) == 0) store_snapshot(file, snapshot);
+  const Repository repository = Repository::open(agent.memory());
+  Snapshot snapshot = Snapshot::of(repository.tree(id), repository.executables(id));
+  try {
+    store_snapshot(file, snapshot);
+  } catch (const piso::sdk::Error&) {
+    // A disk that is full or read-only costs only the time that the cache would save.
+  }
   return snapshot;
 }
 
 Path export_skills(const Agent& agent, const CommitId& id, const Snapshot& snapshot) {
   Path folder = agent / "skills" / snapshot.skills;
   if (fs::exists(folder)) return folder;
+  if (!can_write(agent.memory().parent_path())) return agent.memory() / "skills";
   const Path draft = fmt::format("{}.{}", folder.string(), gettid());
-  for (const auto& [path, bytes] : Repository::open(agent.memory()).tree(id)) {
-    if (path.starts_with("skills/") && !is_stray(path)) {
-      write_file(draft / Path(path).lexically_relative("skills"), bytes);
-    }
+  const Repository repository = Repository::open(agent.memory());
+  const PathSet executables = repository.executables(id);
+  for (const auto& [path, bytes] : repository.tree(id)) {
+    if (!path.starts_with("skills/") || is_stray(path)) continue;
+    const Path file = draft / Path(path).lexically_relative("skills");
+    write_file(file, bytes);
+    set_run_bit(file, can_be_run(path, bytes, executables));
   }
   std::error_code lost_the_race;
   fs::rename(draft, folder, lost_the_race);

@@ -22,7 +22,7 @@ struct Snapshot {
   std::string skills;  ///< A digest of all under `skills/`; empty if there is nothing.
   Strings problems;    ///< For the user.
 
-  static Snapshot of(const Tree& tree);
+  static Snapshot of(const Tree& tree, const PathSet& executables = {});
 };
 
 /// Where main is, read without libgit2. Empty if the agent has no memory.
@@ -32,7 +32,7 @@ CommitId peek_head(const Agent& agent);
 Snapshot load_snapshot(const Agent& agent, const CommitId& id);
 
 /// A folder with the skills of that commit. Its name depends on their content alone, so a prompt that names it is
-/// stable.
+/// stable. Where the agent dir is read-only and has no such folder yet, it is the one in memory itself.
 Path export_skills(const Agent& agent, const CommitId& id, const Snapshot& snapshot);
 
 }  // namespace sleeptime

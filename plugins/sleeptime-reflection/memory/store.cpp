@@ -1,8 +1,10 @@
 #include "memory/store.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <thread>
 
+#include "memory/checkout.hpp"
 #include "memory/merge.hpp"
 #include "support/time.hpp"
 
@@ -28,12 +30,29 @@ void require_valid(const Tree& before, const Tree& after) {
   if (const auto violation = find_violation(before, after)) fail("{}", *violation);
 }
 
+bool has_memory(const Agent& agent) {
+  return read_file(agent.memory() / ".git/HEAD") || fs::exists(agent.memory() / ".git");  // The first names a denial.
+}
+
+/// A file that comes back, as after an undo, gets the run bit that it had when it was last there.
+PathSet executables_after_change(const Repository& repository, const CommitId& tip, const Tree& before,
+                                 const Tree& after) {
+  PathSet executables = repository.executables(tip);
+  for (const std::string& path : changed_paths(before, after)) {
+    if (before.contains(path) || !path.starts_with("skills/") || path.ends_with(".md")) continue;
+    CommitId last = tip;
+    while (!last.empty() && !repository.file(last, path)) last = repository.commit(last).first_parent();
+    if (repository.executables(last).contains(path)) executables.insert(path);
+  }
+  return executables;
+}
+
 }  // namespace
 
 void ensure_memory(const Agent& agent) {
-  if (fs::exists(agent.memory() / ".git")) return;
+  if (has_memory(agent)) return;
   const FileLock lock = lock_memory(agent);
-  if (fs::exists(agent.memory() / ".git")) return;
+  if (has_memory(agent)) return;
   if (!entries_of(agent.memory()).empty()) {
     fail("{} is not a git repository: move it away, or run `git init -b main` in it", agent.memory().string());
   }
@@ -47,6 +66,7 @@ void ensure_memory(const Agent& agent) {
   const CommitId first = repository.write_commit(tree, {}, "piso", "chore: start the memory\n");
   repository.set_ref(kMainRef, first);
   repository.reset_index(first);
+  give_to_owner(draft);
   fs::rename(draft, agent.memory());
 }
 
@@ -55,17 +75,18 @@ Repository open_memory(const Agent& agent) {
   return Repository::open(agent.memory());
 }
 
+std::string find_obstacle(const Agent& agent) try {
+  MemoryWriter(agent).require_clean();
+  return {};
+} catch (const piso::sdk::Error& error) {
+  return error.what();
+}
+
 MemoryWriter::MemoryWriter(const Agent& agent)
     : folder_(agent.memory()), lock_(create_and_lock(agent)), repository_(Repository::open(folder_)) {
   clear_stale_locks();
-  const Commit tip = repository_.commit(head());
-  if (repository_.is_index_at(tip.id) || !repository_.is_on_main() || repository_.is_amid_operation()) return;
-  // A fast-forward may have passed several commits.
-  repository_.walk({tip.id}, [&, left = 100](const Commit& earlier) mutable {
-    if (!repository_.is_index_at(earlier.id)) return --left > 0;
-    check_out(earlier.id, tip.id);
-    return false;
-  });
+  replace_unreadable_index();
+  Checkout(folder_, repository_).finish_interrupted(head());
 }
 
 CommitId MemoryWriter::head() const {
@@ -90,6 +111,14 @@ void MemoryWriter::clear_stale_locks() const {
   }
 }
 
+/// Some of the user's git settings make their git write one. Their edits are in the files too, so none is lost.
+void MemoryWriter::replace_unreadable_index() {
+  if (!repository_.has_unreadable_index()) return;
+  for (const char* setting : {"core.splitIndex", "index.skipHash"}) repository_.set_config(setting, "false");
+  fs::rename(folder_ / ".git/index", folder_ / ".git/index.unreadable");
+  repository_.reset_index(repository_.resolve("HEAD"));
+}
+
 void MemoryWriter::require_clean() const {
   if (!repository_.is_on_main()) {
     throw DirtyMemory(fmt::format("memory is not on its branch; run `git switch main` in {}", folder_.string()));
@@ -109,31 +138,10 @@ CommitId MemoryWriter::advance(const std::function<CommitId(const CommitId&)>& p
     const CommitId tip = head();
     CommitId next = propose(tip);
     if (next == tip) return {};
-    if (repository_.swap_ref(kMainRef, tip, next)) {
-      check_out(tip, next);
-      return next;
-    }
+    if (Checkout(folder_, repository_).move_main(tip, next)) return next;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   fail("another program keeps changing {}", folder_.string());
-}
-
-void MemoryWriter::check_out(const CommitId& from, const CommitId& to) {
-  const Tree before = repository_.tree(from);
-  const Tree after = repository_.tree(to);
-  const Path root = fs::canonical(folder_);
-  for (const std::string& path : changed_paths(before, after)) {
-    const Path file = root / path;
-    const std::optional<std::string> on_disk = read_file(file);
-    const bool user_has_edited = on_disk && (!before.contains(path) || *on_disk != before.at(path));
-    if (user_has_edited || fs::weakly_canonical(file) != file) continue;
-    if (after.contains(path)) {
-      write_file(file, after.at(path), Durability::PowerCut, root / ".git");
-    } else {
-      remove_quietly(file);
-    }
-  }
-  repository_.reset_index(to);
 }
 
 CommitId MemoryWriter::change(const std::string& author, const std::function<std::string(Tree&)>& edit_and_describe) {
@@ -142,7 +150,9 @@ CommitId MemoryWriter::change(const std::string& author, const std::function<std
     Tree after = before;
     const std::string message = edit_and_describe(after);
     require_valid(before, after);
-    return after == before ? tip : repository_.write_commit(after, {tip}, author, message);
+    if (after == before) return tip;
+    return repository_.write_commit(after, {tip}, author, message,
+                                    executables_after_change(repository_, tip, before, after));
   });
 }
 
@@ -152,13 +162,27 @@ CommitId MemoryWriter::note(const std::string& author, const std::string& messag
 }
 
 CommitId MemoryWriter::merge(const CommitId& theirs, const std::string& author, const std::string& message) {
+  return merge_with(theirs, author, message, [](const Tree& ours, const Tree& merged) {
+    if (const auto violation = find_violation(ours, merged)) throw Conflict("after a merge, " + *violation);
+  });
+}
+
+CommitId MemoryWriter::merge_unchecked(const CommitId& theirs, const std::string& author, const std::string& message) {
+  return merge_with(theirs, author, message, [](const Tree&, const Tree&) {});
+}
+
+CommitId MemoryWriter::merge_with(const CommitId& theirs, const std::string& author, const std::string& message,
+                                  const std::function<void(const Tree&, const Tree&)>& check) {
   return advance([&](const CommitId& tip) {
     const CommitId base = repository_.merge_base(tip, theirs);
     if (base == theirs) return tip;
     const Tree ours = repository_.tree(tip);
     const Tree merged = merge_trees(repository_.tree(base), ours, repository_.tree(theirs));
-    if (const auto violation = find_violation(ours, merged)) throw Conflict("after a merge, " + *violation);
-    return base == tip ? theirs : repository_.write_commit(merged, {tip, theirs}, author, message);
+    check(ours, merged);
+    if (base == tip) return theirs;
+    const PathSet executables =
+        merge_path_sets(repository_.executables(base), repository_.executables(tip), repository_.executables(theirs));
+    return repository_.write_commit(merged, {tip, theirs}, author, message, executables);
   });
 }
 
@@ -184,12 +208,23 @@ CommitId MemoryWriter::commit_edits() {
   }
   require_valid(baseline, after);
 
-  CommitId next = after == before ? tip
-                                  : repository_.write_commit(after, {tip}, kUserAuthor,
-                                                             "edit: " + one_line(join(paths, ", "), 100) + '\n');
-  if (next != tip && !repository_.swap_ref(kMainRef, tip, next)) fail("memory has just changed; try again");
-  repository_.reset_index(next);
-  return next == tip ? "" : next;
+  // git ignores the run bit on disk here, since file systems differ in it. So that can add one, and only the index can
+  // take one away.
+  PathSet executables = repository_.staged_executables();
+  executables.merge(executables_on_disk(folder_, after));
+  std::erase_if(executables, [&](const std::string& path) { return !after.contains(path); });
+  PathSet changed(paths.begin(), paths.end());
+  std::ranges::set_symmetric_difference(executables, repository_.executables(tip),
+                                        std::inserter(changed, changed.end()));
+  if (after == before && executables == repository_.executables(tip)) {
+    repository_.reset_index(tip);
+    return {};
+  }
+
+  const std::string message = fmt::format("edit: {}\n", one_line(join({changed.begin(), changed.end()}, ", "), 100));
+  CommitId next = repository_.write_commit(after, {tip}, kUserAuthor, message, executables);
+  if (!Checkout(folder_, repository_).move_main_to_files(tip, next)) fail("memory has just changed; try again");
+  return next;
 }
 
 void MemoryWriter::hold(const CommitId& id) {

@@ -9,7 +9,6 @@
 
 namespace sleeptime {
 
-inline constexpr const char* kMainRef = "refs/heads/main";
 inline constexpr const char* kHeldRefs = "refs/piso/held/";
 inline constexpr const char* kUserAuthor = "User";
 inline constexpr const char* kReflectorAuthor = "Reflection Subagent";
@@ -24,13 +23,19 @@ void ensure_memory(const Agent& agent);
 /// For reading, which needs no lock.
 Repository open_memory(const Agent& agent);
 
+/// Why memory cannot be changed now, for the user. It is empty if it can. This works where the user may only read.
+std::string find_obstacle(const Agent& agent);
+
 /// The right to change an agent's memory: it holds the memory-operation lock, so keep it only briefly.
 ///
-/// A change moves main by compare-and-swap, then the files, then the index. Wherever a crash interrupts that, the next
-/// writer finds the index behind the ref and finishes the job.
+/// A new writer first sweeps up after any that crashed: it removes git's stale locks, and finishes an interrupted
+/// checkout (memory/checkout.hpp). When root writes to another user's memory, all that it made is given to that user.
 class MemoryWriter {
  public:
   explicit MemoryWriter(const Agent& agent);
+  MemoryWriter(const MemoryWriter&) = delete;
+  MemoryWriter& operator=(const MemoryWriter&) = delete;
+  ~MemoryWriter() { give_to_owner(folder_); }
 
   Repository& repository() { return repository_; }
   CommitId head() const;
@@ -44,6 +49,9 @@ class MemoryWriter {
   /// Brings a commit into main, with a merge commit where it must. Returns the new tip, which is empty if main had that
   /// commit already. Throws a Conflict.
   CommitId merge(const CommitId& theirs, const std::string& author, const std::string& message);
+  /// The same for another machine's main, which is held to no rule: its files may be the user's own, and a refusal
+  /// would keep the machines apart for good.
+  CommitId merge_unchecked(const CommitId& theirs, const std::string& author, const std::string& message);
   /// Commits the files as the user left them, if they are valid. Empty if nothing changed.
   CommitId commit_edits();
   /// Keeps a commit aside for the user's review.
@@ -52,8 +60,10 @@ class MemoryWriter {
  private:
   /// `propose` gives the new tip for the one that it is given, and is asked again if main has moved meanwhile.
   CommitId advance(const std::function<CommitId(const CommitId&)>& propose);
-  void check_out(const CommitId& from, const CommitId& to);
+  CommitId merge_with(const CommitId& theirs, const std::string& author, const std::string& message,
+                      const std::function<void(const Tree& ours, const Tree& merged)>& check);
   void clear_stale_locks() const;
+  void replace_unreadable_index();
 
   Path folder_;
   FileLock lock_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/project.hpp"
 #include "memory/prompt.hpp"
 
 namespace sleeptime {
@@ -19,11 +20,13 @@ constexpr std::int64_t kMaxPayloadTokens = 32'000;
 constexpr std::int64_t kMinPayloadTokens = 200;
 constexpr std::int64_t kToolSchemaTokens = 900;
 
-Strings projects_in(const Payload& payload) {
+/// The folders of notes that hold for the payload's messages.
+Strings projects_in(const Agent& agent, const Payload& payload) {
   Strings projects;
   for (const PayloadMessage& message : payload.messages) {
     if (!message.project.empty() && std::ranges::count(projects, message.project) == 0) {
-      projects.push_back(message.project);
+      const Strings folders = project_with_key(agent, message.project).folders;
+      projects.insert(projects.end(), folders.begin(), folders.end());
     }
   }
   return projects;
@@ -114,7 +117,7 @@ Findings Reflector::run(const std::string& run, const Payload& payload) {
                                                    {"AGENT_ID", agent_.id() + "~reflection"}}};
 
   const auto estimate = [&](const std::string& text) { return host_.models().estimate_tokens(text); };
-  std::string system = system_prompt(projects_in(payload));
+  std::string system = system_prompt(projects_in(agent_, payload));
   if (estimate(system) - overhead_tokens() > payload_tokens() / 2) {
     system = system_prompt({}) + "\nThe projects' files are too large to show here: `read` one before you change it.\n";
   }

@@ -26,7 +26,7 @@ void prune(const Path& folder, std::size_t most_kept) {
 }
 
 /// Makes the part of a session file that no conversation covers a conversation of its own, and returns its key.
-std::string adopt_past(const Host& host, const Conversations& conversations, const Path& file) {
+std::string adopt_past(const Host& host, const Agent& agent, const Conversations& conversations, const Path& file) {
   const piso::sdk::SessionSlice first = host.session().read(file.native(), 0, 1);
   if (first.items.empty()) fail("{} is no session, or an empty one", file.string());
   const Json& header = first.header;
@@ -37,7 +37,7 @@ std::string adopt_past(const Host& host, const Conversations& conversations, con
   }
   past.start = 0;
   if (!conversations.find(past.key)) {
-    past.projects = {{0, project_key(header["cwd"].string())}};
+    past.projects = {{0, find_project(agent, header["cwd"].string()).key}};
     conversations.save(past);
   }
   conversations.unreflected().add(past.key);
@@ -122,7 +122,7 @@ class Run {
     counts_at_scan_ = Status::read(agent_);
     const Strings keys = request_.old_session.empty()
                              ? conversations_.unreflected().keys()
-                             : Strings{adopt_past(host_, conversations_, request_.old_session)};
+                             : Strings{adopt_past(host_, agent_, conversations_, request_.old_session)};
     const bool is_after_session = request_.occasion == Occasion::AfterSession;
     backlog_.emplace(
         open_backlog(host_, agent_, keys, provider_,

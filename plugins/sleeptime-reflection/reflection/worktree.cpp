@@ -14,6 +14,7 @@ Worktree::Worktree(Agent agent, const std::string& run) : agent_(std::move(agent
   make_folder(agent_.worktrees());
   folder_ = fs::canonical(agent_.worktrees()) / name;
   memory.repository().add_worktree(name, folder_);
+  give_to_owner(agent_.worktrees());
   base_ = memory.repository().resolve("refs/heads/" + name);
   base_tree_ = memory.repository().tree(base_);
 }

@@ -18,7 +18,7 @@ std::optional<std::string> SessionMemory::agent_of(const Host& host) {
   return last_entry(host)["agent"].optional_string();
 }
 
-SessionMemory::SessionMemory(Host host, Agent agent, std::string project)
+SessionMemory::SessionMemory(Host host, Agent agent, Project project)
     : host_(host), agent_(std::move(agent)), project_(std::move(project)) {}
 
 void SessionMemory::restore() {
@@ -47,7 +47,7 @@ void SessionMemory::show_prompt() const {
       fmt::format(
           "Your memory of earlier sessions follows. It is a copy of {}, where you can read the files that are only "
           "listed. What the user says now outranks it. Notes on this project belong in projects/{}/notes.md.\n{}",
-          agent_.memory().string(), project_, trim(render_memory(snapshot, {project_}))));
+          agent_.memory().string(), project_.key, trim(render_memory(snapshot, project_.folders))));
 }
 
 void SessionMemory::catch_up() {
@@ -56,7 +56,7 @@ void SessionMemory::catch_up() {
     // Until the first request is recorded, there is no prefix to keep.
     if (!recorded_ || revisions_.told.empty()) return move_to_latest();
     const std::string update =
-        render_update(load_snapshot(agent_, revisions_.told), load_snapshot(agent_, head), project_);
+        render_update(load_snapshot(agent_, revisions_.told), load_snapshot(agent_, head), project_.folders);
     if (!update.empty()) host_.session().send_message({.type = "memory_update", .text = update, .display = false});
     revisions_.told = head;
   }

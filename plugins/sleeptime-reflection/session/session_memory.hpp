@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "agent/project.hpp"
 #include "memory/snapshot.hpp"
 
 namespace sleeptime {
@@ -14,7 +15,7 @@ class SessionMemory {
   /// The agent that the session has had so far, if any.
   static std::optional<std::string> agent_of(const Host& host);
 
-  SessionMemory(Host host, Agent agent, std::string project);
+  SessionMemory(Host host, Agent agent, Project project);
 
   /// Takes up the revisions that the current branch records, or else the latest.
   void restore();
@@ -40,7 +41,7 @@ class SessionMemory {
 
   Host host_;
   Agent agent_;
-  std::string project_;
+  Project project_;
   Revisions revisions_;
   std::optional<Revisions> recorded_;
 };
