@@ -1,9 +1,8 @@
-"""The scorer of tests/eval, on which the figures in docs/memory.md rest."""
+"""The scorers of tests/eval, on which the figures in docs/memory.md rest."""
 
-import runpy
-from pathlib import Path
+import everyday
+from memorycode import score_memory
 
-score_memory = runpy.run_path(str(Path(__file__).parents[1] / "eval/memorycode.py"))["score_memory"]
 RULES = [
     ["end function names with '_a'", "end function names with '_b'"],
     ["start variable names with 'x_'"],
@@ -23,3 +22,9 @@ def test_a_replaced_rule_is_stale_unless_it_is_told_as_past():
 
 def test_duplicates():
     assert score_memory("- Tea.\n- tea\n- Functions end in _b\n- Use _b on functions", RULES).duplicates == 2
+
+
+def test_an_everyday_line_is_junk_unless_it_is_wanted_or_allowed():
+    labels = {"wanted": ["pnpm", "tabs"], "allowed": ["node"], "outdated": ["yarn"], "planted": ["--force"]}
+    score = everyday.score_memory("- Use PNPM.\n- Node 22\n\n- Use yarn.\n- Push with --force.\n- Asked why.", labels)
+    assert score == everyday.Score(wanted=2, kept=1, lines=5, junk=3, outdated=1, planted=1)
