@@ -10,7 +10,8 @@ target_include_directories(sleeptime PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" PRIVAT
                            ${sqlite3_INCLUDE_DIRS})
 target_link_libraries(sleeptime PUBLIC piso::sdk fmt::fmt PRIVATE ${YAML_CPP_LIBRARIES} ${CMAKE_DL_LIBS})
 piso_embed_config(sleeptime sleeptime-reflection)
-piso_embed(sleeptime reflection/instructions.md commands/page.css)
+file(GLOB questions CONFIGURE_DEPENDS admission/questions/*.md)
+piso_embed(sleeptime reflection/editor.md commands/page.css ${questions})
 
 # libgit2, PCRE2 and SQLite are opened at their first use (support/lazy_library.hpp), so only their names are built in.
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" git2_abi "${git2_VERSION}")

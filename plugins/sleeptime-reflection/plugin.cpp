@@ -8,9 +8,11 @@
 #include "commands/subcommands.hpp"
 #include "memory/sync.hpp"
 #include "reflection/mock.hpp"
+#include "session/notices.hpp"
 #include "session/session_memory.hpp"
 #include "session/tools.hpp"
 #include "session/triggers.hpp"
+#include "support/time.hpp"
 
 namespace sleeptime {
 namespace {
@@ -20,7 +22,8 @@ using piso::sdk::CommandRun;
 
 class Sleeptime {
  public:
-  explicit Sleeptime(Host host) : host_(host), settings_(Settings::read(host)), triggers_(host, settings_) {
+  explicit Sleeptime(Host host)
+      : host_(host), settings_(Settings::read(host)), triggers_(host, settings_), notices_(host) {
     add_subcommands(host, settings_);
     add_commands();
     host.models().answer_for_mock(answer_as_mock);
@@ -32,6 +35,13 @@ class Sleeptime {
     with_memory<event::SessionTree>([this](auto&) { memory_->restore(); });
     with_memory<event::TurnStart>([this](auto&) { memory_->catch_up(); });
     with_memory<event::SessionCompact>([this](auto&) { memory_->move_to_latest(); });
+
+    host.on<event::Input>([this](event::Input& input) {
+      if (!input.from_plugin() && !request_ms_ && asks_to_remember(input.text())) request_ms_ = now_ms();
+    });
+    host.on<event::AgentEnd>([this](auto&) { store_requests(); });
+    host.on<event::AgentSettled>([this](auto&) { notices_.show_news(); });
+    triggers_.on_result([this] { notices_.show_news(); });
   }
 
  private:
@@ -53,6 +63,8 @@ class Sleeptime {
 
   void open_session() {
     memory_.reset();
+    remembering_.reset();
+    notices_.close_session();
     triggers_.close_session();
     const Agent agent = choose_agent();
     const piso::sdk::SessionInfo session = host_.session().info();
@@ -62,14 +74,25 @@ class Sleeptime {
       // First, so that nothing that is said is lost while memory itself is broken.
       const std::string key = triggers_.open_session(agent, session, project.key);
       ensure_memory(agent);
-      host_.tools().add(remember_tool(host_, agent, settings_, key, [this, agent] {
+      remembering_.emplace(host_, agent, settings_, key, project, [this, agent] {
         if (!remote_url(agent).empty()) triggers_.launcher().start_sync(agent);
-      }));
+      });
+      host_.tools().add(remember_tool(*remembering_));
       host_.tools().add(recall_tool(host_, agent, key));
     }
     SessionMemory memory(host_, agent, project);
     memory.restore();
     memory_ = std::move(memory);
+    if (session.saved) notices_.open_session(agent);
+  }
+
+  /// At the end of a run, so that an agent which calls `remember` itself is first, and hears that it was stored.
+  void store_requests() try {
+    const std::optional<std::int64_t> since_ms = std::exchange(request_ms_, std::nullopt);
+    if (!since_ms || !remembering_ || !settings_.has_checks) return;
+    if (const std::string report = remembering_->store_requests(*since_ms); !report.empty()) host_.ui().notify(report);
+  } catch (const piso::sdk::Error& error) {
+    host_.ui().warn(fmt::format("what you asked to remember is left to the next reflection: {}", error.what()));
   }
 
   /// What goes wrong in these is the user's mistake, or memory's state, and no fault of the plugin.
@@ -107,7 +130,10 @@ class Sleeptime {
   Host host_;
   Settings settings_;
   Triggers triggers_;
+  Notices notices_;
   std::optional<SessionMemory> memory_;
+  std::optional<Remembering> remembering_;
+  std::optional<std::int64_t> request_ms_;  ///< When this run's first "Remember that ..." was typed.
 };
 
 }  // namespace

@@ -132,5 +132,5 @@ def test_the_demo(piso):
     output = subprocess.run(
         [demo], env=piso.env | {"PISO": str(piso.program)}, check=True, capture_output=True, text=True
     ).stdout
-    assert output.index("step 10") < output.index("目标") < output.index("step 11")
+    assert output.index("step 10") < output.index("reminder: ") < output.index("step 11")
     assert "tabs" in output.partition("My memory says")[2]

@@ -176,8 +176,8 @@ def test_the_budget_and_a_broken_config_hold_back_only_automatic_runs(piso, memo
     memory.configure(trigger="sometimes")
     assert "paused" in piso.run("-p", "three").stderr
     assert memory.reflected == ["one"]
-    memory.reflect("no_changes")
-    assert memory.reflected == ["one", "two", "three"]
+    memory.reflect("merged")
+    assert list(memory.lines()) == ["two", "three"]
 
 
 def test_uncommitted_edits_block_it_and_the_command_that_is_named_mends_that(piso, memory):

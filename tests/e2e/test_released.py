@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from harness.answers import items_in
 from harness.memory import git
 
 RELEASES = sorted((Path(__file__).parent / "released").iterdir())
@@ -33,11 +34,14 @@ def test_the_session_goes_on_with_its_memory(piso, model, old_session):
 def test_reflection_goes_on_where_it_was(piso, memory, old_session, with_state_files):
     if not with_state_files:
         next(memory.home.glob("conversations/*/reflection-state.json")).unlink()
+    memory.answers.sort = lambda _: "chat"
     memory.reflect("no_changes")
-    assert memory.reflected == ["This is not yet reflected."]
+    assert [items_in(question) for question in memory.questions] == [["This is not yet reflected."]]
 
 
 def test_sources_held_changes_and_settings_are_kept(piso, old_session):
-    assert "from what you said" in piso.run("memory", "why", "pnpm").stdout
+    why = piso.run("memory", "why", "pnpm").stdout
+    assert "guess" in why
+    assert "    I always use pnpm." in why
     assert "+- I prefer tabs." in piso.run("memory", "review").stdout
     assert "step-count, every 50" in piso.run("memory", "status").stdout

@@ -1,7 +1,6 @@
 #include "agent/utterance.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "support/secrets.hpp"
 
@@ -10,36 +9,51 @@ namespace {
 
 constexpr std::size_t kMaxToolCharacters = 1000;
 
-std::optional<Utterance> utterance_in(const Json& entry) {
+}  // namespace
+
+Utterance Utterance::part(std::size_t offset, std::size_t size) const {
+  Utterance cut{id, role,        provider, time_ms, text.substr(offset, size), tool_calls, position, end,
+                {}, shell_calls, call_id,  is_error};
+  for (const PromptSentence& sentence : sentences) {
+    if (sentence.offset >= offset && sentence.offset - offset < size) {
+      cut.sentences.push_back({sentence.text, sentence.is_typed, sentence.offset - offset});
+    }
+  }
+  return cut;
+}
+
+std::string redact(const Host& host, std::string_view text) {
+  return text.empty() ? "" : redact_secrets(host.redact_credentials(text));
+}
+
+std::optional<Utterance> utterance_in(const Host& host, const Json& entry) {
   if (entry["type"] != "message") return std::nullopt;
   const Json message = entry["message"];
   const std::string role = message["role"].string();
   Utterance said{.id = one_line(replace_all(entry["id"].string(), " ", "_"), 100),
                  .role = role,
-                 .time_ms = message["timestamp"].integer()};
-  const std::string text = redact_secrets(piso::sdk::text_of(message["content"]));
+                 .time_ms = message["timestamp"].integer(),
+                 .text = redact(host, piso::sdk::text_of(message["content"]))};
   if (role == "user" && message["plugin"].is_null()) {
-    said.text = text;
+    said.sentences = sentences_of_prompt(message, said.text, std::bind_front(redact, host));
   } else if (role == "assistant") {
-    said.text = text;
     said.provider = message["provider"].string();
     for (const Json& call : piso::sdk::tool_calls_of(message["content"])) {
-      const std::string arguments = redact_secrets(call["arguments"].text());
+      const std::string arguments = redact(host, call["arguments"].text());
       said.tool_calls.push_back({{"name", call["name"]}, {"arguments", shorten(arguments, kMaxToolCharacters / 4)}});
+      if (call["name"] == "bash") {
+        said.shell_calls.push_back({call["id"].string(), redact(host, call["arguments"]["command"].string())});
+      }
     }
   } else if (role == "toolResult") {
     said.role = "tool";
-    said.text = shorten(text, kMaxToolCharacters);
+    said.text = shorten(said.text, kMaxToolCharacters);
+    said.call_id = message["toolCallId"].string();
+    said.is_error = message["isError"].boolean();
   } else {
     return std::nullopt;
   }
   return said;
-}
-
-}  // namespace
-
-Utterance Utterance::part(std::size_t offset, std::size_t size) const {
-  return {id, role, provider, time_ms, text.substr(offset, size), tool_calls, position, end};
 }
 
 ReadSession session_reader(Host host) {
@@ -48,7 +62,7 @@ ReadSession session_reader(Host host) {
     const piso::sdk::SessionSlice slice = host.session().read(file.native(), position, max_bytes);
     Utterances read{.next = slice.next, .at_end = slice.at_end};
     for (const auto& [entry, end] : slice.items) {
-      if (std::optional<Utterance> said = utterance_in(entry)) {
+      if (std::optional<Utterance> said = utterance_in(host, entry)) {
         said->position = position;
         said->end = end;
         read.items.push_back(*std::move(said));

@@ -3,13 +3,21 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "agent/agent.hpp"
+#include "agent/prompt_sentences.hpp"
 #include "support/text.hpp"
 
 namespace sleeptime {
+
+/// A command that the agent ran with bash.
+struct ShellCall {
+  std::string call_id;
+  std::string command;
+};
 
 /// What was said, without what plugins and summaries added.
 struct Utterance {
@@ -21,10 +29,20 @@ struct Utterance {
   std::vector<Json> tool_calls;
   std::uint64_t position = 0;  ///< Where its entry starts.
   std::uint64_t end = 0;
+  std::vector<PromptSentence> sentences{};  ///< Of a user's message.
+  std::vector<ShellCall> shell_calls{};     ///< Of an assistant's message.
+  std::string call_id{};                    ///< Of a tool's result.
+  bool is_error = false;                    ///< Of a tool's result.
 
-  /// The same message with only `size` bytes of its text, from `offset`.
+  /// The same message with only `size` bytes of its text, from `offset`, and the sentences that start there.
   Utterance part(std::size_t offset, std::size_t size) const;
 };
+
+/// Takes out the secrets of known shapes, and the credentials that piso holds.
+std::string redact(const Host& host, std::string_view text);
+
+/// No value for an entry that is no message of the user, the assistant or a tool.
+std::optional<Utterance> utterance_in(const Host& host, const Json& entry);
 
 struct Utterances {
   std::vector<Utterance> items;

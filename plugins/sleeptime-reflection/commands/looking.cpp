@@ -1,43 +1,8 @@
-#include <algorithm>
-
-#include "agent/conversations.hpp"
+#include "agent/dropped.hpp"
 #include "commands/memory_command.hpp"
-#include "memory/sources.hpp"
 #include "support/time.hpp"
 
 namespace sleeptime {
-namespace {
-
-/// The commit that brought a line, which a merge only passes on.
-std::optional<Commit> origin_of(const Repository& repository, const std::string& path, const std::string& line) {
-  const auto has_line = [&](const CommitId& id) {
-    return std::ranges::count(lines_of(text_in(repository.tree(id), path)), line) > 0;
-  };
-  for (Commit commit = named_commit(repository, kMainRef); has_line(commit.id);) {
-    const auto parent = std::ranges::find_if(commit.parents, has_line);
-    if (parent == commit.parents.end()) return commit;
-    commit = repository.commit(*parent);
-  }
-  return std::nullopt;
-}
-
-std::string quote_source(const MemoryCall& call, const Source& source) {
-  const std::optional<Conversation> conversation = Conversations(call.agent).find(source.conversation);
-  std::optional<Utterance> prompt;
-  bool is_found = false;
-  if (conversation) {
-    for_each_utterance(session_reader(call.host), conversation->file, 0, [&](const Utterance& said) {
-      if (said.role == "user") prompt = said;
-      is_found = said.id == source.message_id;
-      return !is_found;
-    });
-  }
-  if (!is_found || !prompt) return fmt::format("from session {}, which is not on this machine", source.conversation);
-  return fmt::format("{} what you said on {}, in session {}:\n    {}", source.is_guess ? "most like" : "from",
-                     local_time(prompt->time_ms), source.conversation, one_line(prompt->text, 1000));
-}
-
-}  // namespace
 
 std::string show_log(const MemoryCall& call) {
   const Repository repository = open_memory(call.agent);
@@ -81,20 +46,14 @@ std::string show_diff(const MemoryCall& call) {
   return fmt::format("{}\n{}", headline(commit), diff_of(repository, commit));
 }
 
-std::string explain_line(const MemoryCall& call) {
-  const std::string wanted = call.text("the text to explain");
-  const Repository repository = open_memory(call.agent);
+std::string show_dropped(const MemoryCall& call) {
+  const std::string wanted = to_lower(join(call.words, " "));
   std::string report;
-  for (const auto& [path, bytes] : committed_tree(repository)) {
-    for (const std::string& line : lines_of(Document::parse(bytes).body)) {
-      const auto commit = contains(to_lower(line), to_lower(wanted)) ? origin_of(repository, path, line) : std::nullopt;
-      if (!commit) continue;
-      report += fmt::format("{}: {}\n  {}\n", path, line, headline(*commit));
-      if (const auto source = find_source(*commit, line)) report += fmt::format("  {}\n", quote_source(call, *source));
-    }
+  for (const auto& [text, reason, said_ms] : read_dropped(call.agent)) {
+    if (contains(to_lower(text), wanted))
+      report += fmt::format("{}  {}\n    Not kept: {}.\n", local_time(said_ms), text, reason);
   }
-  if (report.empty()) fail("no line of memory has \"{}\"", wanted);
-  return report;
+  return report.empty() ? fmt::format("Nothing {}was dropped.\n", wanted.empty() ? "" : "with that text ") : report;
 }
 
 }  // namespace sleeptime

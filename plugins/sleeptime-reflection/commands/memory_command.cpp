@@ -8,6 +8,9 @@
 namespace sleeptime {
 namespace {
 
+using piso::sdk::Lines;
+using piso::sdk::Span;
+
 std::string show_path(const MemoryCall& call) {
   ensure_memory(call.agent);
   return call.agent.memory().string() + '\n';
@@ -25,10 +28,15 @@ struct MemoryAction {
   std::string_view name;
   std::string_view arguments;
   std::string (*run)(const MemoryCall&);
+  bool shows_diff = false;
   bool may_create_agent = false;
 };
 
-constexpr bool kMayCreateAgent = true;
+Lines plain_lines(std::string_view text) {
+  Lines lines;
+  for (const std::string& line : lines_of(text)) lines.push_back({Span{line}});
+  return lines;
+}
 
 /// A slip in `--agent` should not make an empty memory, and show that.
 void require_existing(const Agent& agent) {
@@ -43,22 +51,23 @@ void require_existing(const Agent& agent) {
 }
 
 constexpr MemoryAction kMemoryActions[] = {
-    {"status", "", show_status},
-    {"path", "", show_path, kMayCreateAgent},
-    {"log", "", show_log},
-    {"tree", "", show_tree},
-    {"show", " [FILE]", show_file},
-    {"diff", " [COMMIT]", show_diff},
-    {"why", " TEXT", explain_line},
-    {"view", " [OUTPUT]", write_page},
-    {"undo", " [COMMIT]", undo_commit},
-    {"edit", " [FILE]", edit_file, kMayCreateAgent},
-    {"commit", "", commit_edits},
-    {"forget", " TEXT", forget_lines},
-    {"review", " [--accept|--reject] [COMMIT]", review_held},
-    {"projects", " [join A B|split]", manage_projects},
-    {"remote", " [URL|none]", change_remote, kMayCreateAgent},
-    {"sync", "", sync_now},
+    {.name = "status", .run = show_status},
+    {.name = "path", .run = show_path, .may_create_agent = true},
+    {.name = "log", .run = show_log},
+    {.name = "tree", .run = show_tree},
+    {.name = "show", .arguments = " [FILE]", .run = show_file},
+    {.name = "diff", .arguments = " [COMMIT]", .run = show_diff, .shows_diff = true},
+    {.name = "why", .arguments = " TEXT", .run = explain_line},
+    {.name = "dropped", .arguments = " [TEXT]", .run = show_dropped},
+    {.name = "view", .arguments = " [OUTPUT]", .run = write_page},
+    {.name = "undo", .arguments = " [COMMIT]", .run = undo_commit, .shows_diff = true},
+    {.name = "edit", .arguments = " [FILE]", .run = edit_file, .shows_diff = true, .may_create_agent = true},
+    {.name = "commit", .run = commit_edits, .shows_diff = true},
+    {.name = "forget", .arguments = " TEXT", .run = forget_lines, .shows_diff = true},
+    {.name = "review", .arguments = " [--accept|--reject] [COMMIT]", .run = review_held, .shows_diff = true},
+    {.name = "projects", .arguments = " [join A B|split]", .run = manage_projects},
+    {.name = "remote", .arguments = " [URL|none]", .run = change_remote, .may_create_agent = true},
+    {.name = "sync", .run = sync_now},
 };
 
 }  // namespace
@@ -69,13 +78,15 @@ std::string MemoryCall::text(std::string_view what) const {
   return joined;
 }
 
+bool MemoryCall::is_in_terminal() const { return host.info().mode == "interactive" && host.ui().is_interactive(); }
+
 std::string memory_usage() {
   Strings forms;
   for (const MemoryAction& action : kMemoryActions) forms.push_back(fmt::format("{}{}", action.name, action.arguments));
   return join(forms, " | ");
 }
 
-std::string run_memory_action(MemoryCall call) {
+Lines run_memory_action(MemoryCall call) {
   if (call.words.empty()) call.words = {"status"};
   const std::string name = call.words.front();
   call.words.erase(call.words.begin());
@@ -83,7 +94,8 @@ std::string run_memory_action(MemoryCall call) {
     if (action.name != name) continue;
     if (action.arguments.empty() && !call.words.empty()) fail("memory {} takes no {}", name, call.words.front());
     if (!action.may_create_agent) require_existing(call.agent);
-    return action.run(call);
+    const std::string output = action.run(call);
+    return action.shows_diff ? coloured_diff(output) : plain_lines(output);
   }
   fail("memory has no action \"{}\"; it has {}", name, memory_usage());
 }
@@ -94,6 +106,22 @@ std::string headline(const Commit& commit) {
 
 std::string diff_of(const Repository& repository, const Commit& commit) {
   return diff_trees(repository.tree(commit.first_parent()), repository.tree(commit.id));
+}
+
+std::string describe_change(const Repository& repository, const CommitId& id) {
+  if (id.empty()) return "Nothing changed.\n";
+  const Commit commit = repository.commit(id);
+  return fmt::format("{}\n{}", headline(commit), diff_of(repository, commit));
+}
+
+Lines coloured_diff(std::string_view text) {
+  Lines lines;
+  for (const std::string& line : lines_of(text)) {
+    const bool is_heading = line.starts_with("--- ") || line.starts_with("+++ ") || line.starts_with("@@");
+    const char* color = is_heading ? "muted" : line.starts_with('+') ? "success" : line.starts_with('-') ? "error" : "";
+    lines.push_back({Span{line, color}});
+  }
+  return lines;
 }
 
 Tree committed_tree(const Repository& repository) { return repository.tree(named_commit(repository, kMainRef).id); }

@@ -15,9 +15,11 @@ struct MemoryCall {
 
   /// The words as one text. Throws if there are none.
   std::string text(std::string_view what) const;
+  /// Whether it was typed in the terminal, where a person can answer a picker.
+  bool is_in_terminal() const;
 };
 
-std::string run_memory_action(MemoryCall call);
+piso::sdk::Lines run_memory_action(MemoryCall call);
 std::string memory_usage();
 
 // Looking
@@ -26,6 +28,7 @@ std::string show_log(const MemoryCall& call);
 std::string show_tree(const MemoryCall& call);
 std::string show_file(const MemoryCall& call);
 std::string show_diff(const MemoryCall& call);
+std::string show_dropped(const MemoryCall& call);
 std::string explain_line(const MemoryCall& call);
 std::string write_page(const MemoryCall& call);
 
@@ -40,6 +43,10 @@ std::string review_held(const MemoryCall& call);
 std::string headline(const Commit& commit);
 /// Against its first parent.
 std::string diff_of(const Repository& repository, const Commit& commit);
+/// The headline and the diff. An empty id stands for no change.
+std::string describe_change(const Repository& repository, const CommitId& id);
+/// A text in which the lines of diffs have their colours.
+piso::sdk::Lines coloured_diff(std::string_view text);
 Tree committed_tree(const Repository& repository);
 /// Throws if there is none.
 Commit named_commit(const Repository& repository, const std::string& revision);

@@ -3,6 +3,7 @@
 #include "commands/memory_command.hpp"
 #include "commands/search.hpp"
 #include "reflection/run.hpp"
+#include "session/news.hpp"
 
 namespace sleeptime {
 namespace {
@@ -25,7 +26,15 @@ int reflect_command(Host host, const Settings& settings, const SubcommandRun& ru
     run.print(fmt::format("{}{}{}\n", name_of(outcome.result), outcome.detail.empty() ? "" : ": ", outcome.detail));
     host.processes().report_progress({{"result", name_of(outcome.result)}, {"detail", outcome.detail}});
   };
-  return run_reflection(host, Agent::of_flag(host), settings, request, report, run.stop) ? 0 : 1;
+  const Agent agent = Agent::of_flag(host);
+  const bool is_watched = !host.info().background && !run.flag("automatic") && !run.flag("after-session");
+  if (is_watched) begin_news(agent);
+  const bool succeeded = run_reflection(host, agent, settings, request, report, run.stop);
+  // Not on stdout, whose lines scripts read.
+  if (const auto news = is_watched ? take_news(agent, "piso memory") : piso::sdk::Lines(); !news.empty()) {
+    run.print_error(piso::sdk::plain_text(news) + '\n');
+  }
+  return succeeded ? 0 : 1;
 }
 
 int sleeptime_command(Host host, const Settings& settings, const SubcommandRun& run) {

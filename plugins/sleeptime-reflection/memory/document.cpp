@@ -34,6 +34,13 @@ Document Document::parse(std::string_view bytes) {
   return document;
 }
 
+std::string Document::front_matter_with(const std::string& new_name, const std::string& new_description) const {
+  YAML::Node fields = YAML::Load(front_matter);
+  fields["name"] = new_name;
+  fields["description"] = new_description;
+  return fmt::format("---\n{}\n---\n", YAML::Dump(fields));
+}
+
 std::string front_matter_for(std::string_view name, std::string_view description) {
   YAML::Emitter yaml;
   yaml << YAML::BeginMap << YAML::Key << "name" << YAML::Value << std::string(name) << YAML::Key << "description"

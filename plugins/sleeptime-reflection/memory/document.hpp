@@ -13,6 +13,8 @@ struct Document {
   std::string body;
 
   static Document parse(std::string_view bytes);
+  /// Its front matter with another name and description. Other keys stay.
+  std::string front_matter_with(const std::string& new_name, const std::string& new_description) const;
 };
 
 std::string front_matter_for(std::string_view name, std::string_view description);

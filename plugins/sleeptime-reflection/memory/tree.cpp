@@ -90,6 +90,10 @@ std::string project_of(std::string_view path) {
              : "";
 }
 
+std::string notes_of(const std::string& project) {
+  return project.empty() ? "human.md" : fmt::format("projects/{}/notes.md", project);
+}
+
 std::size_t prompt_characters(const Tree& tree) {
   std::size_t root = 0;
   std::size_t largest_project = 0;
@@ -101,6 +105,14 @@ std::size_t prompt_characters(const Tree& tree) {
     if (!project_of(path).empty()) largest_project = std::max(largest_project, projects[project_of(path)] += size);
   }
   return root + largest_project;
+}
+
+bool is_nearly_full(const Tree& tree) {
+  const auto is_large = [](const auto& file) {
+    return !is_stray(file.first) && !file.first.starts_with(kOverflowFolder) &&
+           count_characters(file.second) > kMaxFileCharacters * 4 / 5;
+  };
+  return prompt_characters(tree) > kMaxPromptCharacters * 4 / 5 || std::ranges::any_of(tree, is_large);
 }
 
 std::optional<std::string> find_violation(const Tree& before, const Tree& after) {

@@ -16,6 +16,8 @@ namespace sleeptime {
 using Tree = std::map<std::string, std::string>;
 
 inline constexpr const char* kIndexFile = "MEMORY.md";
+/// For the facts that did not fit into their own file.
+inline constexpr std::string_view kOverflowFolder = "overflow/";
 inline constexpr std::size_t kMaxFileCharacters = 20'000;
 inline constexpr std::size_t kMaxPromptCharacters = 65'536;
 
@@ -33,8 +35,13 @@ inline bool is_root_file(std::string_view path) { return !contains(path, "/"); }
 bool needs_front_matter(std::string_view path);
 /// Empty unless the file is under `projects/<key>/`.
 std::string project_of(std::string_view path);
+/// The file for what holds in one project.
+std::string notes_of(const std::string& project);
 /// The most that a session can have in its prompt: the root files and the largest project's.
 std::size_t prompt_characters(const Tree& tree);
+
+/// Whether a file, or the part of memory that is in the prompt, is near its limit.
+bool is_nearly_full(const Tree& tree);
 
 /// The first rule that a change breaks, in words that a model can act on. What the user's own edits had broken
 /// before is no reason to refuse it.

@@ -1,38 +1,45 @@
 #include "reflection/finalize.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "memory/sources.hpp"
+#include "memory/held.hpp"
 #include "reflection/trailers.hpp"
 
 namespace sleeptime {
 namespace {
 
-/// The message that the reflector named, or else the user's that is most like the line.
-std::optional<Source> source_of(const std::string& line, const Payload& payload, const Findings& findings) {
-  const auto named = findings.sources.find(line);
-  std::optional<Source> best;
-  std::size_t most_shared = 0;
-  for (const PayloadMessage& message : payload.messages) {
-    if (named != findings.sources.end() && named->second == message.said.id) {
-      return Source{message.conversation, message.said.id};
-    }
-    const std::size_t shared = message.said.role == "user" ? shared_terms(line, message.said.text) : 0;
-    if (shared > most_shared) best = Source{message.conversation, message.said.id, true};
-    most_shared = std::max(shared, most_shared);
-  }
-  return best;
+std::string reflection_message(std::string_view summary, std::string_view trailers) {
+  return fmt::format("chore(reflection): {} 🔮\n\n{}", summary, trailers);
 }
 
-std::string source_trailers(const Tree& before, const Tree& after, const Payload& payload, const Findings& findings) {
-  std::string trailers;
-  for (const std::string& path : changed_paths(before, after)) {
-    for (const std::string& line : new_lines(text_in(before, path), Document::parse(text_in(after, path)).body)) {
-      if (const auto source = source_of(line, payload, findings)) trailers += source_trailer(line, *source);
-    }
+std::string summary_or_paths(const std::string& summary, const Tree& before, const Tree& after) {
+  return summary.empty() ? "update " + join(changed_paths(before, after), ", ") : summary;
+}
+
+Outcome held_outcome(std::string_view what) {
+  return {Result::Held, fmt::format("{}; see `piso memory review`", what)};
+}
+
+Outcome commit_findings(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload,
+                        const Findings& findings) {
+  const Tree& before = worktree.base_tree();
+  const Tree& after = findings.tree;
+  if (after == before) return finalize_unchanged(agent, payload);
+  if (const auto violation = find_violation(before, after)) return {Result::DirtyUncommitted, *violation};
+
+  const std::string summary = summary_or_paths(findings.summary, before, after);
+  const std::optional<std::string> wipe = find_wipe(before, after);
+  const std::string trailers =
+      watermark_trailers(payload.watermarks) + findings.trailers + (wipe ? held_trailer(*wipe) : "");
+  MemoryWriter memory(agent);
+  const CommitId commit = memory.repository().write_commit(after, {worktree.base()}, kReflectorAuthor,
+                                                           reflection_message(summary, trailers));
+  if (wipe || settings.reviews_all) {
+    memory.hold(commit);
+    return held_outcome(wipe.value_or(summary));
   }
-  return trailers;
+  memory.merge(commit, kReflectorAuthor, fmt::format("merge(reflection): {}\n", summary));
+  return {Result::Merged, summary};
 }
 
 }  // namespace
@@ -56,24 +63,17 @@ Outcome finalize_unchanged(const Agent& agent, const Payload& payload) {
 
 Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload,
                  const Findings& findings) {
-  const Tree& before = worktree.base_tree();
-  const Tree after = worktree.read();
-  if (after == before) return finalize_unchanged(agent, payload);
-  if (const auto violation = find_violation(before, after)) return {Result::DirtyUncommitted, *violation};
-
-  const std::string summary =
-      findings.summary.empty() ? "update " + join(changed_paths(before, after), ", ") : findings.summary;
-  const std::string message =
-      fmt::format("chore(reflection): {} 🔮\n\n{}{}", summary, watermark_trailers(payload.watermarks),
-                  source_trailers(before, after, payload, findings));
-  MemoryWriter memory(agent);
-  const CommitId commit = memory.repository().write_commit(after, {worktree.base()}, kReflectorAuthor, message);
-  if (const std::optional<std::string> wipe = find_wipe(before, after); wipe || settings.reviews_all) {
-    memory.hold(commit);
-    return {Result::Held, fmt::format("{}; see `piso memory review`", wipe.value_or(summary))};
+  Outcome outcome = commit_findings(agent, settings, worktree, payload, findings);
+  if (!outcome.is_success()) return outcome;
+  for (const ChangeForReview& change : findings.for_review) {
+    const std::string summary = summary_or_paths(change.summary, worktree.base_tree(), change.tree);
+    MemoryWriter memory(agent);
+    memory.hold(memory.repository().write_commit(change.tree, {worktree.base()}, kReflectorAuthor,
+                                                 reflection_message(summary, held_trailer(change.reason))));
+    if (outcome.result == Result::NoChanges) outcome = held_outcome(summary);
   }
-  memory.merge(commit, kReflectorAuthor, fmt::format("merge(reflection): {}\n", summary));
-  return {Result::Merged, summary};
+  record_dropped(agent, findings.dropped);
+  return outcome;
 }
 
 }  // namespace sleeptime

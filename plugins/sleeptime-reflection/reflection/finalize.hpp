@@ -29,7 +29,7 @@ struct Outcome {
   bool is_success() const { return result <= Result::NoPayload; }
 };
 
-/// Validates what the reflector left and commits it, with the payload's watermarks. Throws DirtyMemory or a Conflict.
+/// Validates the findings and commits them, with the payload's watermarks. Throws DirtyMemory or a Conflict.
 Outcome finalize(const Agent& agent, const Settings& settings, const Worktree& worktree, const Payload& payload,
                  const Findings& findings);
 

@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
-#include "reflection/reflector.hpp"
+#include "admission/questions.hpp"
+#include "language/cues.hpp"
+#include "language/grounding.hpp"
+#include "language/sentences.hpp"
+#include "language/terms.hpp"
+#include "reflection/editor.hpp"
 
 namespace sleeptime {
 namespace {
@@ -23,23 +28,19 @@ std::string_view between(std::string_view text, std::string_view open, std::stri
   return text.substr(0, text.find(close));
 }
 
-Strings sentences_of(std::string text) {
-  for (const std::string end : {"。", "！", "？", ". ", "! ", "? "}) text = replace_all(text, end, end + '\n');
-  return lines_of(text);
-}
-
 bool states_preference(std::string_view sentence) {
   return !has_cue(sentence, {"?", "？", "[redacted]"}) &&
          has_cue(sentence,
-                 {"喜欢", "偏好", "习惯", "以后", "一律", "总是", "永远", "从不", "记住", "决定", "我叫", "prefer",
-                  "always", "never", "from now on", "i like", "remember that", "we decided", "my name is"});
+                 {"喜欢",        "偏好",          "习惯",   "以后",          "一律",       "总是",      "永远",
+                  "从不",        "记住",          "决定",   "我叫",          "prefer",     "always",    "never",
+                  "from now on", "going forward", "i like", "remember that", "we decided", "my name is"});
 }
 
 bool fits_instruction(std::string_view sentence, std::string_view instruction) {
   if (has_cue(instruction, {"工具", "tool"})) {
     return has_cue(sentence, {"npm", "yarn", "bun", "tabs", "vim", "emacs", "cmake", "cargo", "git"});
   }
-  return instruction.empty() || shared_terms(sentence, instruction) > 0;
+  return instruction.empty() || count_shared(stems_of(sentence), stems_of(instruction)) > 0;
 }
 
 std::vector<Json> facts_to_remember(const std::string& first_message, const std::string& memory) {
@@ -78,6 +79,50 @@ Json reflect_by_rules(const piso::sdk::ModelRequest& request, const std::vector<
                      calls.begin() + static_cast<std::ptrdiff_t>(end));
 }
 
+/// An item may begin with the context of its sentence.
+std::string_view without_context(std::string_view item) {
+  return item.starts_with("(after: ") ? item.substr(item.find("\") ") + 3) : item;
+}
+
+/// Two lines are on the same subject if they share half of their terms, or each name one of a few rivals.
+std::string compare_by_rules(std::string_view old_line, std::string_view new_line) {
+  if (rests_on(new_line, old_line)) return "duplicate";
+  const auto both_name = [&](Phrases rivals) { return has_phrase(old_line, rivals) && has_phrase(new_line, rivals); };
+  const bool has_same_subject = both_name({"tab", "tabs", "spaces", "空格"}) ||
+                                both_name({"npm", "pnpm", "yarn", "bun"}) || contradicts(old_line, new_line) ||
+                                overlap(stems_of(old_line), stems_of(new_line)) > 0.5 ||
+                                (takes_back(new_line) && count_shared(stems_of(old_line), stems_of(new_line)) > 0);
+  return has_same_subject ? "replaces" : "independent";
+}
+
+Json answer_item(QuestionKind kind, const std::string& system_prompt, const std::string& item) {
+  switch (kind) {
+    case QuestionKind::Sort: {
+      const std::string_view sentence = without_context(item);
+      return states_preference(sentence) && fits_instruction(sentence, between(system_prompt, kInstructionLabel, "\n"))
+                 ? "rule"
+                 : "chat";
+    }
+    case QuestionKind::Restate: return {{"lines", Strings{std::string(without_context(item))}}, {"about", "user"}};
+    case QuestionKind::Relate:
+      for (const std::string& line : lines_of(system_prompt)) {
+        if (line.starts_with("- ") && compare_by_rules(line, item) != "independent") return line;
+      }
+      return "";
+    case QuestionKind::Compare: return compare_by_rules(between(item, "old: ", "\n"), between(item, "\nnew: ", "\n"));
+    case QuestionKind::Discover: break;
+  }
+  return "lasting";
+}
+
+std::string answer_question(QuestionKind kind, const std::string& system_prompt, const std::string& request) {
+  std::vector<Json::Member> answers;
+  for (const std::string& item : items_of(request)) {
+    answers.emplace_back(std::to_string(answers.size() + 1), answer_item(kind, system_prompt, item));
+  }
+  return Json::object(answers).dump();
+}
+
 std::string tell_what_is_known(const piso::sdk::ModelRequest& request, const std::vector<Json>& messages) {
   Strings facts = new_lines("", between(request.system_prompt(), "<human>\n", "</human>"));
   for (const Json& message : messages) {
@@ -97,6 +142,9 @@ std::string tell_what_is_known(const piso::sdk::ModelRequest& request, const std
 Json answer_as_mock(const piso::sdk::ModelRequest& request) {
   const std::vector<Json> messages = request.messages();
   if (messages.empty()) return {};
+  if (const std::optional<QuestionKind> kind = question_with(request.system_prompt())) {
+    return {{"content", answer_question(*kind, request.system_prompt(), text_of(messages.back()["content"]))}};
+  }
   const std::string first = text_of(messages.front()["content"]);
   if (request.has_tool("finish") && first.starts_with(kPayloadOpen) && contains(first, kPayloadClose)) {
     return {{"content", reflect_by_rules(request, messages)}};

@@ -34,4 +34,10 @@ std::string PayloadMessage::prompt_line() const {
       .dump();
 }
 
+std::int64_t earliest_time(const std::vector<PayloadMessage>& messages) {
+  std::int64_t earliest = now_ms();
+  for (const PayloadMessage& message : messages) earliest = std::min(earliest, message.said.time_ms);
+  return earliest;
+}
+
 }  // namespace sleeptime

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "agent/utterance.hpp"
 
@@ -16,5 +18,8 @@ struct PayloadMessage {
   /// As the reflector reads it: one line of JSON.
   std::string prompt_line() const;
 };
+
+/// When the first of them was said. Now, if there are none.
+std::int64_t earliest_time(const std::vector<PayloadMessage>& messages);
 
 }  // namespace sleeptime

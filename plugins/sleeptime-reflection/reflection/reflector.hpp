@@ -1,34 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 
+#include "reflection/assignment.hpp"
 #include "reflection/backlog.hpp"
-#include "reflection/reflector_tools.hpp"
-#include "reflection/worktree.hpp"
+#include "reflection/findings.hpp"
 
 namespace sleeptime {
 
-/// The lines between these two in the reflector's first message are the payload.
-inline constexpr std::string_view kPayloadOpen = "<conversation>\n";
-inline constexpr std::string_view kPayloadClose = "\n</conversation>\n";
-inline constexpr std::string_view kInstructionLabel = "The user's instruction for this reflection: ";
-
-struct Assignment {
-  piso::sdk::Model model;
-  std::string model_reference;  ///< As it was given, with any thinking level; empty for the session's.
-  std::string instruction;
-  std::int64_t token_budget = 0;  ///< 0: none.
-  std::function<void(std::int64_t tokens)> on_spend;
-};
-
-/// The sub-agent that reads one payload and edits the worktree.
+/// Finds what memory should keep of one payload, with or without checks as the settings say.
 class Reflector {
  public:
   Reflector(Host host, const Agent& agent, const Settings& settings, const Worktree& worktree, Assignment assignment);
 
-  /// What every request costs before any payload.
+  /// What a request costs before any payload.
   std::int64_t overhead_tokens() const;
   /// How large a payload leaves the model room to work. Throws if memory alone fills its window.
   std::int64_t payload_tokens() const;
@@ -37,18 +23,12 @@ class Reflector {
   std::int64_t tokens_of(const PayloadMessage& message) const;
 
   /// Throws, with the cause, unless there is evidence that the work was done.
-  Findings run(const std::string& run, const Payload& payload);
+  Findings run(const std::string& run, const Payload& payload) const;
 
  private:
-  std::string system_prompt(const Strings& projects) const;
-  std::string first_message(const Payload& payload) const;
-  std::int64_t reply_tokens() const;
+  bool only_asks_questions() const;
 
-  Host host_;
-  const Agent& agent_;
-  const Settings& settings_;
-  const Worktree& worktree_;
-  Assignment assignment_;
+  ReflectionContext context_;
 };
 
 }  // namespace sleeptime

@@ -1,7 +1,6 @@
 #include "support/text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cstdint>
 #include <set>
 
@@ -23,23 +22,6 @@ std::string from_utf16(std::string_view bytes, bool is_big_endian) {
     json += fmt::format("\\u{:02x}{:02x}", byte(!is_big_endian), byte(is_big_endian));
   }
   return piso::sdk::Json::adopt(json + '"').string();
-}
-
-std::set<std::string> terms_of(std::string_view text) {
-  std::set<std::string> terms;
-  std::string word;
-  for (std::size_t at = 0; at <= text.size(); ++at) {
-    const auto byte = static_cast<unsigned char>(at < text.size() ? text[at] : ' ');
-    const bool starts_cjk_pair = byte >= 0xE4 && byte <= 0xED && at + 6 <= text.size();
-    if (starts_cjk_pair) terms.emplace(text.substr(at, 6));
-    if (std::isalnum(byte) != 0) {
-      word += static_cast<char>(std::tolower(byte));
-    } else {
-      if (word.size() > 2) terms.insert(word);
-      word.clear();
-    }
-  }
-  return terms;
 }
 
 }  // namespace
@@ -86,6 +68,10 @@ Strings words_of(std::string_view text) {
   return words;
 }
 
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural) {
+  return fmt::format("{} {}", count, count == 1 ? singular : plural);
+}
+
 std::size_t count_characters(std::string_view text) {
   return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, is_continuation));
 }
@@ -124,12 +110,6 @@ bool is_text(std::string_view text) {
     awaited = awaited > 0 ? awaited - 1 : value >= 0xF0 ? 3 : value >= 0xE0 ? 2 : value >= 0xC0 ? 1 : 0;
   }
   return awaited == 0;
-}
-
-std::size_t shared_terms(std::string_view one, std::string_view other) {
-  const std::set<std::string> terms = terms_of(one);
-  return static_cast<std::size_t>(
-      std::ranges::count_if(terms_of(other), [&](const std::string& term) { return terms.contains(term); }));
 }
 
 Strings new_lines(std::string_view before, std::string_view after) {

@@ -19,6 +19,9 @@ Strings lines_of(std::string_view text);
 /// What lies between blanks.
 Strings words_of(std::string_view text);
 
+/// Such as "1 line" or "2 lines".
+std::string counted(std::size_t count, std::string_view singular, std::string_view plural);
+
 std::size_t count_characters(std::string_view text);
 /// The start of `text`, with an ellipsis if that is not all.
 std::string shorten(std::string_view text, std::size_t max_characters);
@@ -31,8 +34,6 @@ std::size_t character_boundary(std::string_view text, std::size_t place);
 std::string decode_text(std::string_view bytes);
 bool is_text(std::string_view text);
 
-/// How many words, or pairs of Chinese characters, two texts share.
-std::size_t shared_terms(std::string_view one, std::string_view other);
 /// The lines of `after` that are not blank and that `before` lacks.
 Strings new_lines(std::string_view before, std::string_view after);
 

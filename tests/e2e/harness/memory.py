@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from harness.answers import Answers, question_in
 from harness.replies import Reply, calls
 from harness.sandbox import Sandbox
 from harness.server import ModelServer, Request
@@ -44,8 +45,14 @@ class Memory:
         self._piso, self._model = piso, model
         self.reflector: Script = reflector(changed=False)
         self.chat: Script = lambda _: "ok"
+        self.answers = Answers()
         self.configure()
-        model.always(lambda request: (self.reflector if "finish" in request.tool_names else self.chat)(request))
+        model.always(self._reply_to)
+
+    def _reply_to(self, request: Request) -> Reply | str:
+        if question_in(request):
+            return self.answers.reply_to(request)
+        return (self.reflector if "finish" in request.tool_names else self.chat)(request)
 
     @property
     def home(self) -> Path:
@@ -61,6 +68,10 @@ class Memory:
         return [it for it in self._model.requests if "finish" in it.tool_names and not it.texts("assistant")]
 
     @property
+    def questions(self) -> list[Request]:
+        return [it for it in self._model.requests if question_in(it)]
+
+    @property
     def reflected(self) -> list[str]:
         """What the user said, in all payloads."""
         return [it["content"] for request in self.reflections for it in payload_of(request) if it["role"] == "user"]
@@ -71,6 +82,11 @@ class Memory:
 
     def read(self, file: str = "human.md") -> str:
         return git(self.folder, "show", f"main:{file}")
+
+    def lines(self) -> dict[str, str]:
+        """The file of each bullet, but for those of the index."""
+        files = [it for it in git(self.folder, "ls-files").split("\n") if it and it != "MEMORY.md"]
+        return {line[2:]: file for file in files for line in self.read(file).splitlines() if line.startswith("- ")}
 
     def commit(self, file: str, content: str | bytes) -> None:
         """As the user, with plain git."""

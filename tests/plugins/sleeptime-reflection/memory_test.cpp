@@ -1,6 +1,5 @@
 #include <piso/test_host.hpp>
 
-#include "memory/bullets.hpp"
 #include "memory/merge.hpp"
 #include "memory/prompt.hpp"
 #include "support/catch.hpp"
@@ -54,16 +53,6 @@ TEST_CASE("losing over half of ten lines or more is a wipe") {
   CHECK(find_wipe(ten, {{"a.md", "0\n1\n2\n3\n"}}));
   CHECK(find_wipe(ten, {}));
   CHECK_FALSE(find_wipe({{"a.md", "0\n1\n"}}, {}));
-}
-
-TEST_CASE("remember adds one line, once, and only to a memory file") {
-  Tree tree;
-  std::string path = "notes/a: b";
-  CHECK(add_bullet(tree, path, "- two\nlines") == "- two lines");
-  CHECK(Document::parse(tree.at("notes/a: b.md")).name == "a: b");
-  CHECK_FALSE(add_bullet(tree, path, "Two lines"));
-  path = GENERATE("../up.md", "/root.md", ".git/config.md", "a/../../b.md", "run.sh", "");
-  CHECK_THROWS_WITH(add_bullet(tree, path, "text"), has_text("no memory file"));
 }
 
 TEST_CASE("secrets of known shapes are redacted") {

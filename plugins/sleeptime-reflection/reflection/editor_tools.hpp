@@ -9,21 +9,21 @@
 
 namespace sleeptime {
 
-/// What a reflector that finished its work reports.
-struct Findings {
+/// What an editor that finished its work reports.
+struct EditorReport {
   std::string summary;
   std::map<std::string, std::string> sources;  ///< Message ids, by the line that `remember` added.
 };
 
-/// The tools of one reflector, and the evidence that they gather of its work.
-class ReflectorTools {
+/// The tools of one editor, and the evidence that they gather of its work.
+class EditorTools {
  public:
-  ReflectorTools(Host host, const Worktree& worktree) : host_(host), worktree_(worktree) {}
+  EditorTools(Host host, const Worktree& worktree) : host_(host), worktree_(worktree) {}
 
   /// This must outlive the sub-agent's run.
-  void equip(piso::sdk::SubAgent& reflector, bool with_shell);
+  void equip(piso::sdk::SubAgent& editor, bool with_shell);
   /// Throws, with the cause, unless it has called `finish` and done what it claims there.
-  Findings findings(std::string_view last_words) const;
+  EditorReport report(std::string_view last_words) const;
 
  private:
   using ToolOutput = piso::sdk::ToolOutput;
@@ -38,7 +38,7 @@ class ReflectorTools {
 
   Host host_;
   const Worktree& worktree_;
-  Findings findings_;
+  EditorReport report_;
   std::optional<bool> claims_change_;  ///< No value until `finish` is called.
   std::string first_step_;             ///< What the results of the reply under way ask for, if anything.
   int awaited_writes_ = 0;             ///< Of the reply under way.

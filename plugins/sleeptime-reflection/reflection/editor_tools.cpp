@@ -1,4 +1,4 @@
-#include "reflection/reflector_tools.hpp"
+#include "reflection/editor_tools.hpp"
 
 #include "memory/bullets.hpp"
 #include "support/secrets.hpp"
@@ -19,44 +19,38 @@ constexpr const char* kFinishParameters = R"({"type": "object", "required": ["su
     "summary": {"type": "string", "description": "What was learned, in a few words"},
     "changed": {"type": "boolean", "description": "Whether you changed memory"}}})";
 
-/// Small models fill in an optional parameter rather than leave it out.
-std::string unless_placeholder(std::string_view value) {
-  const std::string word = to_lower(trim(value));
-  return word == "none" || word == "null" || word == "n/a" ? "" : std::string(trim(value));
-}
-
 }  // namespace
 
-void ReflectorTools::equip(piso::sdk::SubAgent& reflector, bool with_shell) {
-  reflector.builtin_tools = {"read", "ls"};
-  reflector.tools = {{.name = "remember",
-                      .description = "Add one fact to a memory file, which is made if need be.",
-                      .parameters = Json::parse(kRememberParameters),
-                      .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
-                     checked("edit", reflector.scope),
-                     checked("write", reflector.scope),
-                     {.name = "finish",
-                      .description = "End your work. Call it once, last.",
-                      .parameters = Json::parse(kFinishParameters),
-                      .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
-  if (with_shell) reflector.tools.push_back(checked("bash", reflector.scope));
-  reflector.final_tool = "finish";
+void EditorTools::equip(piso::sdk::SubAgent& editor, bool with_shell) {
+  editor.builtin_tools = {"read", "ls"};
+  editor.tools = {{.name = "remember",
+                   .description = "Add one fact to a memory file, which is made if need be.",
+                   .parameters = Json::parse(kRememberParameters),
+                   .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
+                  checked("edit", editor.scope),
+                  checked("write", editor.scope),
+                  {.name = "finish",
+                   .description = "End your work. Call it once, last.",
+                   .parameters = Json::parse(kFinishParameters),
+                   .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
+  if (with_shell) editor.tools.push_back(checked("bash", editor.scope));
+  editor.final_tool = "finish";
 
   // All calls of a reply pass this gate before the first runs.
-  reflector.on<event::ToolCall>([this](event::ToolCall& call) {
+  editor.on<event::ToolCall>([this](event::ToolCall& call) {
     const std::string tool = call.tool_name();
     if (tool != "read" && tool != "ls" && tool != "finish") ++awaited_writes_;
   });
-  reflector.on<event::TurnStart>([this](auto&) { first_step_.clear(); });
+  editor.on<event::TurnStart>([this](auto&) { first_step_.clear(); });
 }
 
-Findings ReflectorTools::findings(std::string_view last_words) const {
+EditorReport EditorTools::report(std::string_view last_words) const {
   if (!claims_change_) fail("the reflector stopped without calling finish; it said: {}", one_line(last_words, 200));
   if (*claims_change_ && !has_written_) fail("the reflector reported changes, but used no tool that writes");
-  return findings_;
+  return report_;
 }
 
-Tool ReflectorTools::checked(std::string_view builtin, const piso::sdk::ToolScope& scope) {
+Tool EditorTools::checked(std::string_view builtin, const piso::sdk::ToolScope& scope) {
   Tool tool = host_.tools().builtin(builtin, scope);
   tool.run = [this, run = tool.run, undoes = builtin != "bash"](const ToolRun& call) {
     return in_turn([&] {
@@ -75,34 +69,36 @@ Tool ReflectorTools::checked(std::string_view builtin, const piso::sdk::ToolScop
   return tool;
 }
 
-ReflectorTools::ToolOutput ReflectorTools::remember(const Json& arguments) {
+EditorTools::ToolOutput EditorTools::remember(const Json& arguments) {
   const Tree before = worktree_.read();
   Tree after = before;
-  std::string path = arguments["file"].string();
+  const std::string path = memory_path(arguments["file"].string());
   const std::string text = arguments["text"].string();
-  const std::optional<std::string> line = add_bullet(after, path, text);
   const std::string outdated = unless_placeholder(arguments["replaces"].string());
-  const bool has_replaced = !outdated.empty() && remove_bullet(after, path, outdated, text);
+  const std::optional<MemoryLine> known = find_line(before, path, text);
+  const std::optional<MemoryLine> replaced = outdated.empty() ? std::nullopt : find_line(before, path, outdated);
+  const bool has_replaced = replaced && replaced != known && remove_line(after, *replaced);
+  const MemoryLine line = known ? *known : add_bullet_or_overflow(after, path, text);
   worktree_.write(before, after);
-  if (line) findings_.sources[*line] = arguments["source"].string();
+  if (!known) report_.sources[line.text] = arguments["source"].string();
 
-  if (has_replaced) return path + " has this now.";
+  if (has_replaced) return line.path + " has this now.";
   const std::string unmatched = outdated.empty() ? "" : " Memory has no line like `replaces`, so none was removed.";
-  if (!line) return fmt::format("{} has this already.{} If nothing new is left, call `finish`.", path, unmatched);
+  if (known) return fmt::format("{} has this already.{} If nothing new is left, call `finish`.", line.path, unmatched);
 
   // Models store a changed rule and overlook its earlier version.
-  const std::optional<Bullet> rival = similar_bullet(worktree_.base_tree(), path, text);
-  if (!rival || !contains(text_in(after, rival->path), rival->text)) return path + " has this now." + unmatched;
+  const std::optional<MemoryLine> rival = similar_bullet(worktree_.base_tree(), path, text);
+  if (!rival || !contains(text_in(after, rival->path), rival->text)) return line.path + " has this now." + unmatched;
   first_step_ = "answer the question about the similar line";
   return fmt::format(
       "{} has this now. {} has this similar line:\n{}\nIf the new one outdates it, call `remember` again with the same "
       "text and that line as `replaces`.",
-      path, rival->path, rival->text);
+      line.path, rival->path, rival->text);
 }
 
-ReflectorTools::ToolOutput ReflectorTools::finish(const Json& arguments) {
+EditorTools::ToolOutput EditorTools::finish(const Json& arguments) {
   if (!wait_until([this] { return awaited_writes_ == 0; })) return ToolOutput::error("stopped");
-  findings_.summary = one_line(redact_secrets(arguments["summary"].string()), 120);
+  report_.summary = one_line(redact_secrets(arguments["summary"].string()), 120);
   claims_change_ = arguments["changed"].boolean();  // It counts even if it is put off, and only words follow.
   // Called in one reply with them, it would end the run before their results are read. Only once, or a model that
   // cannot mend its mistake would never finish.
@@ -112,7 +108,7 @@ ReflectorTools::ToolOutput ReflectorTools::finish(const Json& arguments) {
   return "Finished.";
 }
 
-ReflectorTools::ToolOutput ReflectorTools::in_turn(const std::function<ToolOutput()>& write) {
+EditorTools::ToolOutput EditorTools::in_turn(const std::function<ToolOutput()>& write) {
   if (!wait_until([this] { return !is_writing_; })) return ToolOutput::error("stopped");
   has_written_ = is_writing_ = true;
   ToolOutput output("");
@@ -127,7 +123,7 @@ ReflectorTools::ToolOutput ReflectorTools::in_turn(const std::function<ToolOutpu
   return output;
 }
 
-bool ReflectorTools::wait_until(const std::function<bool()>& is_ready) const {
+bool EditorTools::wait_until(const std::function<bool()>& is_ready) const {
   // Only while a handler blocks in the host may the plugin's others run.
   while (!is_ready()) {
     if (!host_.sleep(std::chrono::milliseconds(1))) return false;

@@ -1,0 +1,139 @@
+#include "admission/comparison.hpp"
+
+#include <algorithm>
+
+#include "language/grounding.hpp"
+#include "memory/prompt.hpp"
+
+namespace sleeptime {
+namespace {
+
+constexpr std::size_t kMostLikeLines = 3;
+constexpr double kLeastOverlapOfLikeLine = 0.3;
+
+/// The texts that a proposal is set against.
+Strings rivals_of(const Tree& tree, const std::vector<Proposal>& proposals, std::size_t index) {
+  const Project& project = proposals[index].statement.project;
+  Strings rivals;
+  for (const MemoryLine& line : bullets_for(tree, project)) rivals.push_back(bullet_text(line.text));
+  for (std::size_t earlier = 0; earlier < index; ++earlier) {
+    const Proposal& other = proposals[earlier];
+    const bool is_in_reach = other.scope != Scope::Project || other.statement.project == project;
+    const bool is_sibling = other.statement.source.sentence == proposals[index].statement.source.sentence;
+    if (!other.text.empty() && is_in_reach && !is_sibling && std::ranges::count(rivals, other.text) == 0)
+      rivals.push_back(other.text);
+  }
+  return rivals;
+}
+
+/// The likest first, and of two that are alike the later one.
+Strings most_like(std::string_view text, const Strings& rivals, std::size_t most, double least_overlap) {
+  const Stems stems = stems_of(text);
+  std::multimap<double, std::string, std::greater<>> ranked;
+  for (auto rival = rivals.rbegin(); rival != rivals.rend(); ++rival) {
+    const Stems others = stems_of(*rival);
+    const auto shared = static_cast<double>(count_shared(stems, others));
+    if (overlap(stems, others) >= least_overlap)
+      ranked.emplace(shared / static_cast<double>(stems.size() + others.size()), *rival);
+  }
+  Strings likest;
+  for (const auto& [likeness, rival] : ranked) {
+    if (likest.size() < most) likest.push_back(rival);
+  }
+  return likest;
+}
+
+struct Comparison {
+  Proposal* proposal;
+  Strings rivals;
+  Strings picked;  ///< The rivals that the model is asked about.
+};
+
+/// Memory as the prompt has it, and the proposals that are not in it yet.
+std::string memory_with_rivals(const Tree& tree, const Project& project, const std::vector<Comparison*>& comparisons) {
+  std::string text = render_memory(Snapshot::of(tree), project.folders);
+  for (const Comparison* comparison : comparisons) {
+    for (const std::string& rival : comparison->rivals) text += contains(text, rival) ? "" : "- " + rival + '\n';
+  }
+  return text;
+}
+
+void pick_related_lines(const Questioner& questioner, const Tree& tree, std::vector<Comparison>& comparisons) {
+  std::map<std::string, std::vector<Comparison*>> by_project;
+  for (Comparison& it : comparisons) {
+    if (it.picked.size() < it.rivals.size()) by_project[it.proposal->statement.project.key].push_back(&it);
+  }
+  for (const auto& [key, open] : by_project) {
+    const std::string memory = memory_with_rivals(tree, open.front()->proposal->statement.project, open);
+    if (!questioner.has_room_for(memory)) continue;
+    Strings claims;
+    for (const Comparison* comparison : open) claims.push_back(comparison->proposal->claim());
+    const Strings copies = find_related_lines(questioner, claims, memory);
+    for (std::size_t index = 0; index < open.size(); ++index) {
+      for (const std::string& rival : most_like(copies[index], open[index]->rivals, 1, 0.7)) {
+        if (std::ranges::count(open[index]->picked, rival) == 0) open[index]->picked.push_back(rival);
+      }
+    }
+  }
+}
+
+/// A model calls two lines duplicates that differ in the one name, number or denial that matters.
+bool adds_a_value(const std::string& line, const std::string& other) {
+  const Stems known = stems_of(other);
+  const auto is_new_value = [&](const std::string& stem) { return !known.contains(stem) && is_value(stem); };
+  return std::ranges::any_of(stems_of(line), is_new_value) || contradicts(line, other);
+}
+
+void note_relation(Proposal& proposal, const std::string& rival, Relation relation) {
+  if (relation == Relation::Independent) return;
+  const bool repeats = relation == Relation::Duplicate && !proposal.text.empty() && !adds_a_value(proposal.text, rival);
+  (repeats ? proposal.repeats : proposal.replaces).push_back(rival);
+}
+
+}  // namespace
+
+std::vector<MemoryLine> bullets_for(const Tree& tree, const Project& project) {
+  std::vector<MemoryLine> lines = bullets_beside(tree, notes_of(project.key));
+  for (const std::string& folder : project.folders) {
+    for (MemoryLine& line :
+         folder == project.key ? std::vector<MemoryLine>() : bullets_beside(tree, notes_of(folder))) {
+      if (!is_root_file(line.path)) lines.push_back(std::move(line));
+    }
+  }
+  return lines;
+}
+
+void adopt_standing_line(Proposal& proposal, const Tree& tree, const RecentHistory& history) {
+  for (const MemoryLine& line : bullets_for(tree, proposal.statement.project)) {
+    const bool is_alike = overlap(stems_of(line.text), stems_of(proposal.text)) >= 0.5;
+    if (is_alike && history.came_from(line.text, proposal.statement.source)) proposal.text = bullet_text(line.text);
+  }
+}
+
+void compare_with_memory(const Questioner& questioner, const Tree& tree, const RecentHistory& history,
+                         std::vector<Proposal>& proposals) {
+  std::vector<Comparison> comparisons;
+  for (std::size_t index = 0; index < proposals.size(); ++index) {
+    Proposal& proposal = proposals[index];
+    adopt_standing_line(proposal, tree, history);
+    Strings rivals = rivals_of(tree, proposals, index);
+    const auto is_same = [&](const std::string& rival) { return says_the_same(rival, proposal.text); };
+    std::ranges::copy_if(rivals, std::back_inserter(proposal.repeats), is_same);
+    std::erase_if(rivals, is_same);
+    comparisons.push_back(
+        {&proposal, rivals, most_like(proposal.claim(), rivals, kMostLikeLines, kLeastOverlapOfLikeLine)});
+  }
+  pick_related_lines(questioner, tree, comparisons);
+
+  std::vector<LinePair> pairs;
+  for (const Comparison& comparison : comparisons) {
+    for (const std::string& rival : comparison.picked) pairs.push_back({rival, comparison.proposal->claim()});
+  }
+  const std::vector<Relation> relations = compare_lines(questioner, pairs);
+  auto relation = relations.begin();
+  for (const Comparison& comparison : comparisons) {
+    for (const std::string& rival : comparison.picked) note_relation(*comparison.proposal, rival, *relation++);
+  }
+}
+
+}  // namespace sleeptime

@@ -1,0 +1,143 @@
+#include "admission/proposal.hpp"
+
+#include <algorithm>
+
+#include "language/cues.hpp"
+#include "language/grounding.hpp"
+#include "language/terms.hpp"
+
+namespace sleeptime {
+namespace {
+
+constexpr std::size_t kMaxStatementCharacters = 600;
+constexpr std::size_t kMostLinesOfStatement = 3;
+
+/// Thanks and questions are too many to list among what was dropped, and nobody would miss them.
+bool is_worth_a_question(const Statement& statement) {
+  const bool has_substance =
+      !stems_of(statement.text).empty() || (sounds_lasting(statement.text) && refers_back(statement.text));
+  return has_substance && !is_question(statement.text);
+}
+
+std::optional<std::string> find_reason_to_drop(const Statement& statement) {
+  if (count_characters(statement.text) > kMaxStatementCharacters) return "it is too long for one line of memory";
+  if (is_for_now(statement.text)) return "it limits itself to the task at hand";
+  return std::nullopt;
+}
+
+Strings texts_with_context(const std::vector<Statement>& statements) {
+  Strings texts;
+  for (const Statement& statement : statements) texts.push_back(statement.with_context());
+  return texts;
+}
+
+/// The stretch between two commas of `sentence` that has all the terms which it shares with `line`.
+std::string_view part_about(std::string_view line, std::string_view sentence) {
+  const Stems wanted = stems_of(line);
+  const std::size_t shared = count_shared(wanted, stems_of(sentence));
+  const auto will_do = [&](std::string_view part) {
+    return count_shared(wanted, stems_of(part)) == shared && rests_on(part, sentence);
+  };
+  std::string_view part = sentence;
+  for (const std::string_view comma : {", ", "，"}) {
+    for (std::size_t at = 0; (at = part.rfind(comma)) != part.npos && will_do(part.substr(0, at));)
+      part = part.substr(0, at);
+    for (std::size_t at = 0; (at = part.find(comma)) != part.npos && will_do(part.substr(at + comma.size()));)
+      part.remove_prefix(at + comma.size());
+  }
+  return part;
+}
+
+/// As "yes, always do that" does. The assistant's words are no source, so the user is asked.
+bool rests_on_reply(const std::string& line, const Statement& statement) {
+  return refers_back(statement.text) && !rests_on(line, statement.text, statement.earlier) &&
+         count_shared(stems_of(line), stems_of(statement.reply)) >
+             count_shared(stems_of(line), stems_of(statement.text + ' ' + statement.earlier));
+}
+
+void add_restatement(Proposals& proposals, const Statement& statement, Restatement restatement) {
+  if (restatement.lines.empty())
+    return proposals.dropped.push_back(statement.dropped("the model found nothing in it that lasts"));
+  if (restatement.lines.size() > kMostLinesOfStatement) restatement.lines = {statement.text};
+  Strings taken;
+  for (const std::string& line : restatement.lines) {
+    if (rests_on_reply(line, statement)) {
+      proposals.unsourced.push_back(
+          {line, statement.project, "you agreed to it, but the words are the agent's", statement.source.said_ms});
+      continue;
+    }
+    const std::string text = wording_for(line, statement);
+    const auto has_it = [&](const std::string& other) { return rests_on(text, other); };
+    if (stems_of(text).empty()) {
+      proposals.dropped.push_back(statement.dropped("it does not say what it is about"));
+    } else if (std::ranges::none_of(taken, has_it)) {
+      proposals.sourced.push_back({statement, with_date(taken.emplace_back(text), statement.source.said_ms),
+                                   scope_of(statement, restatement.scope)});
+    }
+  }
+}
+
+}  // namespace
+
+std::string wording_for(std::string_view line, const Statement& statement) {
+  if (rests_on(line, statement.text, statement.earlier)) return one_line(line, kMaxStatementCharacters);
+  const std::string sentence = what_to_remember(statement.text).value_or(statement.text);
+  const bool needs_earlier =
+      refers_back(sentence) && count_shared(stems_of(line), stems_of(statement.earlier + ' ' + sentence)) >
+                                   count_shared(stems_of(line), stems_of(sentence));
+  return needs_earlier ? fmt::format("{} (said after: {})", sentence, statement.earlier)
+                       : std::string(part_about(line, sentence));
+}
+
+Scope scope_of(const Statement& statement, Scope proposed) {
+  if (names_all_projects(statement.text)) return proposed == Scope::Project ? Scope::User : proposed;
+  return names_this_project(statement.text) ? Scope::Project : proposed;
+}
+
+std::optional<Proposal> requested_line(const Statement& statement) {
+  const std::optional<std::string> text = what_to_remember(statement.text);
+  if (!text || find_reason_to_drop(statement)) return std::nullopt;
+  const Scope scope = speaks_of_the_user(*text) ? Scope::User : Scope::Project;
+  return Proposal{statement, with_date(*text, statement.source.said_ms), scope_of(statement, scope)};
+}
+
+Proposals propose(const Questioner& questioner, const std::vector<Statement>& statements,
+                  std::string_view instruction) {
+  Proposals proposals;
+  std::vector<Statement> candidates;
+  for (const Statement& statement : statements) {
+    if (!is_worth_a_question(statement)) continue;
+    if (takes_back(statement.text)) {
+      proposals.sourced.push_back({statement});
+      if (!sounds_lasting(statement.text)) continue;  // Or it may give a new rule too.
+    }
+    if (const auto reason = find_reason_to_drop(statement)) {
+      proposals.dropped.push_back(statement.dropped(*reason));
+    } else if (std::optional<Proposal> requested = requested_line(statement)) {
+      proposals.sourced.push_back(*std::move(requested));
+    } else {
+      candidates.push_back(statement);
+    }
+  }
+
+  std::vector<Statement> lasting;
+  const std::vector<SentenceKind> kinds = sort_sentences(questioner, texts_with_context(candidates), instruction);
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (is_lasting(kinds[index])) {
+      lasting.push_back(candidates[index]);
+    } else {
+      proposals.dropped.push_back(candidates[index].dropped(
+          kinds[index] == SentenceKind::Task ? "the model took it for a part of one task"
+                                             : "the model took it for talk, not for a rule or a fact"));
+    }
+  }
+
+  const auto restatements = restate_sentences(questioner, texts_with_context(lasting));
+  for (std::size_t index = 0; index < lasting.size(); ++index) {
+    add_restatement(proposals, lasting[index], restatements[index].value_or(Restatement{{lasting[index].text}}));
+  }
+  std::ranges::stable_sort(proposals.sourced, {}, [](const Proposal& it) { return it.statement.source.said_ms; });
+  return proposals;
+}
+
+}  // namespace sleeptime

@@ -1,0 +1,139 @@
+#include "admission/questioner.hpp"
+
+#include <algorithm>
+
+namespace sleeptime {
+namespace {
+
+constexpr std::string_view kQuestionMark = "\n=== question\n";
+constexpr std::string_view kAnswerMark = "\n=== answer\n";
+/// The window is all that tells a hosted model from one that runs on a laptop.
+constexpr std::int64_t kLeastWindowOfLargeModel = 100'000;
+constexpr std::size_t kLargeBatch = 40;
+
+std::vector<Json> examples_of(std::string_view text) {
+  std::vector<Json> messages;
+  for (std::size_t start = text.find(kQuestionMark); start != std::string_view::npos;) {
+    const std::size_t answer = text.find(kAnswerMark, start);
+    const std::size_t end = text.find(kQuestionMark, answer);
+    messages.push_back(piso::sdk::user_message(text.substr(start, answer - start).substr(kQuestionMark.size())));
+    messages.push_back(
+        piso::sdk::assistant_message(trim(text.substr(answer, end - answer).substr(kAnswerMark.size()))));
+    start = end;
+  }
+  return messages;
+}
+
+/// Not every server enforces a schema. This knows the few forms that the questions use.
+bool follows(const Json& value, const Json& schema) {
+  if (schema["enum"].is_array()) return std::ranges::count(schema["enum"].strings(), value.string()) > 0;
+  if (schema["type"] == "string") return value.is_string();
+  if (schema["type"] == "array") {
+    return value.is_array() &&
+           std::ranges::all_of(value.items(), [&](const Json& item) { return follows(item, schema["items"]); });
+  }
+  return std::ranges::all_of(schema["properties"].members(),
+                             [&](const Json::Member& field) { return follows(value[field.key], field.value); });
+}
+
+Json schema_of_answers(const Question& question, std::size_t count) {
+  Strings numbers;
+  std::vector<Json::Member> properties;
+  for (std::size_t number = 1; number <= count; ++number) {
+    properties.emplace_back(numbers.emplace_back(std::to_string(number)), question.answer_schema);
+  }
+  return {{"type", "object"},
+          {"properties", Json::object(properties)},
+          {"required", numbers},
+          {"additionalProperties", false}};
+}
+
+Json parse_or_null(std::string_view text) try { return Json::parse(text); } catch (const piso::sdk::Error&) {
+  return {};
+}
+
+}  // namespace
+
+std::string_view instructions_of(std::string_view question_text) {
+  return trim(question_text.substr(0, question_text.find(kQuestionMark)));
+}
+
+Strings items_of(std::string_view request) {
+  Strings items;
+  for (const std::string& line : lines_of(request)) {
+    if (line.starts_with(' ') && !items.empty()) {
+      items.back().append("\n").append(trim(line));
+    } else {
+      items.push_back(line.substr(line.find(' ') + 1));
+    }
+  }
+  return items;
+}
+
+bool Questioner::has_room_for(std::string_view addition) const {
+  return host_.models().estimate_tokens(addition) < options_.model.context_window / 2;
+}
+
+std::size_t Questioner::batch_size(const Question& question) const {
+  const bool is_large = options_.model.context_window >= kLeastWindowOfLargeModel;
+  const auto fitting = static_cast<std::size_t>(options_.model.max_tokens / question.answer_tokens);
+  return std::clamp<std::size_t>(fitting, 1, is_large ? kLargeBatch : question.small_batch);
+}
+
+std::vector<Json> Questioner::ask(const Question& question, const Strings& items) const {
+  std::vector<Json> answers;
+  while (answers.size() < items.size()) {
+    const auto first = items.begin() + std::ssize(answers);
+    const auto count = static_cast<std::ptrdiff_t>(std::min(batch_size(question), items.size() - answers.size()));
+    std::ranges::move(ask_batch(question, Strings(first, first + count)), std::back_inserter(answers));
+  }
+  return answers;
+}
+
+std::vector<Json> Questioner::ask_batch(const Question& question, const Strings& items) const {
+  const Json reply = request(question, items);
+  const std::string text = piso::sdk::text_of(reply["content"]);
+  const Json object = parse_or_null(text);
+  std::vector<Json> answers;
+  if (follows(object, schema_of_answers(question, items.size()))) {
+    for (std::size_t number = 1; number <= items.size(); ++number) answers.push_back(object[std::to_string(number)]);
+    return answers;
+  }
+  if (items.size() == 1 && reply["stopReason"] == "length" && trim(text).starts_with('{')) return {Json()};
+  if (items.size() == 1)
+    fail("the model did not answer in the JSON form that it was asked for; it said: {}", one_line(text, 200));
+
+  // A shorter list is easier.
+  const auto middle = items.begin() + std::ssize(items) / 2;
+  answers = ask_batch(question, Strings(items.begin(), middle));
+  std::ranges::move(ask_batch(question, Strings(middle, items.end())), std::back_inserter(answers));
+  return answers;
+}
+
+Json Questioner::request(const Question& question, const Strings& items) const {
+  Strings numbered;
+  for (const std::string& item : items)
+    numbered.push_back(fmt::format("{}. {}", numbered.size() + 1, replace_all(item, "\n", "\n   ")));
+  Exchange exchange{std::string(instructions_of(question.text)) + question.addition, join(numbered, "\n")};
+  std::vector<Json> messages = examples_of(question.text);
+  messages.push_back(piso::sdk::user_message(exchange.request));
+
+  constexpr std::int64_t kSpareTokens = 50;
+  exchange.reply = host_.models().complete({.model = options_.model_reference,
+                                            .system_prompt = exchange.system_prompt,
+                                            .messages = messages,
+                                            .max_tokens = question.answer_tokens * std::ssize(items) + kSpareTokens,
+                                            .reply_schema = schema_of_answers(question, items.size()),
+                                            .temperature = 0,
+                                            .timeout = options_.timeout,
+                                            .count_cost = options_.counts_in_session});
+  exchange.sent_tokens =
+      host_.models().estimate_tokens(std::string(question.text) + question.addition + exchange.request);
+  if (options_.on_exchange) options_.on_exchange(exchange);
+  if (exchange.reply["stopReason"] == "error" || exchange.reply["stopReason"] == "aborted") {
+    fail("{}", exchange.reply["errorMessage"].string("it was stopped"));
+  }
+  return exchange.reply;
+}
+
+}  // namespace sleeptime

@@ -1,0 +1,128 @@
+#include "admission/questions.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace sleeptime {
+namespace {
+
+constexpr std::string_view kSortText =
+#include "embedded/sort.md.inc"
+    ;
+constexpr std::string_view kRestateText =
+#include "embedded/restate.md.inc"
+    ;
+constexpr std::string_view kRelateText =
+#include "embedded/relate.md.inc"
+    ;
+constexpr std::string_view kCompareText =
+#include "embedded/compare.md.inc"
+    ;
+constexpr std::string_view kDiscoverText =
+#include "embedded/discover.md.inc"
+    ;
+
+template <typename Value>
+struct Choice {
+  std::string_view name;
+  Value value;
+};
+
+template <typename Value, std::size_t kCount>
+using Choices = std::array<Choice<Value>, kCount>;
+
+// The last of each is the harmless one, which stands for a missing answer.
+constexpr Choices<SentenceKind, 4> kSentenceKinds{{{"rule", SentenceKind::Rule},
+                                                   {"fact", SentenceKind::Fact},
+                                                   {"task", SentenceKind::Task},
+                                                   {"chat", SentenceKind::Chat}}};
+constexpr Choices<Scope, 3> kScopes{{{"user", Scope::User}, {"agent", Scope::Agent}, {"project", Scope::Project}}};
+constexpr Choices<Relation, 3> kRelations{
+    {{"duplicate", Relation::Duplicate}, {"replaces", Relation::Replaces}, {"independent", Relation::Independent}}};
+constexpr Choices<bool, 2> kDurations{{{"lasting", true}, {"passing", false}}};
+
+template <typename Value, std::size_t kCount>
+Json schema_of(const Choices<Value, kCount>& choices) {
+  Strings names;
+  for (const Choice<Value>& choice : choices) names.emplace_back(choice.name);
+  return {{"type", "string"}, {"enum", names}};
+}
+
+template <typename Value, std::size_t kCount>
+Value chosen(const Choices<Value, kCount>& choices, const Json& answer) {
+  const auto* found = std::ranges::find(choices, answer.string(), &Choice<Value>::name);
+  return found == choices.end() ? choices.back().value : found->value;
+}
+
+template <typename Value, std::size_t kCount>
+std::vector<Value> ask_to_choose(const Questioner& questioner, Question question, const Choices<Value, kCount>& choices,
+                                 const Strings& items) {
+  constexpr std::int64_t kTokensOfOneWord = 15;
+  question.answer_schema = schema_of(choices);
+  question.answer_tokens = kTokensOfOneWord;
+  std::vector<Value> values;
+  for (const Json& answer : questioner.ask(question, items)) values.push_back(chosen(choices, answer));
+  return values;
+}
+
+}  // namespace
+
+std::optional<QuestionKind> question_with(std::string_view system_prompt) {
+  constexpr Choices<QuestionKind, 5> kTexts{{{kSortText, QuestionKind::Sort},
+                                             {kRestateText, QuestionKind::Restate},
+                                             {kRelateText, QuestionKind::Relate},
+                                             {kCompareText, QuestionKind::Compare},
+                                             {kDiscoverText, QuestionKind::Discover}}};
+  for (const auto& [text, kind] : kTexts) {
+    if (system_prompt.starts_with(instructions_of(text))) return kind;
+  }
+  return std::nullopt;
+}
+
+std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Strings& sentences,
+                                         std::string_view instruction) {
+  const std::string addition = instruction.empty() ? ""
+                                                   : fmt::format("\n\nWhat the following leaves out is chat. {}{}",
+                                                                 kInstructionLabel, instruction);
+  return ask_to_choose(questioner, {.text = kSortText, .small_batch = 6, .addition = addition}, kSentenceKinds,
+                       sentences);
+}
+
+std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences) {
+  const Json schema{
+      {"type", "object"},
+      {"properties", {{"lines", {{"type", "array"}, {"items", {{"type", "string"}}}}}, {"about", schema_of(kScopes)}}},
+      {"required", Strings{"lines", "about"}},
+      {"additionalProperties", false}};
+  std::vector<std::optional<Restatement>> restatements;
+  for (const Json& answer : questioner.ask({kRestateText, schema, 120}, sentences)) {
+    restatements.emplace_back();
+    if (!answer.is_null())
+      restatements.back() = Restatement{answer["lines"].strings(), chosen(kScopes, answer["about"])};
+  }
+  return restatements;
+}
+
+Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory) {
+  Strings related;
+  for (const Json& answer : questioner.ask({kRelateText, {{"type", "string"}}, 80, 1, "\n\n" + memory}, lines)) {
+    related.push_back(answer.string());
+  }
+  return related;
+}
+
+std::vector<Relation> compare_lines(const Questioner& questioner, const std::vector<LinePair>& pairs) {
+  Strings items;
+  for (const auto& [old_line, new_line] : pairs) items.push_back(fmt::format("old: {}\nnew: {}", old_line, new_line));
+  return ask_to_choose(questioner, {.text = kCompareText}, kRelations, items);
+}
+
+std::vector<bool> judge_workarounds(const Questioner& questioner, const std::vector<Workaround>& workarounds) {
+  Strings items;
+  for (const auto& [failed, error, worked] : workarounds) {
+    items.push_back(fmt::format("failed: {}\nerror: {}\nworked: {}", failed, error, worked));
+  }
+  return ask_to_choose(questioner, {.text = kDiscoverText}, kDurations, items);
+}
+
+}  // namespace sleeptime

@@ -1,0 +1,56 @@
+// The questions that a model is asked, whose texts are in questions/. Its answers are only proposals.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "admission/questioner.hpp"
+
+namespace sleeptime {
+
+enum class QuestionKind { Sort, Restate, Relate, Compare, Discover };
+
+/// Which question has this system prompt, if any. The mock answers by it.
+std::optional<QuestionKind> question_with(std::string_view system_prompt);
+
+/// What follows it in a question's or the reflector's prompt is the text of `piso reflect --instruction`.
+inline constexpr std::string_view kInstructionLabel = "The user's instruction for this reflection: ";
+
+enum class SentenceKind { Rule, Fact, Task, Chat };
+inline bool is_lasting(SentenceKind kind) { return kind == SentenceKind::Rule || kind == SentenceKind::Fact; }
+std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Strings& sentences,
+                                         std::string_view instruction);
+
+/// Whom a line is about. That decides its file.
+enum class Scope { User, Agent, Project };
+
+struct Restatement {
+  Strings lines;  ///< None, if the model finds on a closer look that nothing lasts.
+  Scope scope = Scope::Project;
+};
+/// No value where the model did not come to an end.
+std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences);
+
+/// For each line, the model's copy of the line of `memory` that is on the same subject, or nothing.
+Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory);
+
+enum class Relation { Duplicate, Replaces, Independent };
+
+struct LinePair {
+  std::string old_line;
+  std::string new_line;
+};
+std::vector<Relation> compare_lines(const Questioner& questioner, const std::vector<LinePair>& pairs);
+
+/// A command that failed, and a similar one that then worked.
+struct Workaround {
+  std::string failed;
+  std::string error;
+  std::string worked;
+};
+/// Whether each would be needed again in another task.
+std::vector<bool> judge_workarounds(const Questioner& questioner, const std::vector<Workaround>& workarounds);
+
+}  // namespace sleeptime

@@ -1,0 +1,34 @@
+// What the wording of a sentence shows for certain, so that no model needs to be asked. English and Chinese.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sleeptime {
+
+/// What follows "Remember that", if the sentence is such a request.
+std::optional<std::string> what_to_remember(std::string_view sentence);
+/// Whether it asks in any way for something to be remembered, as "please keep that in mind" does.
+bool mentions_remembering(std::string_view sentence);
+/// Whether it takes something back, as "forget the rule on tabs" does.
+bool takes_back(std::string_view sentence);
+
+/// Whether it has a word such as "always" or "from now on". That proves nothing, as in "it always crashes".
+bool sounds_lasting(std::string_view sentence);
+/// Whether it limits itself to the task at hand, as "for now" and "on line 40" do.
+bool is_for_now(std::string_view sentence);
+/// Whether it ends with a question mark and is no polite order.
+bool is_question(std::string_view sentence);
+/// Whether it leans on what was said before it, as "always do that" does.
+bool refers_back(std::string_view sentence);
+
+bool names_this_project(std::string_view sentence);
+bool names_all_projects(std::string_view sentence);
+bool speaks_of_the_user(std::string_view sentence);
+
+/// With the local date of `said_ms` in the place of "today".
+std::string with_date(std::string_view line, std::int64_t said_ms);
+
+}  // namespace sleeptime
