@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "frontends/console.hpp"
 #include "tools/attachment.hpp"
+#include "tools/similar_names.hpp"
 
 namespace piso {
 namespace {
@@ -20,7 +21,8 @@ bool names_attachment(const std::string& word, const Path& cwd) {
   if (word.size() < 2 || !word.starts_with('@')) return false;
   // "@types/node is out of date" is a prompt, though a file's name may have blanks too.
   std::error_code unreadable;
-  return word.find_first_of(" \n") == word.npos || fs::exists(resolve_path(word.substr(1), cwd), unreadable);
+  return word.find_first_of(" \n") == word.npos ||
+         fs::exists(with_similar_names(resolve_path(word.substr(1), cwd)), unreadable);
 }
 
 }  // namespace
@@ -58,7 +60,7 @@ std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::
       if (!trim(word).empty()) prompts.push_back({.text = MarkedText(word)});
       continue;
     }
-    const Path file = resolve_path(word.substr(1), cwd);
+    const Path file = with_similar_names(resolve_path(word.substr(1), cwd));
     auto content = load_attachment(file);
     const auto* text = std::get_if<std::string>(&content);
     const std::string block =

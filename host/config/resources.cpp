@@ -1,6 +1,7 @@
 #include "config/resources.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <set>
 #include <utility>
 
@@ -25,6 +26,16 @@ std::optional<Path> context_file_in(const Path& folder) {
   return std::nullopt;
 }
 
+/// If `folder` is a linked worktree, the main one of its repository.
+std::optional<Path> main_worktree_of(const Path& folder) try {
+  const std::string link = read_file(folder / ".git", PATH_MAX);
+  if (!link.starts_with("gitdir:")) return std::nullopt;
+  const Path records = real_path(folder / trim(std::string_view(link).substr(7))).parent_path();
+  return records.filename() == "worktrees" ? std::optional(records.parent_path().parent_path()) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 /// The most general comes first: the user's own, then each folder from the root down.
 std::vector<ContextFile> load_context_files(const Workspace& workspace, const Warn& warn) {
   std::vector<Path> folders = upwards_from(workspace.cwd);
@@ -32,9 +43,16 @@ std::vector<ContextFile> load_context_files(const Workspace& workspace, const Wa
   std::ranges::reverse(folders);
   std::vector<ContextFile> files;
   std::set<Path> seen;
+  // A worktree inside its own repository has its own version of that one's file.
+  std::set<Path> shadowed;
+  for (const Path& folder : folders) {
+    const bool may_be_worktree = is_present(folder / ".git") && !is_folder(folder / ".git") && context_file_in(folder);
+    const std::optional<Path> main = may_be_worktree ? main_worktree_of(folder) : std::nullopt;
+    if (main) shadowed.insert(*main);
+  }
   for (const Path& folder : folders) {
     const auto path = context_file_in(folder);
-    if (!path || !seen.insert(real_path(*path)).second) continue;
+    if (!path || shadowed.contains(real_path(folder)) || !seen.insert(real_path(*path)).second) continue;
     auto content = read_markdown_file(*path, warn);
     if (content && !trim(*content).empty()) files.push_back({*path, std::move(*content)});
   }

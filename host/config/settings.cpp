@@ -45,6 +45,13 @@ void add_default_tools(std::optional<std::vector<std::string>>& tools, const Jso
   }
 }
 
+/// The forms that earlier versions of pi wrote, and that it still reads.
+void upgrade_old_forms(Json& file) {
+  if (file.contains("queueMode") && !file.contains("steeringMode"))
+    file.emplace("steeringMode", Json(field(file, "queueMode")));
+  if (field(file, "skills").is_object()) file["skills"] = strings_of(field(field(file, "skills"), "customDirectories"));
+}
+
 /// The keys whose values add up over the files, each with paths from its own folder.
 void add_lists(Settings& settings, const Json& file, const Path& folder) {
   add_default_tools(settings.default_tools, field(file, "defaultTools"));
@@ -154,6 +161,7 @@ Settings load_settings(const Workspace& workspace, const Warn& warn) {
     if (folder != workspace.agent_dir.root && file.erase("httpProxy") > 0) {
       warn(fmt::format("{}: httpProxy is ignored; only the user's own settings may set it", path.native()));
     }
+    upgrade_old_forms(file);
     add_lists(settings, file, folder);
     merged.update(file, true);
   }

@@ -1,9 +1,10 @@
 # PCRE2 is linked statically where it can be: only grep needs it, and each shared library costs start-up time.
 find_library(PISO_PCRE2 NAMES libpcre2-8.a pcre2-8 REQUIRED)
 find_path(PISO_STB stb/stb_image.h REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 piso_layer(tools piso_core)
-target_link_libraries(piso_tools PRIVATE "${PISO_PCRE2}")
+target_link_libraries(piso_tools PRIVATE "${PISO_PCRE2}" PkgConfig::utf8proc)
 
 # It starts once for each command, so it loads nothing but libc.
 piso_program(piso-supervise ${PISO_LIBDIR} supervisor/main.cpp)

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -29,9 +30,15 @@ ToolSpec bash_spec() {
 ShellOutcome run_into(CommandOutput& output, Shell& shell, ShellJob job,
                       const std::function<void(std::string_view)>& listener = {}) {
   OutputCleaner cleaner;
-  const auto deliver = [&](const std::string& text) {
+  bool was_at_return = false;
+  const auto deliver = [&](std::string_view text) {
+    if (text.empty()) return;
     output.append(text);
-    if (listener && !text.empty()) listener(text);
+    if (!listener) return;
+    // A listener cannot take a line back, so for it a carriage return ends one.
+    const bool ends_crlf = std::exchange(was_at_return, text.ends_with('\r')) && text.starts_with('\n');
+    if (ends_crlf) text.remove_prefix(1);
+    if (!text.empty()) listener(with_line_feeds(text));
   };
   job.on_output = [&](std::string_view raw) { deliver(cleaner.feed(raw)); };
   ShellOutcome outcome = shell.run(job);
@@ -79,6 +86,10 @@ ToolResult bash_result(const CommandOutput& output, const ShellOutcome& outcome,
     text = with_notice(std::move(text), truncation_notice(*truncation, output));
     details["truncation"] = truncation->to_json();
     if (!output.log_path().empty()) details["fullOutputPath"] = output.log_path().native();
+  }
+  // A value from a file with CRLF line ends looks redrawn too, when it is printed within a line.
+  if (output.has_redrawn()) {
+    text = with_notice(std::move(text), "Of a line with carriage returns, only the part after the last is shown.");
   }
   if (!outcome.left_running.empty()) text = with_notice(std::move(text), background_notice(outcome.left_running));
   if (!failure.empty()) text += (text.empty() ? "" : text.ends_with('\n') ? "\n" : "\n\n") + failure;

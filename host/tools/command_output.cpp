@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,7 +17,11 @@ namespace {
 constexpr std::size_t kMaxEscapeBytes = 4096;
 
 std::string clean_output(std::string_view raw) {
-  return strip_controls(replace_all(with_line_feeds(raw), std::string_view("\0", 1), "␀"));
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(raw, '\r')) {
+    parts.push_back(strip_controls(replace_all(part, std::string_view("\0", 1), "␀")));
+  }
+  return join(parts, "\r");
 }
 
 /// The start of the last escape sequence if more bytes could still belong to it, else the end of `raw`.
@@ -32,7 +37,6 @@ std::size_t open_escape_start(std::string_view raw) {
 /// The length of the part of `raw` whose meaning no later byte can change.
 std::size_t settled_length(std::string_view raw) {
   if (const std::size_t escape = open_escape_start(raw); escape < raw.size()) return escape;
-  if (raw.ends_with('\r')) return raw.size() - 1;
   for (std::size_t back = 1; back <= std::min<std::size_t>(3, raw.size()); ++back) {
     const std::size_t at = raw.size() - back;
     const auto byte = static_cast<unsigned char>(raw[at]);
@@ -55,6 +59,24 @@ std::string OutputCleaner::feed(std::string_view raw) {
 std::string OutputCleaner::finish() { return clean_output(std::exchange(unfinished_, {})); }
 
 void CommandOutput::append(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find('\r')) != std::string_view::npos; text.remove_prefix(at + 1)) {
+    append_without_returns(text.substr(0, at));
+    is_after_return_ = true;
+  }
+  append_without_returns(text);
+}
+
+void CommandOutput::append_without_returns(std::string_view text) {
+  if (text.empty()) return;
+  if (std::exchange(is_after_return_, false) && !text.starts_with('\n')) {
+    recent_.resize(recent_.size() - std::min(last_line_bytes_, recent_.size()));
+    total_bytes_ -= last_line_bytes_;
+    has_redrawn_ = std::exchange(last_line_bytes_, 0) > 0 || has_redrawn_;
+    write_log("\r");
+  }
+  const std::size_t last_break = text.rfind('\n');
+  last_line_bytes_ =
+      last_break == std::string_view::npos ? last_line_bytes_ + text.size() : text.size() - last_break - 1;
   recent_ += text;
   total_bytes_ += text.size();
   line_breaks_ += static_cast<std::size_t>(std::ranges::count(text, '\n'));

@@ -76,12 +76,13 @@ ToolResult run_edit(const ToolScope& scope, const ToolInvocation& call) {
   } catch (const Error& error) {
     throw Error("{} was not changed: {}", label, error.what());
   }
-  save_file(path, new_bytes);
-
+  // Saving comes last, so that nothing can fail once the file has changed.
   const LineDiff diff = diff_lines(before, after);
-  return {.content = {Text{fmt::format("Made {} replacement{} in {}", replacements.size(),
-                                       replacements.size() == 1 ? "" : "s", label)}},
-          .details = to_raw({{"diff", diff.text}, {"firstChangedLine", diff.first_changed_line}})};
+  ToolResult result{.content = {Text{fmt::format("Made {} replacement{} in {}", replacements.size(),
+                                                 replacements.size() == 1 ? "" : "s", label)}},
+                    .details = to_raw({{"diff", diff.text}, {"firstChangedLine", diff.first_changed_line}})};
+  save_file(path, new_bytes);
+  return result;
 }
 
 }  // namespace

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include <strings.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "tools/git_files.hpp"
 #include "tools/ignore_rules.hpp"
 
 namespace piso {
@@ -30,32 +33,70 @@ Path repository_top(const Path& start, const Path& ceiling) {
   }
 }
 
-class FileWalk {
+/// Where a walk is in one repository, or in a folder outside any, and what git ignores there.
+class IgnoreScope {
  public:
-  explicit FileWalk(const std::function<bool(const WalkEntry&)>& visit) : visit_(visit) {}
-
-  void run(const Path& start, const Path& ceiling) {
-    Path folder = repository_top(start, ceiling);
-    if (ceiling.empty()) load_rules(folder / ".git/info/exclude");
-    for (const Path& name : start.lexically_relative(folder)) {
-      if (name == ".") break;
-      load_rules(folder / ".gitignore");
-      folder /= name;
-      from_top_.push_back(name);
+  IgnoreScope(Path top, bool reads_git_files) : top_(std::move(top)) {
+    std::error_code ignored;
+    if (!reads_git_files || !fs::exists(top_ / ".git", ignored)) {
+      tracked_.emplace();
+      return;
     }
-    descend(start, list_folder(start));
+    for (const Path& file : git_exclude_files(top_)) load_rules(file);
+  }
+
+  /// Takes in the .gitignore of the folder where the walk is, until `forget_gitignore`. git follows no link to one.
+  void load_gitignore(const Path& folder) {
+    std::error_code ignored;
+    if (fs::is_regular_file(fs::symlink_status(folder / ".gitignore", ignored))) load_rules(folder / ".gitignore");
+  }
+  void forget_gitignore() { rules_.leave(place_.size()); }
+
+  void enter(const std::string& name) { place_.push_back(name); }
+  void leave() { place_.pop_back(); }
+
+  bool matches_a_rule(bool is_folder) const { return rules_.ignores(place_, is_folder); }
+
+  /// Whether git tracks this path or one below it, which it then does not ignore.
+  bool is_tracked() {
+    if (!tracked_) tracked_ = git_tracked_paths(top_);
+    const std::string path = join(place_, "/");
+    const auto below = std::ranges::lower_bound(*tracked_, path + '/');
+    return std::ranges::binary_search(*tracked_, path) || (below != tracked_->end() && below->starts_with(path + '/'));
   }
 
  private:
   void load_rules(const Path& file) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(fs::symlink_status(file, ignored))) return;
     try {
-      rules_.add(read_file(file, kMaxIgnoreFileBytes), from_top_.size());
+      rules_.add(read_file(file, kMaxIgnoreFileBytes), place_.size());
     } catch (const Error&) {  // As in git, a file that cannot be read ignores nothing.
     }
   }
 
+  Path top_;
+  PathParts place_;
+  IgnoreRules rules_;
+  std::optional<std::vector<std::string>> tracked_;  ///< They are read when the first rule matches.
+};
+
+class FileWalk {
+ public:
+  FileWalk(const std::function<bool(const WalkEntry&)>& visit, Path ceiling)
+      : visit_(visit), ceiling_(std::move(ceiling)) {}
+
+  void run(const Path& start) {
+    Path folder = repository_top(start, ceiling_);
+    IgnoreScope scope(folder, ceiling_.empty());
+    for (const Path& name : start.lexically_relative(folder)) {
+      if (name == ".") break;
+      scope.load_gitignore(folder);
+      folder /= name;
+      scope.enter(name);
+    }
+    visit_entries(start, list_folder(start), scope, false);
+  }
+
+ private:
   static std::vector<FolderEntry> entries_if_readable(const Path& folder) {
     try {
       return list_folder(folder);
@@ -64,28 +105,35 @@ class FileWalk {
     }
   }
 
-  void descend(const Path& folder, const std::vector<FolderEntry>& entries) {
-    load_rules(folder / ".gitignore");
+  void visit_entries(const Path& folder, const std::vector<FolderEntry>& entries, IgnoreScope& scope,
+                     bool is_in_ignored) {
+    if (std::ranges::count(entries, ".gitignore", &FolderEntry::name) > 0) scope.load_gitignore(folder);
     for (const auto& [name, type] : entries) {
       if (stopped_) break;
       if (name == ".git") continue;
-      from_top_.push_back(name);
+      const bool is_folder = type == fs::file_type::directory;
+      scope.enter(name);
       from_start_.push_back(name);
-      if (!rules_.ignores(from_top_, type == fs::file_type::directory)) enter(folder / name, type);
-      from_top_.pop_back();
+      if (const bool is_ignored = is_in_ignored || scope.matches_a_rule(is_folder); !is_ignored || scope.is_tracked()) {
+        stopped_ = !visit_({folder / name, from_start_, type});
+        if (!stopped_ && is_folder) descend(folder / name, scope, is_ignored);
+      }
+      scope.leave();
       from_start_.pop_back();
     }
-    rules_.leave(from_top_.size());
+    scope.forget_gitignore();
   }
 
-  void enter(const Path& path, fs::file_type type) {
-    stopped_ = !visit_({path, from_start_, type});
-    if (!stopped_ && type == fs::file_type::directory) descend(path, entries_if_readable(path));
+  void descend(const Path& folder, IgnoreScope& scope, bool is_ignored) {
+    const std::vector<FolderEntry> entries = entries_if_readable(folder);
+    if (std::ranges::count(entries, ".git", &FolderEntry::name) == 0)
+      return visit_entries(folder, entries, scope, is_ignored);
+    IgnoreScope own_scope(folder, ceiling_.empty());  // No rule of the outer repository reaches into this one.
+    visit_entries(folder, entries, own_scope, false);
   }
 
   const std::function<bool(const WalkEntry&)>& visit_;
-  IgnoreRules rules_;
-  PathParts from_top_;
+  Path ceiling_;
   PathParts from_start_;
   bool stopped_ = false;
 };
@@ -107,7 +155,7 @@ std::vector<FolderEntry> list_folder(const Path& folder) {
 }
 
 void walk_files(const Path& start, const std::function<bool(const WalkEntry&)>& visit, const Path& ceiling) {
-  FileWalk(visit).run(start, ceiling.empty() ? ceiling : fs::weakly_canonical(ceiling));
+  FileWalk(visit, ceiling.empty() ? ceiling : fs::weakly_canonical(ceiling)).run(start);
 }
 
 }  // namespace piso

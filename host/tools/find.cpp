@@ -14,7 +14,7 @@ constexpr std::size_t kDefaultFindResults = 1000;
 ToolSpec find_spec() {
   return {.name = "find",
           .description =
-              "Find files and folders by a glob, at any depth, leaving out what .gitignore names. The paths that you "
+              "Find files and folders by a glob, at any depth, leaving out what git ignores. The paths that you "
               "get start at the folder searched.",
           .parameters = {R"({"type":"object","properties":{)"
                          R"("pattern":{"type":"string","description":"A glob such as *.md or src/**/*.{c,h}"},)"

@@ -22,7 +22,7 @@ constexpr std::size_t kMaxGrepLineBytes = 500;
 ToolSpec grep_spec() {
   return {.name = "grep",
           .description =
-              "Search the lines of text files, leaving out what .gitignore names. A match is shown as file:line: text, "
+              "Search the lines of text files, leaving out what git ignores. A match is shown as file:line: text, "
               "cut to 500 bytes.",
           .parameters = {R"({"type":"object","properties":{)"
                          R"("pattern":{"type":"string","description":"A Perl-style regular expression"},)"
@@ -75,7 +75,8 @@ class Grep {
  private:
   std::optional<std::size_t> match_in(std::string_view line) {
     using Kind = LinePattern::Match::Kind;
-    const auto [kind, offset] = pattern_.search(line);
+    const auto [kind, offset] = pattern_.search(line, stop_);
+    if (kind == Kind::TooCostly) throw_if_aborted(stop_);
     if (kind == Kind::TooCostly) listing_.add_notice("Some lines were skipped: the pattern backtracks too much.");
     return kind == Kind::Found ? std::optional(offset) : std::nullopt;
   }

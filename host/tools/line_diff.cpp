@@ -64,15 +64,41 @@ bool is_near_a_change(std::string_view script, std::size_t at) {
   return script.substr(from, at - from + kDiffContextLines + 1).find_first_not_of(' ') != std::string_view::npos;
 }
 
+std::size_t count_lines(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::count(text, '\n')) + (text.empty() || text.ends_with('\n') ? 0 : 1);
+}
+
+/// Cuts the lines that both texts begin and end with, but for one more than is shown, so that a small change to a huge
+/// file is cheap. Returns the number of lines that were cut from the beginning.
+std::size_t cut_common_ends(std::string_view& before, std::string_view& after) {
+  const auto same_start = static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+  std::size_t head = same_start;
+  for (std::size_t kept = 0; kept < kDiffContextLines + 2 && head > 0; ++kept) {
+    head = before.substr(0, head - (kept == 0 ? 0 : 1)).rfind('\n') + 1;
+  }
+  const std::size_t lines_cut = count_lines(before.substr(0, head));
+  const auto same_end = static_cast<std::size_t>(
+      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first - before.rbegin());
+  std::string_view tail =
+      before.substr(before.size() - std::min(same_end, std::min(before.size(), after.size()) - same_start));
+  for (std::size_t kept = 0; kept < kDiffContextLines + 2 && !tail.empty(); ++kept) {
+    tail.remove_prefix(std::min(tail.find('\n'), tail.size() - 1) + 1);
+  }
+  before = before.substr(head, before.size() - tail.size() - head);
+  after = after.substr(head, after.size() - tail.size() - head);
+  return lines_cut;
+}
+
 }  // namespace
 
 LineDiff diff_lines(std::string_view before, std::string_view after) {
+  const std::size_t width = std::to_string(std::max(count_lines(before), count_lines(after))).size();
+  const std::size_t lines_cut = cut_common_ends(before, after);
   const auto old_lines = lines_to_compare(before);
   const auto new_lines = lines_to_compare(after);
   const std::string script = edit_script(old_lines, new_lines);
-  const std::size_t width = std::to_string(std::max(old_lines.size(), new_lines.size())).size();
 
-  LineDiff diff{.first_changed_line = script.find_first_not_of(' ') + 1};
+  LineDiff diff{.first_changed_line = lines_cut + script.find_first_not_of(' ') + 1};
   std::size_t old_number = 0;
   std::size_t new_number = 0;
   bool skipping = false;
@@ -84,7 +110,7 @@ LineDiff diff_lines(std::string_view before, std::string_view after) {
     if (shown) {
       std::string_view line = mark == '+' ? new_lines[new_number - 1] : old_lines[old_number - 1];
       if (line.ends_with('\r')) line.remove_suffix(1);
-      diff.text += fmt::format("{}{:>{}} {}\n", mark, mark == '+' ? new_number : old_number, width,
+      diff.text += fmt::format("{}{:>{}} {}\n", mark, lines_cut + (mark == '+' ? new_number : old_number), width,
                                utf8_head(line, kMaxDiffLineBytes));
     } else if (!skipping) {
       diff.text += std::string(width + 2, ' ') + "...\n";

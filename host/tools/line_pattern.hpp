@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <stop_token>
 #include <string_view>
 
 namespace piso {
@@ -25,7 +26,8 @@ class LinePattern {
   LinePattern(std::string_view pattern, Options options);
   ~LinePattern();
 
-  Match search(std::string_view line);
+  /// A search that takes seconds, or that `stop` ends, is TooCostly.
+  Match search(std::string_view line, const std::stop_token& stop);
 
  private:
   struct Compiled;

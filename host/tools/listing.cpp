@@ -18,7 +18,8 @@ void Listing::add_line(std::string_view line) {
   if (overflowed()) return;
   const std::string clean = replace_all(strip_controls(line), "\n", "\\n");  // A file name can hold anything.
   over_bytes_ = text_.size() + clean.size() >= kMaxOutputBytes;
-  if (!over_bytes_) text_.append(text_.empty() ? "" : "\n").append(clean);
+  over_lines_ = ++lines_ > kMaxOutputLines;
+  if (!overflowed()) text_.append(text_.empty() ? "" : "\n").append(clean);
 }
 
 void Listing::add_notice(std::string_view notice) {
@@ -32,6 +33,9 @@ ToolResult Listing::result() const {
     notices +=
         fmt::format("Stopped at the limit of {}. Narrow the request to see the rest.", format_size(kMaxOutputBytes));
     details["truncation"] = {{"truncated", true}, {"truncatedBy", "bytes"}, {"maxBytes", kMaxOutputBytes}};
+  } else if (over_lines_) {
+    notices += fmt::format("Stopped at the limit of {} lines. Narrow the request to see the rest.", kMaxOutputLines);
+    details["truncation"] = {{"truncated", true}, {"truncatedBy", "lines"}, {"maxLines", kMaxOutputLines}};
   } else if (over_items_) {
     notices += fmt::format("Stopped at {} {}. Use limit={} for more.", max_items_, wording_.items, 2 * max_items_);
     details[std::string(wording_.limit_key)] = max_items_;

@@ -27,7 +27,7 @@ class Listing {
 
   bool has_room_for_item() const { return items_ < max_items_; }
   /// Whether something was left out, so that there is no use in looking further.
-  bool overflowed() const { return over_items_ || over_bytes_; }
+  bool overflowed() const { return over_items_ || over_bytes_ || over_lines_; }
 
   ToolResult result() const;
 
@@ -35,6 +35,8 @@ class Listing {
   Wording wording_;
   std::size_t max_items_;
   std::size_t items_ = 0;
+  std::size_t lines_ = 0;
+  bool over_lines_ = false;
   bool over_items_ = false;
   bool over_bytes_ = false;
   std::string text_;

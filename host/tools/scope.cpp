@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "tools/similar_names.hpp"
 
 namespace piso {
 namespace {
@@ -24,6 +25,7 @@ bool passes_through_link(Path path, const Path& root) {
 }
 
 Path confine_path(const ToolScope& scope, const Path& path, std::string_view typed) {
+  if (scope.root.empty()) return path;
   std::error_code error;
   const Path root = fs::canonical(scope.root, error);
   Path real = error ? Path() : fs::weakly_canonical(path, error);
@@ -36,15 +38,23 @@ Path confine_path(const ToolScope& scope, const Path& path, std::string_view typ
   return real;
 }
 
-}  // namespace
-
-Path locate(const ToolScope& scope, std::string_view typed) {
+Path typed_path(const ToolScope& scope, std::string_view typed) {
   if (typed.find('\0') != std::string_view::npos) throw Error("the path holds a NUL character");
   // Models copy the @ of a mention. A folder such as @types really has one.
   std::error_code ignored;
   if (typed.starts_with('@') && !fs::exists(scope.cwd / *Path(typed).begin(), ignored)) typed.remove_prefix(1);
-  const Path path = resolve_path(typed, scope.cwd);
-  return scope.root.empty() ? path : confine_path(scope, path, typed);
+  return resolve_path(typed, scope.cwd);
+}
+
+}  // namespace
+
+Path locate(const ToolScope& scope, std::string_view typed) {
+  return confine_path(scope, with_similar_names(typed_path(scope, typed)), typed);
+}
+
+Path locate_new_file(const ToolScope& scope, std::string_view typed) {
+  const Path path = typed_path(scope, typed);
+  return confine_path(scope, with_similar_names(path.parent_path()) / path.filename(), typed);
 }
 
 Path locate_search_start(const ToolScope& scope, std::string_view typed) {

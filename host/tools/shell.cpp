@@ -6,6 +6,7 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -21,6 +22,17 @@ constexpr Millis kProgressInterval(100);
 constexpr Millis kDrainPeriod(150);
 /// How long the supervisor may take to end a command before the call returns without it.
 constexpr Millis kEndingPatience(3000);
+
+/// Linux refuses an argument of 128 KiB, so the shell reads a long script from this descriptor.
+constexpr std::size_t kMaxScriptArgumentBytes = 64 << 10;
+constexpr int kScriptFd = 5;
+
+Fd file_in_memory(std::string_view content) {
+  Fd file(memfd_create("piso-command", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), content) || lseek(file.get(), 0, SEEK_SET) != 0)
+    throw_errno("cannot pass the command on");
+  return file;
+}
 
 std::string default_shell() {
   for (const char* path : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"}) {
@@ -140,10 +152,17 @@ ShellOutcome Shell::run(const ShellJob& job) {
   if (job.stop.stop_requested()) return {.ending = ShellOutcome::Ending::Aborted};
   auto [control, their_control] = open_socket_pair(SOCK_STREAM);
   Pipe output = Pipe::open();
-  Child child(supervised_command(job), {{STDOUT_FILENO, output.write.get()},
-                                        {STDERR_FILENO, output.write.get()},
-                                        {supervisor::kControlFd, their_control.get()},
-                                        {supervisor::kOutputFd, output.read.get()}});
+  Redirections descriptors{{STDOUT_FILENO, output.write.get()},
+                           {STDERR_FILENO, output.write.get()},
+                           {supervisor::kControlFd, their_control.get()},
+                           {supervisor::kOutputFd, output.read.get()}};
+  std::string script = options_.command_prefix.empty() ? job.command : options_.command_prefix + '\n' + job.command;
+  const Fd script_file = script.size() > kMaxScriptArgumentBytes ? file_in_memory(script) : Fd();
+  if (script_file) {
+    descriptors.emplace(kScriptFd, script_file.get());
+    script = fmt::format(R"sh(eval "$(command -p cat <&{0})" {0}<&-)sh", kScriptFd);
+  }
+  Child child(supervised_command(job, std::move(script)), descriptors);
   output.write = {};
   their_control = {};
 
@@ -168,7 +187,7 @@ ShellOutcome Shell::run(const ShellJob& job) {
   return outcome;
 }
 
-Command Shell::supervised_command(const ShellJob& job) const {
+Command Shell::supervised_command(const ShellJob& job, std::string script) const {
   if (job.command.find('\0') != std::string::npos) throw Error("the command holds a NUL character");
   std::error_code ignored;
   if (!fs::is_directory(job.scope.cwd, ignored)) throw Error("the working folder {} is gone", job.scope.cwd.native());
@@ -178,8 +197,7 @@ Command Shell::supervised_command(const ShellJob& job) const {
                   .environment = options_.environment ? options_.environment() : Environment()};
   if (!job.scope.root.empty()) confine_command(command, job.scope);
   const std::string shell = options_.shell_path.empty() ? default_shell() : options_.shell_path;
-  const std::string prefix = options_.command_prefix.empty() ? "" : options_.command_prefix + '\n';
-  command.argv.insert(command.argv.end(), {"--", shell, "-c", prefix + job.command});
+  command.argv.insert(command.argv.end(), {"--", shell, "-c", std::move(script)});
   return command;
 }
 

@@ -39,7 +39,7 @@ class Shell {
   ShellOutcome run(const ShellJob& job);
 
  private:
-  Command supervised_command(const ShellJob& job) const;
+  Command supervised_command(const ShellJob& job, std::string script) const;
   void keep_open(Fd control);
 
   ShellOptions options_;

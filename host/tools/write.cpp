@@ -25,7 +25,7 @@ ToolResult run_write(const ToolScope& scope, const ToolInvocation& call) {
   const std::string content = required_string(call.arguments, "content");
   const auto lock = lock_file_changes();
   throw_if_aborted(call.stop);
-  save_file(locate(scope, typed), content);
+  save_file(locate_new_file(scope, typed), content);
   return ToolResult::text(fmt::format("Wrote {} bytes to {}", content.size(), typed));
 }
 

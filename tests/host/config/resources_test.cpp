@@ -63,10 +63,10 @@ TEST_CASE_METHOD(Library, "settings add skills and leave some out") {
 TEST_CASE_METHOD(Library, "a skill that cannot be loaded is named with the cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"---\nname: a\n---\n", "no description"},
-      {"---\nname: a\ndescription: use: when\n---\n", "line 3"},
+      {"---\nname: a\n}\n---\n", "line 3"},
       {"---\ndescription: d\n", "no closing ---"},
       {"---\nname: a\"><b\ndescription: d\n---\n", "its name"},
-      {"---\ndescription: " + std::string(5000, '[') + "\n---\n", "invalid front matter"},
+      {"---\n" + std::string(5000, '[') + "\n---\n", "invalid front matter"},
   }));
   user_file("skills/a/SKILL.md", text);
   CHECK(skills().empty());
