@@ -55,6 +55,19 @@ def test_sync_gives_release_1_0_the_front_matter_that_it_needs(piso, memory, oth
     memory.assert_tidy()
 
 
+def test_sync_names_a_link_and_keeps_it_once_git_has_merged_it(piso, memory, other):
+    (other / "me.md").symlink_to("human.md")
+    push(other, "news.md", "- News.\n")
+    assert "me.md, which is a link" in piso.run("memory", "sync", code=1).stderr
+    git(memory.folder, "merge", "-q", "origin/main")
+    push(other, "more.md", "- More.\n")
+    memory.commit("own.md", "- Own.\n")
+    piso.run("memory", "sync")
+    git(other, "pull", "-q", "--ff-only")
+    assert (other / "me.md").is_symlink()
+    memory.assert_tidy()
+
+
 def test_sync_sweeps_the_lock_of_a_killed_fetch(piso, memory, other):
     push(other, "news.md", "- News.\n")
     lock = memory.folder / ".git/refs/remotes/origin/main.lock"

@@ -39,7 +39,9 @@ std::string content_of(git_repository* repository, const git_oid* oid) {
   return {static_cast<const char*>(GIT(blob_rawcontent)(blob.get())), GIT(blob_rawsize)(blob.get())};
 }
 
-using VisitFile = std::function<void(const std::string& path, const git_oid* blob, bool is_executable)>;
+using VisitFile = std::function<void(const std::string& path, const git_oid* blob, git_filemode_t mode)>;
+
+bool is_link(git_filemode_t mode) { return mode == GIT_FILEMODE_LINK || mode == GIT_FILEMODE_COMMIT; }
 
 void for_each_file(git_repository* repository, const git_tree* folder, const std::string& prefix,
                    const VisitFile& visit) {
@@ -53,8 +55,8 @@ void for_each_file(git_repository* repository, const git_tree* folder, const std
     if (mode == GIT_FILEMODE_TREE) {
       for_each_file(repository, make_git(GIT(tree_free), GIT(tree_lookup), repository, oid).get(), prefix + name + '/',
                     visit);
-    } else if (mode == GIT_FILEMODE_BLOB || mode == GIT_FILEMODE_BLOB_EXECUTABLE) {
-      visit(prefix + name, oid, mode == GIT_FILEMODE_BLOB_EXECUTABLE);
+    } else {
+      visit(prefix + name, oid, mode);
     }
   }
 }
@@ -144,9 +146,10 @@ Commit Repository::commit(const CommitId& id) const {
 Tree Repository::tree(const CommitId& id) const {
   Tree files;
   if (id.empty()) return files;
-  for_each_file(
-      repository_.get(), tree_of(repository_.get(), id).get(), "",
-      [&](const std::string& path, const git_oid* blob, bool) { files[path] = content_of(repository_.get(), blob); });
+  for_each_file(repository_.get(), tree_of(repository_.get(), id).get(), "",
+                [&](const std::string& path, const git_oid* blob, git_filemode_t mode) {
+                  if (!is_link(mode)) files[path] = content_of(repository_.get(), blob);
+                });
   return files;
 }
 
@@ -154,8 +157,17 @@ PathSet Repository::executables(const CommitId& id) const {
   PathSet paths;
   if (id.empty()) return paths;
   for_each_file(repository_.get(), tree_of(repository_.get(), id).get(), "",
-                [&](const std::string& path, const git_oid*, bool is_executable) {
-                  if (is_executable) paths.insert(path);
+                [&](const std::string& path, const git_oid*, git_filemode_t mode) {
+                  if (mode == GIT_FILEMODE_BLOB_EXECUTABLE) paths.insert(path);
+                });
+  return paths;
+}
+
+PathSet Repository::links(const CommitId& id) const {
+  PathSet paths;
+  for_each_file(repository_.get(), tree_of(repository_.get(), id).get(), "",
+                [&](const std::string& path, const git_oid*, git_filemode_t mode) {
+                  if (is_link(mode)) paths.insert(path);
                 });
   return paths;
 }

@@ -72,7 +72,9 @@ class Repository {
   Tree tree(const CommitId& id) const;
   /// Those of them that have the run bit.
   PathSet executables(const CommitId& id) const;
-  /// One of them. No value if the commit has no such file.
+  /// The symbolic links and submodules of a commit, which are not among its files.
+  PathSet links(const CommitId& id) const;
+  /// One file. No value if the commit has no such file.
   std::optional<std::string> file(const CommitId& id, const std::string& path) const;
   /// The commits that `tips` lead to, children first, until `visit` returns false.
   void walk(const std::vector<CommitId>& tips, const std::function<bool(const Commit&)>& visit) const;

@@ -43,6 +43,15 @@ bool merge_remote(const Agent& agent) {
   const CommitId before = memory.head();
   const CommitId theirs = memory.repository().resolve(kRemoteMain);
   if (theirs.empty() || memory.repository().merge_base(before, theirs) == theirs) return false;
+  // A merge would drop a link, and a checkout would leave it missing.
+  const PathSet own_links = memory.repository().links(before);
+  for (const std::string& link : memory.repository().links(theirs)) {
+    if (own_links.contains(link)) continue;
+    fail(
+        "the remote has {}, which is a link or a submodule. Nothing was changed; take it in with "
+        "`git merge origin/main` in {}",
+        one_line(link, 200), agent.memory().string());
+  }
   try {
     memory.merge_unchecked(theirs, "piso", "merge(sync): take in the remote's memory\n");
   } catch (const Conflict& conflict) {
