@@ -8,6 +8,7 @@
 #include "plugins/registry.hpp"
 #include "plugins/watchdog.hpp"
 #include "runtime/runtime.hpp"
+#include "session/session_reader.hpp"
 
 namespace piso::plugins {
 
@@ -20,6 +21,7 @@ class Hub {
   const PluginSelection selection;
   Watchdog watchdog;
   Registry registry;
+  SessionReader session_reader;
   /// The subcommand that owns stdout. Null while a frontend does.
   std::atomic<const SubcommandCall*> subcommand = nullptr;
   /// False until every plugin has loaded. Before that, no frontend listens.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,6 +12,16 @@
 
 namespace piso::sdk {
 
+/// A list of numbers, for a file name that need not be UTF-8.
+inline Json bytes_json(std::string_view bytes) { return std::vector<unsigned char>(bytes.begin(), bytes.end()); }
+
+/// Of such a list, or of a string.
+inline std::string bytes_in(const Json& json) {
+  std::string bytes = json.string();
+  for (const Json& byte : json.items()) bytes += static_cast<char>(byte.integer());
+  return bytes;
+}
+
 struct SessionInfo {
   std::string id;
   std::string file;            ///< Appears on disk with the first message.
@@ -18,6 +29,8 @@ struct SessionInfo {
   std::string leaf_id;
   std::string name;
   bool saved = false;  ///< False with `--no-session`.
+  /// In `file`, bytes that are not UTF-8 are replaced. This has them, for the file system and `read`, but not for JSON.
+  std::string exact_file{};
 };
 
 /// A stretch of a session file. A position is a byte offset at the start of a line.
@@ -31,6 +44,8 @@ struct SessionSlice {
   std::vector<Item> items;
   std::uint64_t next = 0;
   bool at_end = false;
+  /// Where the lines start that are no entry. One at `next` has no end yet, and may still be finished.
+  std::vector<std::uint64_t> damaged{};
 };
 
 struct ContextUsage {
@@ -45,8 +60,13 @@ class Session : public detail::Api {
 
   SessionInfo info() const {
     const Json json = call("get_session");
-    return {json["id"].string(),     json["file"].string(), json["parentSession"].string(),
-            json["leafId"].string(), json["name"].string(), json["saved"].boolean()};
+    return {json["id"].string(),
+            json["file"].string(),
+            json["parentSession"].string(),
+            json["leafId"].string(),
+            json["name"].string(),
+            json["saved"].boolean(),
+            bytes_in(json[json["fileBytes"].is_array() ? "fileBytes" : "file"])};
   }
 
   // Sending only queues: what is sent in `turn_end` is in the very next request.
@@ -99,11 +119,16 @@ class Session : public detail::Api {
 
   /// Any session file, also while another process writes it: whole entries, at least one, up to about `max_bytes`.
   SessionSlice read(std::string_view file, std::uint64_t position, std::uint64_t max_bytes = 1 << 20) const {
-    const Json json = call("read_session", {{"file", file}, {"position", position}, {"maxBytes", max_bytes}});
+    const bool is_ascii = std::ranges::all_of(file, [](unsigned char byte) { return byte < 0x80; });
+    const Json json =
+        call("read_session",
+             {{"file", is_ascii ? Json(file) : bytes_json(file)}, {"position", position}, {"maxBytes", max_bytes}});
     SessionSlice slice{json["header"], {}, static_cast<std::uint64_t>(json["next"].integer()), json["atEnd"].boolean()};
     for (const Json& item : json["items"].items()) {
       slice.items.push_back({item["entry"], static_cast<std::uint64_t>(item["end"].integer())});
     }
+    for (const Json& line : json["damaged"].items())
+      slice.damaged.push_back(static_cast<std::uint64_t>(line.integer()));
     return slice;
   }
   /// `{file, id, cwd, name, firstPrompt, messageCount, modified}` for each, newest first.

@@ -142,7 +142,6 @@ def history(box, conversations):
     for number in range(conversations):
         file = write_session(folder / f"c{number}.jsonl", 4, f"We spoke of topic{number}, 数据库 and the like. " * 4)
         box.config(agent / f"conversations/c{number}/conversation.json", {"sessionId": f"c{number}", "file": str(file)})
-        box.config(agent / f"unreflected/c{number}", "")
     indexing = cost_of(box, "search", "builds the index")["ms"]
     without_history = prompts(box.cleanup.enter_context(Sandbox()), 1)
 

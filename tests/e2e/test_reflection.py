@@ -118,7 +118,7 @@ def test_a_failure_keeps_the_backlog_and_has_a_cause(piso, memory, script, cause
     piso.run("-p", "word " * 5000)
     assert cause in memory.reflect("failed")
     assert cause in status_of(piso)
-    assert "2 message(s)" in status_of(piso)
+    assert "2 messages in" in status_of(piso)
     assert "Half." not in memory.read()
     memory.assert_tidy()
 
@@ -324,7 +324,7 @@ def test_a_run_outlives_its_session_and_excludes_others(piso, memory):
     assert "running now" in status_of(piso)
     memory.reflect("already_active")
     release.set()
-    wait_for(lambda: "merged" in status_of(piso))
+    wait_for(lambda: "it learned something" in status_of(piso))
     assert "Slow." in memory.read()
 
 

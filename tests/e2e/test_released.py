@@ -1,5 +1,7 @@
 """What each release stored must open whole. A folder of released/ is an agent dir as that release left it."""
 
+import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -44,4 +46,56 @@ def test_sources_held_changes_and_settings_are_kept(piso, old_session):
     assert "guess" in why
     assert "    I always use pnpm." in why
     assert "+- I prefer tabs." in piso.run("memory", "review").stdout
-    assert "step-count, every 50" in piso.run("memory", "status").stdout
+    assert "after every 50 replies" in piso.run("memory", "status").stdout
+
+
+def record_of(memory):
+    (record,) = memory.home.glob("conversations/*/conversation.json")
+    return record
+
+
+def in_folder_of_sessions(piso, memory, session, folder):
+    """Puts it where a session lies by default. The record holds the path as text, as the release wrote it."""
+    file = piso.agent_dir / "sessions" / folder / session.name
+    file.parent.mkdir(parents=True)
+    record = json.loads(record_of(memory).read_text())
+    record["file"] = os.fsencode(session.rename(file)).decode(errors="replace")
+    record_of(memory).write_text(json.dumps(record))
+
+
+@pytest.mark.parametrize("transfer", [shutil.move, shutil.copytree])
+@pytest.mark.parametrize("folder", ["--tmp-project--", os.fsdecode(b"--caf\xe9--")], ids=["ascii", "latin-1"])
+def test_the_backlog_is_found_in_an_agent_dir_that_has_moved_since(piso, memory, old_session, transfer, folder):
+    memory.configure()
+    in_folder_of_sessions(piso, memory, old_session, folder)
+    piso.use_agent_dir(transfer(piso.agent_dir, piso.home / "elsewhere"))
+    assert "2 messages in 1 conversation" in piso.run("memory", "status").stdout
+    assert "not yet reflected" in piso.run("search", "yet").stdout
+    piso.run("--model", "local/small", "--session", piso.session_files()[0], "-p", "Said in the new place.")
+    memory.reflect("no_changes")
+    assert memory.reflected == ["This is not yet reflected.", "Said in the new place."]
+
+
+def test_a_record_gets_a_relative_path_when_it_is_next_read(memory, old_session):
+    memory.configure()
+    memory.reflect("no_changes")
+    assert json.loads(record_of(memory).read_text())["file"] == old_session.name
+    memory.reflect("no_payload")
+
+
+def test_a_backlog_that_the_release_had_lost_sight_of_is_read(memory, old_session):
+    memory.configure()
+    shutil.rmtree(memory.home / "unreflected", ignore_errors=True)
+    memory.reflect("no_changes")
+    assert memory.reflected == ["This is not yet reflected."]
+
+
+def test_a_message_that_was_read_in_part_goes_on_from_there(memory, old_session):
+    memory.configure()
+    text = old_session.read_bytes()
+    start = text.rindex(b"\n", 0, text.index(b"This is not yet")) + 1
+    part = {"reflectedThroughMessageId": json.loads(text[start:].splitlines()[0])["id"], "position": start}
+    state = record_of(memory).with_name("reflection-state.json")
+    state.write_text(json.dumps(json.loads(state.read_text()) | part | {"offset": len("This is "), "serial": 7}))
+    memory.reflect("no_changes")
+    assert memory.reflected == ["not yet reflected."]

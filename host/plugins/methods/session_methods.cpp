@@ -16,10 +16,26 @@ RawJson entry_list(const std::vector<Entry>& entries) {
   return {text += ']'};
 }
 
+/// A file's name need not be UTF-8, and a JSON string cannot hold any other.
+Json bytes_unless_text(const std::string& name) {
+  return is_valid_utf8(name) ? Json() : Json(std::vector<unsigned char>(name.begin(), name.end()));
+}
+
+std::string file_named_in(const Call& call) {
+  if (!call["file"].is_array()) return call.required("file");
+  std::string name;
+  for (const Json& byte : call["file"]) {
+    if (!byte.is_number_unsigned() || byte == 0 || byte > 255) throw Error("file must be text, or a list of its bytes");
+    name += static_cast<char>(byte.get<int>());
+  }
+  return name;
+}
+
 Answer get_session(const Call& call) {
   const auto session = call.runtime.session();
   return Json{{"id", session->header().id},
               {"file", session->file().native()},
+              {"fileBytes", bytes_unless_text(session->file().native())},
               {"parentSession", session->header().parent_session.native()},
               {"leafId", session->leaf_id()},
               {"name", session->name()},
@@ -122,14 +138,15 @@ Answer read_any_session(const Call& call) {
   const auto amount = [&](const char* key, std::int64_t fallback) {
     return static_cast<std::uint64_t>(std::max<std::int64_t>(integer_field(call.parameters, key, fallback), 0));
   };
-  const Path file = resolve_path(call.required("file"), call.runtime.workspace().cwd);
-  const SessionSlice slice = read_session(file, amount("position", 0), amount("maxBytes", 1 << 20));
+  const Path file = resolve_path(file_named_in(call), call.runtime.workspace().cwd);
+  const SessionSlice slice = call.hub.session_reader.read(file, amount("position", 0), amount("maxBytes", 1 << 20));
   std::vector<std::string> items;
   for (const auto& [entry, end] : slice.items) {
     items.push_back(fmt::format(R"({{"end":{},"entry":{}}})", end, entry.text));
   }
-  return RawJson{fmt::format(R"({{"header":{},"next":{},"atEnd":{},"items":[{}]}})", dump_json(to_json(slice.header)),
-                             slice.next, slice.at_end, join(items, ","))};
+  return RawJson{fmt::format(R"({{"header":{},"next":{},"atEnd":{},"damaged":{},"items":[{}]}})",
+                             dump_json(to_json(slice.header)), slice.next, slice.at_end, dump_json(slice.damaged),
+                             join(items, ","))};
 }
 
 Answer list_sessions(const Call& call) {

@@ -24,6 +24,7 @@ class Agent {
   static Agent of_flag(const Host& host);
 
   const std::string& id() const { return id_; }
+  Path agent_dir() const { return folder_.parent_path().parent_path().parent_path(); }
   Path operator/(std::string_view name) const { return folder_ / name; }
   Path memory() const { return folder_ / "memory"; }
   Path worktrees() const { return folder_ / "memory-worktrees"; }

@@ -7,6 +7,8 @@
 namespace sleeptime {
 namespace {
 
+bool stands_for(const std::string& provider, const std::string& other) { return provider.empty() || other == provider; }
+
 Json status_json(const Status& status) {
   std::vector<Json::Member> steps;
   for (const auto& [provider, count] : status.steps) {
@@ -32,6 +34,7 @@ Json status_json(const Status& status) {
           {"spendDate", status.spend_date},
           {"spentTokens", status.spent_tokens},
           {"syncProblem", status.sync_problem},
+          {"notice", status.notice},
           {"announced", status.has_announced_triggers},
           {"announcedAfterSession", status.has_announced_after_session},
           {"terminalSessions", Json::object(sessions)}};
@@ -49,6 +52,7 @@ Status Status::read(const Agent& agent) {
                 .spend_date = json["spendDate"].string(),
                 .spent_tokens = json["spentTokens"].integer(),
                 .sync_problem = json["syncProblem"].string(),
+                .notice = json["notice"].string(),
                 .has_announced_triggers = json["announced"].boolean(),
                 .has_announced_after_session = json["announcedAfterSession"].boolean()};
   for (const auto& [provider, count] : json["steps"].members()) {
@@ -74,7 +78,7 @@ Status Status::update(const Agent& agent, const std::function<void(Status&)>& ch
 }
 
 bool Status::is_due(const Settings& settings, const std::string& provider) const {
-  const auto counts = [&](const std::string& other) { return provider.empty() || other == provider; };
+  const auto counts = [&](const std::string& other) { return stands_for(provider, other); };
   if (settings.trigger == Trigger::CompactionEvent) {
     return std::ranges::any_of(compactions, [&](const auto& entry) { return counts(entry.second.provider); });
   }
@@ -94,10 +98,45 @@ void Status::note_terminal_session(const std::string& provider, const std::strin
 std::set<std::string> Status::terminal_keys(const std::string& provider) const {
   std::set<std::string> keys;
   for (const auto& [name, lengths] : terminal_sessions) {
-    if (!provider.empty() && name != provider) continue;
+    if (!stands_for(provider, name)) continue;
     for (const auto& [key, length] : lengths) keys.insert(key);
   }
   return keys;
+}
+
+void Status::note_reflected(const std::map<std::string, std::int64_t>& steps_read, const Watermarks& moved) {
+  for (const auto& [provider, count] : steps_read) {
+    Steps& own = steps[provider];
+    own.reflected = std::min(own.reflected + count, own.taken);
+  }
+  std::erase_if(compactions, [&](const auto& entry) {
+    const auto progress = moved.find(entry.first);
+    return progress != moved.end() && progress->second.watermark.position >= entry.second.position &&
+           !progress->second.provider_watermarks.contains(entry.second.provider);
+  });
+}
+
+void Status::clear_triggers(const Status& earlier, const std::string& provider) {
+  for (const auto& [name, count] : earlier.steps) {
+    Steps& own = steps[name];
+    if (stands_for(provider, name)) own.reflected = std::min(std::max(own.reflected, count.taken), own.taken);
+  }
+  std::erase_if(compactions, [&](const auto& entry) {
+    const auto same = earlier.compactions.find(entry.first);
+    return stands_for(provider, entry.second.provider) && same != earlier.compactions.end() &&
+           same->second.position == entry.second.position;
+  });
+}
+
+void Status::clear_terminal_sessions(const Status& earlier, const std::string& provider,
+                                     const std::function<bool(const std::string& key)>& is_read) {
+  for (const auto& [name, lengths] : earlier.terminal_sessions) {
+    if (!stands_for(provider, name)) continue;
+    Lengths& now = terminal_sessions[name];
+    for (const auto& [key, length] : lengths) {
+      if (now.contains(key) && now[key] == length && is_read(key)) now.erase(key);
+    }
+  }
 }
 
 std::int64_t Status::spent_today() const { return spend_date == local_date(now_ms()) ? spent_tokens : 0; }
@@ -114,9 +153,8 @@ void Status::back_off() {
 }
 
 bool has_ended_session(const Agent& agent, const Status& status, const std::string& provider) {
-  return std::ranges::any_of(status.terminal_keys(provider), [&](const std::string& key) {
-    return FileLock::try_acquire(agent.session_lock(key)).has_value();
-  });
+  return std::ranges::any_of(status.terminal_keys(provider),
+                             [&](const std::string& key) { return !FileLock::is_held(agent.session_lock(key)); });
 }
 
 }  // namespace sleeptime

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "agent/agent.hpp"
+#include "agent/progress.hpp"
 
 namespace sleeptime {
 
@@ -39,6 +40,7 @@ struct Status {
   std::string spend_date;
   std::int64_t spent_tokens = 0;
   std::string sync_problem;
+  std::string notice{};  ///< From an automatic run, until a session has shown it.
   bool has_announced_triggers = false;
   bool has_announced_after_session = false;
 
@@ -51,6 +53,14 @@ struct Status {
   void note_terminal_session(const std::string& provider, const std::string& key, std::uint64_t length);
   /// The keys of those with news for a provider, or for any.
   std::set<std::string> terminal_keys(const std::string& provider) const;
+
+  /// `steps_read` are by provider.
+  void note_reflected(const std::map<std::string, std::int64_t>& steps_read, const Watermarks& moved);
+  /// What was counted for a provider in `earlier` has been read, or cannot be. Either way it must start no other run.
+  void clear_triggers(const Status& earlier, const std::string& provider);
+  void clear_terminal_sessions(const Status& earlier, const std::string& provider,
+                               const std::function<bool(const std::string& key)>& is_read);
+
   std::int64_t spent_today() const;
   void spend(std::int64_t tokens);
   /// One more failure, and a longer wait.

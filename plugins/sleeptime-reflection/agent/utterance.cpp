@@ -58,9 +58,9 @@ std::optional<Utterance> utterance_in(const Host& host, const Json& entry) {
 
 ReadSession session_reader(Host host) {
   return [host](const Path& file, std::uint64_t position, std::uint64_t max_bytes) {
-    if (position >= size_or_zero(file)) return Utterances{.next = position};
+    if (size_or_zero(file) == 0) return Utterances{.next = position};
     const piso::sdk::SessionSlice slice = host.session().read(file.native(), position, max_bytes);
-    Utterances read{.next = slice.next, .at_end = slice.at_end};
+    Utterances read{.next = slice.next, .at_end = slice.at_end, .damaged = slice.damaged};
     for (const auto& [entry, end] : slice.items) {
       if (std::optional<Utterance> said = utterance_in(host, entry)) {
         said->position = position;

@@ -48,6 +48,7 @@ struct Utterances {
   std::vector<Utterance> items;
   std::uint64_t next = 0;
   bool at_end = true;
+  std::vector<std::uint64_t> damaged{};  ///< As in a SessionSlice.
 };
 
 /// From about `max_bytes` of a session file, in the file's order. Secrets are redacted and tool output is cut.

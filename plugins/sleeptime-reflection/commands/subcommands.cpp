@@ -17,6 +17,7 @@ void expect_only_flags(const SubcommandRun& run) {
 int reflect_command(Host host, const Settings& settings, const SubcommandRun& run) {
   expect_only_flags(run);
   RunRequest request{.instruction = run.flag("instruction").value_or("")};
+  request.retries_refused = run.flag("retry").has_value();
   if (run.flag("automatic")) request.occasion = Occasion::Trigger;
   if (run.flag("after-session")) request.occasion = Occasion::AfterSession;
   if (const auto file = run.flag("from")) request.old_session = fs::absolute(*file);
@@ -84,6 +85,7 @@ void add_subcommands(Host host, const Settings& settings) {
        .description = "Turn unreflected conversation into memory now",
        .flags = {{"instruction", "What to look for", true},
                  {"from", "Learn from this session file, from its beginning", true},
+                 {"retry", "Also read the messages that the model kept refusing"},
                  {"automatic", "Keep to the limits of an automatic run"},
                  {"after-session", "The same, if a session in the terminal has ended; that one is read first"}},
        .run = bound(reflect_command)});

@@ -1,69 +1,59 @@
 #pragma once
 
-#include <deque>
 #include <functional>
+#include <limits>
 #include <map>
-#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "agent/conversations.hpp"
+#include "reflection/cursor.hpp"
 #include "reflection/payload_message.hpp"
 
 namespace sleeptime {
-
-struct Progress {
-  std::string session_id;
-  Watermark watermark;
-};
-
-/// How far each conversation has been reflected, by its key.
-using Watermarks = std::map<std::string, Progress>;
 
 struct Payload {
   std::vector<PayloadMessage> messages;
   Watermarks watermarks;                      ///< Once it has been reflected.
   std::map<std::string, std::int64_t> steps;  ///< The assistant messages that it completes, by provider.
+  std::size_t exchanges = 0;                  ///< Prompts with their replies, or parts of such.
 };
 
-/// The unreflected messages of some conversations, oldest first. Only a little of each is in memory at a time.
+/// Which messages go into a payload, as far as they fit.
+struct Portion {
+  std::size_t passed_over = 0;  ///< The first so many make way, and go on waiting.
+  std::size_t max_exchanges = std::numeric_limits<std::size_t>::max();
+  std::size_t max_messages = std::numeric_limits<std::size_t>::max();
+};
+
+/// The unread messages of some conversations, oldest first.
 class Backlog {
  public:
   /// What a message will cost the reflector, in tokens. It is 0 for one that the reflector will not be shown.
   using Estimate = std::function<std::int64_t(const PayloadMessage&)>;
 
-  /// With a provider, each conversation is read only as far as it was held with that one.
-  /// The conversations in `first` are read before the others, and share no payload with them.
-  Backlog(ReadSession read, std::string provider, std::set<std::string> first = {})
-      : read_(std::move(read)), provider_(std::move(provider)), first_(std::move(first)) {}
-
-  /// Returns whether its file has nothing after the watermark.
-  bool add(Conversation conversation, Watermark watermark);
+  /// Conversations that come first share no payload with the others, so that a payload is in the order of time.
+  void add(Cursor cursor, bool comes_first = false);
   bool empty() const { return cursors_.empty(); }
   bool has(const std::string& key) const;
 
-  /// As much as fits, and at least a part of one message.
-  Payload take(std::int64_t max_tokens, const Estimate& estimate);
+  /// The next message, in a backlog that is not empty.
+  const Utterance& front() const { return cursors_.begin()->second.front(); }
+  /// Names it among the messages of all conversations. It is empty if the backlog is.
+  std::string head() const;
+
+  /// As much as fits, and at least a part of one message unless all are passed over.
+  Payload take(std::int64_t max_tokens, const Estimate& estimate, const Portion& portion = {});
+  /// A payload without messages, which records that the next message was refused.
+  Payload refuse_next();
 
  private:
-  struct Cursor {
-    Conversation conversation;
-    Watermark watermark;
-    std::deque<Utterance> ready;
-    std::vector<Utterance> unanswered;  ///< Prompts whose provider only the reply will tell.
-    std::uint64_t next = 0;
-    bool at_end = false;
-    bool is_blocked = false;  ///< By a message of another provider's.
-  };
+  Cursor& next_cursor() { return cursors_.begin()->second; }
+  bool next_comes_later() const { return cursors_.begin()->first.first; }
+  /// After the next cursor has moved.
+  void note_move(Payload& payload);
+  void put_aside(std::size_t count, bool is_refused, Payload& payload);
 
-  void seek(Cursor& cursor) const;
-  void fill(Cursor& cursor) const;
-  void admit(Cursor& cursor, Utterance said) const;
-  void enqueue(Cursor cursor);
-
-  ReadSession read_;
-  std::string provider_;
-  std::set<std::string> first_;
   /// By whether they come later, and then by the time of their next message.
   std::multimap<std::pair<bool, std::int64_t>, Cursor> cursors_;
 };

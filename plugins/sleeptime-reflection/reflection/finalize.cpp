@@ -45,8 +45,8 @@ Outcome commit_findings(const Agent& agent, const Settings& settings, const Work
 }  // namespace
 
 const char* name_of(Result result) {
-  return std::array{"merged",       "no_changes",     "held",           "no_payload", "failed", "dirty_uncommitted",
-                    "parent_dirty", "merge_conflict", "already_active", "over_budget"}
+  return std::array{"merged",       "no_changes",     "held",           "no_payload",  "failed", "dirty_uncommitted",
+                    "parent_dirty", "merge_conflict", "already_active", "over_budget", "waiting"}
       .at(static_cast<std::size_t>(result));
 }
 

@@ -16,7 +16,8 @@ enum class Result {
   ParentDirty,
   MergeConflict,
   AlreadyActive,
-  OverBudget
+  OverBudget,
+  Waiting  ///< All that is unread is beyond the reach of an automatic run.
 };
 
 const char* name_of(Result result);

@@ -1,14 +1,18 @@
+// A run takes the reflection lock and then goes in steps. Each step takes a payload from the backlog, has it reflected
+// on, commits the result with the watermarks, and records the outcome in the status. The ledger says what is unread,
+// and the narrowing how much of it to try after failures.
 #include "reflection/run.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <thread>
 
-#include "agent/project.hpp"
 #include "agent/status.hpp"
 #include "memory/merge.hpp"
 #include "memory/sync.hpp"
-#include "reflection/trailers.hpp"
+#include "reflection/adopt.hpp"
+#include "reflection/ledger.hpp"
+#include "reflection/narrowing.hpp"
 #include "support/secrets.hpp"
 #include "support/time.hpp"
 
@@ -25,29 +29,17 @@ void prune(const Path& folder, std::size_t most_kept) {
   }
 }
 
-/// Makes the part of a session file that no conversation covers a conversation of its own, and returns its key.
-std::string adopt_past(const Host& host, const Agent& agent, const Conversations& conversations, const Path& file) {
-  const piso::sdk::SessionSlice first = host.session().read(file.native(), 0, 1);
-  if (first.items.empty()) fail("{} is no session, or an empty one", file.string());
-  const Json& header = first.header;
-  Conversation past = conversations.for_session(header["id"].string(), file);
-  if (past.start > 0 && conversations.find(past.key)) {
-    past.key += "-past";
-    past.end = past.start;
-  }
-  past.start = 0;
-  if (!conversations.find(past.key)) {
-    past.projects = {{0, find_project(agent, header["cwd"].string()).key}};
-    conversations.save(past);
-  }
-  conversations.unreflected().add(past.key);
-  conversations.unindexed().add(past.key);
-  return past.key;
+void tidy_up(const Agent& agent) {
+  prune(agent.payloads(), 50);
+  prune(agent.reflector_logs(), 50);
+  prune(agent / "cache", 1000);
+  // In these, release 1.0 marked the conversations that had news.
+  for (const char* marks : {"unreflected", "unindexed"}) remove_quietly(agent / marks);
 }
 
-/// The provider whose conversations a run may read. Empty stands for all.
-std::string provider_of(const Host& host, const Settings& settings, const RunRequest& request) {
-  return request.is_automatic() && settings.model.empty() ? host.models().find("").provider : "";
+Reach reach_of(const Host& host, const Settings& settings, const RunRequest& request) {
+  return {request.is_automatic() && settings.model.empty() ? host.models().find("").provider : "",
+          request.retries_refused};
 }
 
 /// Nobody waits for a run after a session, so that one can wait for another run to end.
@@ -62,71 +54,89 @@ std::optional<FileLock> take_turn(const Agent& agent, Occasion occasion, const s
   }
 }
 
+std::string cause_of(const std::exception& error) { return one_line(redact_secrets(error.what()), 600); }
+
 /// One run, under the reflection lock.
 class Run {
  public:
-  Run(Host host, const Agent& agent, const Settings& settings, const RunRequest& request)
+  Run(Host host, const Agent& agent, const Settings& settings, const RunRequest& request, std::stop_token stop)
       : host_(host),
         agent_(agent),
         settings_(settings),
         request_(request),
-        conversations_(agent),
+        stop_(std::move(stop)),
         model_reference_(request.prefers_flag_model ? "" : settings.model) {}
 
-  /// No value if the backlog is empty.
+  /// No value if nothing within reach is left.
   std::optional<Outcome> take_step() {
     try {
-      if (!backlog_) begin();
+      if (!ledger_) begin();
       // What was said meanwhile is left to the next automatic run.
-      if (backlog_->empty() && !request_.is_automatic() && payloads_ > 0) scan();
-      return backlog_->empty() ? std::nullopt : std::optional(reflect_on_next_payload());
+      if (backlog_.empty() && !request_.is_automatic() && last_run_ > 0) scan();
+      return backlog_.empty() ? std::nullopt : std::optional(reflect_on_next_payload());
     } catch (const DirtyMemory& error) {
       return Outcome{Result::ParentDirty, error.what()};
     } catch (const Conflict& error) {
       return Outcome{Result::MergeConflict, error.what()};
     } catch (const std::exception& error) {
-      return Outcome{Result::Failed, one_line(redact_secrets(error.what()), 600)};
+      return Outcome{Result::Failed, cause_of(error)};
     }
   }
 
+  /// For a run that found nothing to read.
+  Outcome explain_idleness() const {
+    const std::int64_t waiting = ledger_->total().waiting_within({});
+    if (waiting == 0) return {Result::NoPayload};
+    return {Result::Waiting, fmt::format("{} left for another provider, or for `piso reflect`",
+                                         counted(waiting, "message", "messages"))};
+  }
+
   void record(const Outcome& outcome) const {
+    const bool has_caught_up = outcome.is_success() || outcome.result == Result::Waiting;
     Status::update(agent_, [&](Status& status) {
       status.last_result = name_of(outcome.result);
       status.last_cause = outcome.detail;
       status.last_run_ms = now_ms();
-      status.failures = outcome.is_success() ? 0 : earlier_failures_;
+      status.failures = has_caught_up ? 0 : earlier_failures_;
       status.next_try_ms = 0;
       // What the user can mend at once costs nothing to try again.
-      if (!outcome.is_success() && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) {
+      if (!has_caught_up && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) {
         status.back_off();
       }
-      if (!outcome.is_success() || !request_.old_session.empty()) return;
-      if (backlog_->empty()) clear_triggers(status);
-      clear_terminal_sessions(status);
+      if (!has_caught_up || !request_.old_session.empty()) return;
+      if (backlog_.empty()) status.clear_triggers(status_at_scan_, reach_.provider);
+      status.clear_terminal_sessions(status_at_scan_, reach_.provider,
+                                     [&](const std::string& key) { return !backlog_.has(key); });
     });
   }
 
  private:
   void begin() {
     earlier_failures_ = Status::read(agent_).failures;
+    narrowing_ = Narrowing::from(read_record(narrowing_file()));
     {
       MemoryWriter memory(agent_);
       Worktree::sweep(agent_, memory);
       memory.require_clean();
     }
-    provider_ = provider_of(host_, settings_, request_);
+    reach_ = reach_of(host_, settings_, request_);
     scan();
+    for (const std::string& reason : ledger_->skipped()) host_.ui().warn("Not reflected on: " + reason);
   }
 
   void scan() {
-    counts_at_scan_ = Status::read(agent_);
-    const Strings keys = request_.old_session.empty()
-                             ? conversations_.unreflected().keys()
-                             : Strings{adopt_past(host_, agent_, conversations_, request_.old_session)};
+    status_at_scan_ = Status::read(agent_);
+    ledger_.emplace(host_, agent_,
+                    request_.old_session.empty() ? Conversations(agent_).all_keys()
+                                                 : Strings{adopt_past(host_, agent_, request_.old_session)});
+    rewind();
+  }
+
+  /// Puts back what was taken from the backlog and not reflected on.
+  void rewind() {
     const bool is_after_session = request_.occasion == Occasion::AfterSession;
-    backlog_.emplace(
-        open_backlog(host_, agent_, keys, provider_,
-                     is_after_session ? counts_at_scan_.terminal_keys(provider_) : std::set<std::string>()));
+    backlog_ = ledger_->backlog(
+        reach_, is_after_session ? status_at_scan_.terminal_keys(reach_.provider) : std::set<std::string>());
   }
 
   Outcome reflect_on_next_payload() {
@@ -142,112 +152,135 @@ class Run {
     const std::string run = std::to_string(last_run_);
     const Worktree worktree(agent_, run);
     const std::int64_t left_today = settings_.daily_tokens - status.spent_today();
-    const auto spend = [this](std::int64_t tokens) { Status::update(agent_, [&](Status& now) { now.spend(tokens); }); };
+    std::int64_t spent = 0;
+    const auto spend = [&](std::int64_t tokens) {
+      spent += tokens;
+      Status::update(agent_, [&](Status& now) { now.spend(tokens); });
+    };
     Reflector reflector(host_, agent_, settings_, worktree,
                         {host_.models().find(model_reference_), model_reference_, request_.instruction,
                          request_.is_automatic() ? left_today : 0, spend});
 
-    // A failure may have been a matter of size, so each halves the payload.
-    std::int64_t size = reflector.payload_tokens();
-    size = std::min(size, std::max<std::int64_t>(size >> std::min<std::int64_t>(earlier_failures_, 4), 2000));
-    if (request_.is_automatic()) {
-      constexpr std::int64_t kUsualRequests = 3;
-      size = std::min(size, left_today / kUsualRequests - reflector.overhead_tokens());
-      if (size < 100) {
-        return {Result::OverBudget,
-                fmt::format("{} of today's {} tokens are spent; raise dailyTokens, or run `piso reflect`",
-                            status.spent_today(), settings_.daily_tokens)};
-      }
+    const std::optional<std::int64_t> size = payload_size(reflector, left_today);
+    if (!size) {
+      return {Result::OverBudget,
+              fmt::format("{} of today's {} tokens are spent; raise dailyTokens, or run `piso reflect`",
+                          status.spent_today(), settings_.daily_tokens)};
     }
+    const Attempt attempt = take_payload(reflector, *size);
+    const Payload& payload = attempt.payload;
+    if (payload.messages.empty()) return conclude(attempt, finalize_unchanged(agent_, payload));
 
-    const Payload payload =
-        backlog_->take(size, [&](const PayloadMessage& message) { return reflector.tokens_of(message); });
-    ++payloads_;
-    for (const auto& [key, progress] : payload.watermarks) conversations_.note_start(key);
-    Outcome outcome = payload.messages.empty()
-                          ? finalize_unchanged(agent_, payload)
-                          : finalize(agent_, settings_, worktree, payload, reflector.run(run, payload));
-    if (outcome.is_success()) move_watermarks(payload);
+    std::optional<Findings> findings;
+    try {
+      findings = reflector.run(run, payload);
+    } catch (const piso::sdk::Error& error) {
+      const bool was_cut_short = stop_.stop_requested() || (request_.is_automatic() && spent >= left_today);
+      if (was_cut_short) throw;
+      return note_failure(attempt, cause_of(error));
+    }
+    is_model_up_ = is_model_up_ || spent > 0;
+    return conclude(attempt, finalize(agent_, settings_, worktree, payload, *findings));
+  }
+
+  /// In tokens. No value if today's budget has no room for one.
+  std::optional<std::int64_t> payload_size(const Reflector& reflector, std::int64_t left_today) const {
+    // A failure may have been a matter of size, so each halves the payload.
+    const std::int64_t failures = std::max(earlier_failures_, narrowing_.failures_at(backlog_.head()));
+    const std::int64_t most = reflector.payload_tokens();
+    const std::int64_t size = std::min(most, std::max<std::int64_t>(most >> std::min<std::int64_t>(failures, 4), 2000));
+    if (!request_.is_automatic()) return size;
+    constexpr std::int64_t kUsualRequests = 3;
+    const std::int64_t affordable = left_today / kUsualRequests - reflector.overhead_tokens();
+    return affordable < 100 ? std::nullopt : std::optional(std::min(size, affordable));
+  }
+
+  struct Attempt {
+    std::string head;  ///< Of the backlog, before the payload was taken.
+    bool passes_over = false;
+    Payload payload;
+  };
+
+  Attempt take_payload(const Reflector& reflector, std::int64_t size) {
+    const Portion portion = narrowing_.next_portion(backlog_, is_model_up_);
+    const auto estimate = [&](const PayloadMessage& message) { return reflector.tokens_of(message); };
+    Attempt attempt{backlog_.head(), portion.passed_over > 0, backlog_.take(size, estimate, portion)};
+    if (attempt.passes_over && attempt.payload.messages.empty()) {
+      narrowing_.note_no_others();
+      rewind();
+      return take_payload(reflector, size);
+    }
+    for (const auto& [key, progress] : attempt.payload.watermarks) Conversations(agent_).note_start(key);
+    return attempt;
+  }
+
+  Outcome conclude(const Attempt& attempt, Outcome outcome) {
+    if (!outcome.is_success()) return outcome;
+    const Payload& payload = attempt.payload;
+    ledger_->record(payload);
+    earlier_failures_ = 0;
+    if (attempt.passes_over) {
+      rewind();
+    } else {
+      narrowing_.note_success(attempt.head, backlog_.head(), payload);
+      save_narrowing();
+    }
+    if (request_.old_session.empty()) {
+      Status::update(agent_, [&](Status& status) { status.note_reflected(payload.steps, payload.watermarks); });
+    }
     return outcome;
   }
 
-  void move_watermarks(const Payload& payload) {
-    for (const auto& [key, progress] : payload.watermarks) conversations_.note_success(key, progress.watermark);
-    earlier_failures_ = 0;
-    Status::update(agent_, [&](Status& status) {
-      for (const auto& [provider, count] : payload.steps) {
-        Status::Steps& steps = status.steps[provider];
-        if (request_.old_session.empty()) steps.reflected = std::min(steps.reflected + count, steps.taken);
-      }
-      std::erase_if(status.compactions, [&](const auto& entry) {
-        const auto moved = payload.watermarks.find(entry.first);
-        return moved != payload.watermarks.end() && moved->second.watermark.position >= entry.second.position;
-      });
-    });
+  Outcome note_failure(const Attempt& attempt, std::string cause) {
+    if (attempt.passes_over) {
+      narrowing_.note_failure_of_others(attempt.payload);
+    } else if (narrowing_.note_failure(attempt.head, attempt.payload, is_model_up_)) {
+      cause += set_aside(attempt);
+    }
+    save_narrowing();
+    return {Result::Failed, cause};
   }
 
-  /// All that was counted before the scan has been read, or cannot be; either way it must not start another run.
-  void clear_triggers(Status& status) const {
-    const auto was_read = [&](const std::string& provider) { return provider_.empty() || provider == provider_; };
-    for (const auto& [provider, earlier] : counts_at_scan_.steps) {
-      Status::Steps& steps = status.steps[provider];
-      if (was_read(provider)) steps.reflected = std::min(std::max(steps.reflected, earlier.taken), steps.taken);
-    }
-    std::erase_if(status.compactions, [&](const auto& entry) {
-      const auto earlier = counts_at_scan_.compactions.find(entry.first);
-      return was_read(entry.second.provider) && earlier != counts_at_scan_.compactions.end() &&
-             earlier->second.position == entry.second.position;
-    });
+  /// Returns what to add to the cause.
+  std::string set_aside(const Attempt& attempt) {
+    rewind();
+    if (backlog_.head() != attempt.head) return {};  // Its file has changed meanwhile.
+    const Payload refusal = backlog_.refuse_next();
+    finalize_unchanged(agent_, refusal);
+    ledger_->record(refusal);
+    const PayloadMessage& message = attempt.payload.messages.front();
+    const std::string notice = fmt::format(
+        "The model takes other messages but keeps refusing one of {} in session {}, so that one is set aside. "
+        "`piso reflect --retry` tries it again.",
+        local_time(message.said.time_ms), message.conversation);
+    if (request_.is_automatic()) Status::update(agent_, [&](Status& status) { status.notice = notice; });
+    return ". " + notice;
   }
 
-  void clear_terminal_sessions(Status& status) const {
-    for (const auto& [provider, earlier] : counts_at_scan_.terminal_sessions) {
-      if (!provider_.empty() && provider != provider_) continue;
-      Status::Lengths& lengths = status.terminal_sessions[provider];
-      for (const auto& [key, length] : earlier) {
-        if (lengths.contains(key) && lengths[key] == length && !backlog_->has(key)) lengths.erase(key);
-      }
-    }
+  Path narrowing_file() const { return agent_ / "narrowing.json"; }
+
+  void save_narrowing() const {
+    const Json json = narrowing_.json();
+    json.is_null() ? remove_quietly(narrowing_file()) : write_record(narrowing_file(), json, Durability::Crash);
   }
 
   Host host_;
   const Agent& agent_;
   const Settings& settings_;
   const RunRequest& request_;
-  Conversations conversations_;
+  std::stop_token stop_;
   std::string model_reference_;
-  std::string provider_;
-  std::optional<Backlog> backlog_;
-  Status counts_at_scan_;
+  Reach reach_;
+  Status status_at_scan_;
+  std::optional<Ledger> ledger_;
+  Backlog backlog_;
+  Narrowing narrowing_;
+  bool is_model_up_ = false;  ///< It has answered a payload in this run.
   std::int64_t earlier_failures_ = 0;
   std::int64_t last_run_ = 0;
-  int payloads_ = 0;
 };
 
 }  // namespace
-
-Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider,
-                     const std::set<std::string>& first) {
-  const Conversations conversations(agent);
-  const CommittedWatermarks committed(open_memory(agent));
-  // A session that is open may write more, and be killed before it says so.
-  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(1);
-  Backlog backlog(session_reader(host), provider, first);
-  for (const std::string& key : keys) {
-    std::optional<Conversation> conversation = conversations.find(key);
-    if (!conversation) continue;
-    Watermark watermark = conversations.watermark(key);
-    if (const Watermark later = committed.of(*conversation); later.serial > watermark.serial) {
-      conversations.note_success(key, watermark = later);
-    }
-    try {
-      if (backlog.add(*std::move(conversation), watermark)) conversations.unreflected().remove_if_older(key, long_ago);
-    } catch (const piso::sdk::Error& error) {
-      host.ui().warn(fmt::format("a conversation is left for later: {}", error.what()));
-    }
-  }
-  return backlog;
-}
 
 bool run_reflection(Host host, const Agent& agent, const Settings& settings, const RunRequest& request,
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop) {
@@ -256,29 +289,28 @@ bool run_reflection(Host host, const Agent& agent, const Settings& settings, con
     report({Result::AlreadyActive, "another reflection is running"});
     return false;
   }
-
   if (request.occasion == Occasion::AfterSession) {
     // The run that this one waited for may have done its work, or failed.
     const Status status = Status::read(agent);
-    if (now_ms() < status.next_try_ms || !has_ended_session(agent, status, provider_of(host, settings, request)))
-      return true;
+    const std::string provider = reach_of(host, settings, request).provider;
+    if (now_ms() < status.next_try_ms || !has_ended_session(agent, status, provider)) return true;
   }
 
-  Run run(host, agent, settings, request);
+  Run run(host, agent, settings, request, stop);
   bool has_merged = false;
   Outcome last{Result::NoPayload};
   const int most_steps = request.is_automatic() ? kMaxAutomaticPayloads : std::numeric_limits<int>::max();
   for (int steps = 0; steps < most_steps && last.is_success() && !stop.stop_requested(); ++steps) {
     const std::optional<Outcome> outcome = run.take_step();
-    run.record(last = outcome.value_or(last));
-    if (outcome || steps == 0) report(last);
+    const bool has_news = outcome || steps == 0;
+    if (has_news) last = outcome ? *outcome : run.explain_idleness();
+    run.record(last);
+    if (has_news) report(last);
     has_merged = has_merged || last.result == Result::Merged;
     if (!outcome) break;
   }
 
-  prune(agent.payloads(), 50);
-  prune(agent.reflector_logs(), 50);
-  prune(agent / "cache", 1000);
+  tidy_up(agent);
   try {
     if (has_merged && !stop.stop_requested() && !remote_url(agent).empty()) sync_memory(host, agent);
   } catch (const std::exception& error) {

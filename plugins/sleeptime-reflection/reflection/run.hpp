@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <stop_token>
-#include <string>
 
 #include "reflection/finalize.hpp"
 #include "reflection/run_request.hpp"
@@ -14,9 +12,5 @@ namespace sleeptime {
 /// Returns whether all were successes.
 bool run_reflection(Host host, const Agent& agent, const Settings& settings, const RunRequest& request,
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop);
-
-/// What is left of the agent's conversations. With a provider, only what was held with it.
-Backlog open_backlog(const Host& host, const Agent& agent, const Strings& keys, const std::string& provider,
-                     const std::set<std::string>& first = {});
 
 }  // namespace sleeptime

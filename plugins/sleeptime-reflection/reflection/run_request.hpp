@@ -14,6 +14,7 @@ struct RunRequest {
   std::string instruction{};
   Path old_session{};               ///< Read this alone, from its beginning.
   bool prefers_flag_model = false;  ///< To the setting "model".
+  bool retries_refused = false;
 
   bool is_automatic() const { return occasion != Occasion::ByHand; }
 };

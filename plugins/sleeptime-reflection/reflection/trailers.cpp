@@ -1,5 +1,6 @@
 #include "reflection/trailers.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "memory/store.hpp"
@@ -24,9 +25,12 @@ Number number_in(const std::string& word) {
 std::string watermark_trailers(const Watermarks& watermarks) {
   std::string text;
   for (const auto& [key, progress] : watermarks) {
-    const Watermark& mark = progress.watermark;
-    text += fmt::format("Reflected-Through: {} {} {} {} {} {}\n", key, as_word(progress.session_id), mark.serial,
-                        mark.position, mark.offset, mark.message_id);
+    const Bookmark& mark = progress.watermark;
+    text += fmt::format("Reflected-Through: {} {} {} {} {} {} {}\n", key, as_word(progress.session_id), progress.serial,
+                        mark.position, offset_of(mark), mark.message_id, mark.time_ms);
+    if (const Json exceptions = progress.exceptions(); !exceptions.is_null()) {
+      text += fmt::format("Reflected-Except: {} {}\n", key, replace_all(exceptions.text(), " ", "\\u0020"));
+    }
   }
   return text;
 }
@@ -39,20 +43,32 @@ CommittedWatermarks::CommittedWatermarks(const Repository& repository) {
     if (CommitId tip = repository.resolve(ref); !tip.empty()) tips.push_back(std::move(tip));
   }
   repository.walk(tips, [&](const Commit& commit) {
-    for (const Strings& words : commit.trailers("Reflected-Through")) {
-      if (words.size() < 6) continue;
-      const Watermark mark{number_in<std::int64_t>(words[2]), number_in<std::uint64_t>(words[3]),
-                           number_in<std::uint64_t>(words[4]), words[5]};
-      Watermark& latest = latest_[{words[0], words[1]}];
-      if (mark.serial > latest.serial) latest = mark;
-    }
+    add(commit);
     return true;
   });
+  for (auto& [conversation, records] : all_) std::ranges::stable_sort(records, std::greater(), &Progress::serial);
 }
 
-Watermark CommittedWatermarks::of(const Conversation& conversation) const {
-  const auto found = latest_.find({conversation.key, as_word(conversation.session_id)});
-  return found == latest_.end() ? Watermark() : found->second;
+void CommittedWatermarks::add(const Commit& commit) {
+  std::map<std::string, Json> exceptions;
+  for (const Strings& words : commit.trailers("Reflected-Except")) {
+    if (words.size() == 2) exceptions[words[0]] = parse_record(words[1]);
+  }
+  for (const Strings& words : commit.trailers("Reflected-Through")) {
+    if (words.size() < 6) continue;
+    Progress& progress = all_[{words[0], words[1]}].emplace_back();
+    progress.serial = number_in<std::int64_t>(words[2]);
+    progress.watermark = {.message_id = words[5],
+                          .position = number_in<std::uint64_t>(words[3]),
+                          .time_ms = words.size() > 6 ? number_in<std::int64_t>(words[6]) : commit.time_ms,
+                          .bytes_read = bytes_read_at(number_in<std::uint64_t>(words[4]))};
+    progress.read_exceptions(exceptions[words[0]]);
+  }
+}
+
+std::span<const Progress> CommittedWatermarks::of(const Conversation& conversation) const {
+  const auto found = all_.find({conversation.key, as_word(conversation.session_id)});
+  return found == all_.end() ? std::span<const Progress>() : found->second;
 }
 
 }  // namespace sleeptime

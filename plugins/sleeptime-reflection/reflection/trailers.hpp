@@ -2,28 +2,33 @@
 // before it repeats the whole payload, and a crash after it repeats nothing.
 #pragma once
 
+#include <span>
 #include <string>
 
+#include "agent/conversations.hpp"
 #include "memory/git.hpp"
-#include "reflection/backlog.hpp"
 
 namespace sleeptime {
 
 /// Its commits have no files. They record the payloads that changed nothing.
 inline constexpr const char* kUnchangedRef = "refs/piso/unchanged";
 
-/// `Reflected-Through: <conversation> <session id> <serial> <position> <offset> <message id>`
+/// `Reflected-Through: <conversation> <session id> <serial> <position> <offset> <message id> <message's time>`, and
+/// where there are exceptions to that, `Reflected-Except: <conversation> <JSON>`.
 std::string watermark_trailers(const Watermarks& watermarks);
 
-/// The latest of each conversation, from main and from all under refs/piso.
+/// Those of main and of all under refs/piso.
 class CommittedWatermarks {
  public:
   explicit CommittedWatermarks(const Repository& repository);
 
-  Watermark of(const Conversation& conversation) const;
+  /// The latest first.
+  std::span<const Progress> of(const Conversation& conversation) const;
 
  private:
-  std::map<std::pair<std::string, std::string>, Watermark> latest_;  ///< By key and session.
+  void add(const Commit& commit);
+
+  std::map<std::pair<std::string, std::string>, std::vector<Progress>> all_;  ///< By key and session.
 };
 
 }  // namespace sleeptime

@@ -52,6 +52,7 @@ void Launcher::start_after_session(const Agent& agent) {
 }
 
 void Launcher::catch_up(const Agent& agent) {
+  pass_on_notice(agent, Status::read(agent));
   if (running_jobs_ == 0) start_after_session(agent);
 }
 
@@ -80,7 +81,10 @@ void Launcher::start(const Agent& agent, Occasion occasion, const std::string& f
   const auto on_progress = [this, occasion](const Json& progress) { hear(progress, occasion); };
   const auto on_exit = [this, agent](int) {
     if (--running_jobs_ == 0) host_.ui().set_status("reflection", "");
-    if (!is_reflecting(agent)) tell_lasting_trouble(Status::read(agent));
+    const bool is_idle = !is_reflecting(agent);
+    const Status status = Status::read(agent);
+    if (is_idle) tell_lasting_trouble(status);
+    pass_on_notice(agent, status);
     if (on_result_) on_result_();
   };
   last_job_ = host_.processes().start_background({{"reflect", "--agent", agent.id(), flag}, on_progress, on_exit});
@@ -104,6 +108,13 @@ void Launcher::hear(const Json& progress, Occasion occasion) {
   if (is_automatic) return;
   result == "no_payload" ? host_.ui().notify("There is nothing new to reflect on.")
                          : host_.ui().warn("The reflection did not finish: " + detail);
+}
+
+void Launcher::pass_on_notice(const Agent& agent, const Status& status) {
+  if (status.notice.empty()) return;
+  std::string notice;
+  Status::update(agent, [&](Status& now) { notice = std::exchange(now.notice, {}); });
+  if (!notice.empty()) host_.ui().warn(notice);
 }
 
 void Launcher::tell_lasting_trouble(const Status& status) {

@@ -46,6 +46,7 @@ class Launcher {
   std::optional<Plan> plan_for(const Agent& agent);
   void start(const Agent& agent, Occasion occasion, const std::string& flag);
   void hear(const Json& progress, Occasion occasion);
+  void pass_on_notice(const Agent& agent, const Status& status);
   void tell_lasting_trouble(const Status& status);
   void warn_once(const std::string& topic, const std::string& text);
 

@@ -7,17 +7,16 @@ namespace sleeptime {
 Tracker::Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project, bool is_in_terminal)
     : agent_(agent),
       conversations_(agent),
-      conversation_(conversations_.for_session(session.id, session.file)),
+      conversation_(conversations_.for_session(session.id, session.exact_file)),
       project_(std::move(project)),
       is_in_terminal_(is_in_terminal) {}
 
 void Tracker::begin_run(const std::string& provider) {
   auto& projects = conversation_.projects;
-  if (projects.empty() || projects.rbegin()->second != project_ || !conversations_.find(key())) {
+  if (projects.empty() || projects.rbegin()->second != project_ || !conversations_.has_record(key())) {
     projects[size_or_zero(conversation_.file)] = project_;
     conversations_.save(conversation_);
   }
-  mark();
   if (!is_in_terminal_) return;
 
   if (!open_lock_) {
@@ -37,7 +36,6 @@ void Tracker::note_compaction(const std::string& provider) const {
 }
 
 Status Tracker::settle() {
-  mark();
   return Status::update(agent_, [&](Status& status) {
     for (const auto& [provider, count] : std::exchange(steps_, {})) {
       status.steps[provider].taken += count;
@@ -49,11 +47,6 @@ Status Tracker::settle() {
 void Tracker::close() {
   if (!steps_.empty()) settle();
   open_lock_.reset();
-}
-
-void Tracker::mark() const {
-  conversations_.unreflected().add(key());
-  conversations_.unindexed().add(key());
 }
 
 }  // namespace sleeptime

@@ -10,7 +10,7 @@
 
 namespace sleeptime {
 
-/// Tells reflection and search that a saved session has news, and counts towards the triggers.
+/// Registers a saved session as one of the agent's conversations, and counts towards the triggers.
 class Tracker {
  public:
   Tracker(const Agent& agent, const piso::sdk::SessionInfo& session, std::string project, bool is_in_terminal);
@@ -28,8 +28,6 @@ class Tracker {
   void close();
 
  private:
-  void mark() const;
-
   Agent agent_;
   Conversations conversations_;
   Conversation conversation_;

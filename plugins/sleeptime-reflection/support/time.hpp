@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
 #include <string>
 
@@ -26,6 +27,12 @@ inline std::string format_time(std::int64_t ms, const char* pattern, std::tm* (*
 
 inline std::string iso_time(std::int64_t ms) {
   return fmt::format("{}.{:03}Z", format_time(ms, "%FT%T", gmtime_r), ms % 1000);
+}
+/// It is 0 if the text is no such time.
+inline std::int64_t parse_iso_time(const std::string& text) {
+  std::tm parts{};
+  const char* const milliseconds = strptime(text.c_str(), "%FT%T.", &parts);
+  return milliseconds == nullptr ? 0 : timegm(&parts) * 1000 + std::strtol(milliseconds, nullptr, 10);
 }
 inline std::string local_date(std::int64_t ms) { return format_time(ms, "%F", localtime_r); }
 inline std::string local_time(std::int64_t ms) { return format_time(ms, "%F %R", localtime_r); }

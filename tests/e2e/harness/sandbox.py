@@ -84,6 +84,10 @@ class Sandbox:
             _put(path, merged)
         return merged
 
+    def use_agent_dir(self, folder: Path) -> None:
+        self.agent_dir = folder
+        self.env["PI_CODING_AGENT_DIR"] = str(folder)
+
     def start_server(self) -> ModelServer:
         server = ModelServer()
         self._servers.append(server)
