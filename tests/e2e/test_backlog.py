@@ -70,7 +70,7 @@ def test_another_providers_messages_wait_and_are_named(piso, memory):
     piso.run("chat", "--model", "local/small", "-p", "one")
     piso.run("chat", "-p", "two")
     assert memory.reflected == ["one", "two"]
-    assert "2 held with the provider mock" in status_of(piso)
+    assert "2 waiting for the provider mock" in status_of(piso)
     memory.reflect("waiting", "--automatic")
     assert "paused" not in status_of(piso)
     next(memory.home.glob("conversations/*/reflection-state.json")).unlink()
@@ -136,6 +136,29 @@ def test_what_cannot_be_read_is_named_and_stops_nothing(piso, memory):
         assert named in warnings
         assert named in status
     assert "1 session whose file is deleted" in status
+
+
+def test_a_session_file_that_was_emptied_and_used_again(piso, memory):
+    piso.run("-p", "one")
+    (file,) = piso.session_files()
+    file.write_text("")
+    assert "its session file is empty" in status_of(piso)
+    piso.run("--session", file, "-p", "two")
+    assert piso.run("reflect").stderr == ""
+    assert memory.reflected == ["two"]
+    assert "1 session whose file is deleted" in status_of(piso)
+
+
+def test_a_session_that_was_restored_from_a_backup(piso, memory):
+    piso.run("-p", "one")
+    (file,) = piso.session_files()
+    backup = file.read_bytes()
+    piso.run("-c", "-p", "two", "three")
+    memory.reflect("no_changes")
+    file.write_bytes(backup)
+    piso.run("-c", "-p", "four")
+    memory.reflect("no_changes")
+    assert memory.reflected == ["one", "two", "three", "four"]
 
 
 @pytest.mark.parametrize("is_continued", [False, True])

@@ -32,10 +32,17 @@ def test_it_follows_what_others_do_to_a_file(piso, memory):
     assert len(hits(piso, "zebra")) == 2
 
 
-@pytest.mark.parametrize("word", ["ös", "ÖS", "ии", "Я", "GO", "ΟΔΌΣ", "über", "端口"])
+@pytest.mark.parametrize("word", ["ös", "ÖS", "ии", "Я", "GO", "ΟΔΌΣ", "über", "端口", "istanbul", "აბგ", "ⱥⱥⱥ"])
 def test_words_of_any_length_in_any_case(piso, memory, word):
-    piso.run("-p", "Aus ÖS ÜBER ИИ, я, οδός, 端口 und Go", "none of it")
+    piso.run("-p", "Aus ÖS ÜBER ИИ, я, οδός, 端口 İstanbul ᲐᲑᲒ und Go", "ȺȺȺ", "none of it")
     assert len(hits(piso, word)) == 1
+
+
+def test_a_long_message_is_shown_where_the_word_is(piso, memory):
+    piso.run("-p", "İȺ端 " * 500 + "the ZEBRA stands here" + " and so on" * 100)
+    (hit,) = hits(piso, "zebra")
+    assert hit.startswith("…")
+    assert "the ZEBRA stands here" in hit
 
 
 def test_a_word_is_more_than_its_trigrams(piso, memory):
@@ -63,6 +70,16 @@ def test_an_unreadable_session_is_named_and_the_others_are_searched(piso, memory
     found = piso.run("search", "zebra")
     assert "a sound zebra" in found.stdout
     assert "session garbled was not searched" in found.stderr
+
+
+def test_a_folder_of_sessions_that_may_not_be_entered_is_named(piso, memory):
+    piso.run("-p", "a zebra")
+    folder = piso.session_files()[0].parent
+    piso.drop_privileges()
+    folder.chmod(0)
+    piso.cleanup.callback(folder.chmod, 0o700)
+    assert "Permission denied" in piso.run("search", "zebra").stderr
+    assert "Permission denied" in piso.run("memory", "status").stdout
 
 
 def test_an_index_of_another_release_is_made_anew(piso, memory):

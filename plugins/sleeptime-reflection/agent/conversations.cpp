@@ -115,6 +115,8 @@ bool Conversations::has_record(const std::string& key) const {
   return !stamp_of(record_file(key)).empty() || !stamp_of(state_file(key)).empty();
 }
 
+bool Conversations::knows_session(const std::string& session_id) const { return has_record(key_for(session_id)); }
+
 Strings Conversations::all_keys() const {
   Strings keys;
   for (const Path& entry : entries_of(agent_ / "conversations")) keys.push_back(entry.filename());

@@ -41,6 +41,7 @@ class Conversations {
   std::optional<Conversation> find(const std::string& key) const;
   /// Whether a record was saved, even if it is of no use now.
   bool has_record(const std::string& key) const;
+  bool knows_session(const std::string& session_id) const;
   /// In order, which for session ids is that of time.
   Strings all_keys() const;
   const SessionFiles& files() const { return files_; }

@@ -26,18 +26,24 @@ std::string redact(const Host& host, std::string_view text) {
   return text.empty() ? "" : redact_secrets(host.redact_credentials(text));
 }
 
-std::optional<Utterance> utterance_in(const Host& host, const Json& entry) {
+std::optional<Utterance> utterance_in(const Host& host, const Json& entry, Detail detail) {
   if (entry["type"] != "message") return std::nullopt;
   const Json message = entry["message"];
   const std::string role = message["role"].string();
+  const bool is_prompt = role == "user" && message["plugin"].is_null();
+  const bool is_result = role == "toolResult";
+  if (!is_prompt && !is_result && role != "assistant") return std::nullopt;
   Utterance said{.id = one_line(replace_all(entry["id"].string(), " ", "_"), 100),
-                 .role = role,
-                 .time_ms = message["timestamp"].integer(),
-                 .text = redact(host, piso::sdk::text_of(message["content"]))};
-  if (role == "user" && message["plugin"].is_null()) {
+                 .role = is_result ? "tool" : role,
+                 .provider = role == "assistant" ? message["provider"].string() : "",
+                 .time_ms = message["timestamp"].integer()};
+  if (detail == Detail::Outline || (detail == Detail::Words && is_result)) return said;
+  said.text = redact(host, piso::sdk::text_of(message["content"]));
+  if (detail == Detail::Words) return said;
+
+  if (is_prompt) {
     said.sentences = sentences_of_prompt(message, said.text, std::bind_front(redact, host));
-  } else if (role == "assistant") {
-    said.provider = message["provider"].string();
+  } else if (!is_result) {
     for (const Json& call : piso::sdk::tool_calls_of(message["content"])) {
       const std::string arguments = redact(host, call["arguments"].text());
       said.tool_calls.push_back({{"name", call["name"]}, {"arguments", shorten(arguments, kMaxToolCharacters / 4)}});
@@ -45,24 +51,21 @@ std::optional<Utterance> utterance_in(const Host& host, const Json& entry) {
         said.shell_calls.push_back({call["id"].string(), redact(host, call["arguments"]["command"].string())});
       }
     }
-  } else if (role == "toolResult") {
-    said.role = "tool";
+  } else {
     said.text = shorten(said.text, kMaxToolCharacters);
     said.call_id = message["toolCallId"].string();
     said.is_error = message["isError"].boolean();
-  } else {
-    return std::nullopt;
   }
   return said;
 }
 
-ReadSession session_reader(Host host) {
-  return [host](const Path& file, std::uint64_t position, std::uint64_t max_bytes) {
+ReadSession session_reader(Host host, Detail detail) {
+  return [host, detail](const Path& file, std::uint64_t position, std::uint64_t max_bytes) {
     if (size_or_zero(file) == 0) return Utterances{.next = position};
     const piso::sdk::SessionSlice slice = host.session().read(file.native(), position, max_bytes);
     Utterances read{.next = slice.next, .at_end = slice.at_end, .damaged = slice.damaged};
     for (const auto& [entry, end] : slice.items) {
-      if (std::optional<Utterance> said = utterance_in(host, entry)) {
+      if (std::optional<Utterance> said = utterance_in(host, entry, detail)) {
         said->position = position;
         said->end = end;
         read.items.push_back(*std::move(said));

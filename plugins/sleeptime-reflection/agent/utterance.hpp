@@ -41,8 +41,15 @@ struct Utterance {
 /// Takes out the secrets of known shapes, and the credentials that piso holds.
 std::string redact(const Host& host, std::string_view text);
 
+/// How much of a message is read. Redacting its text costs far more than finding it.
+enum class Detail {
+  Outline,  ///< Its id, role, provider and time.
+  Words,    ///< Also the text, unless it is a tool's.
+  All
+};
+
 /// No value for an entry that is no message of the user, the assistant or a tool.
-std::optional<Utterance> utterance_in(const Host& host, const Json& entry);
+std::optional<Utterance> utterance_in(const Host& host, const Json& entry, Detail detail = Detail::All);
 
 struct Utterances {
   std::vector<Utterance> items;
@@ -53,7 +60,7 @@ struct Utterances {
 
 /// From about `max_bytes` of a session file, in the file's order. Secrets are redacted and tool output is cut.
 using ReadSession = std::function<Utterances(const Path& file, std::uint64_t position, std::uint64_t max_bytes)>;
-ReadSession session_reader(Host host);
+ReadSession session_reader(Host host, Detail detail = Detail::All);
 
 /// Until `visit` returns false.
 void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position,

@@ -24,16 +24,16 @@ std::string search_index(const Host& host, const Agent& agent, Database database
 
   const ForgottenTexts forgotten(agent);
   const CaseFolder folder;
-  std::vector<std::wstring> wanted;
+  Strings wanted;
   for (const std::string& word : words) wanted.push_back(folder.fold(word));
   std::string report;
   int hits = 0;
   index.for_each_candidate(words, except_conversation, [&](const IndexedMessage& message) {
-    const std::wstring text = folder.fold(message.text);
-    const auto is_missing = [&](const std::wstring& word) { return text.find(word) == std::wstring::npos; };
+    const std::string text = folder.fold(message.text);
+    const auto is_missing = [&](const std::string& word) { return !contains(text, word); };
     if (std::ranges::any_of(wanted, is_missing) || forgotten.covers(message.text, message.time_ms)) return true;
     report += fmt::format("{}  {}  session {}\n  {}\n", local_time(message.time_ms), message.role, message.conversation,
-                          excerpt(message.text, text.find(wanted.front())));
+                          excerpt(message.text, count_characters(text.substr(0, text.find(wanted.front())))));
     return ++hits < kMaxHits;
   });
   return report;

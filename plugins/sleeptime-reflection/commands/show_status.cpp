@@ -32,12 +32,9 @@ Strings describe_unread(const MemoryCall& call, const Ledger& ledger) {
 
   const std::optional<piso::sdk::Model> model = call.host.models().current();
   for (const auto& [provider, count] : total.waiting) {
-    if (provider.empty()) {
-      lines.push_back(fmt::format("{} with no reply yet, waiting for one or for `piso reflect`", count));
-    } else if (!model || provider != model->provider) {
-      lines.push_back(fmt::format("{} held with the provider {}, waiting for a session with it or for `piso reflect`",
-                                  count, one_line(provider, 100)));
-    }
+    if (model && provider == model->provider) continue;
+    lines.push_back(fmt::format("{} waiting for {}, or for `piso reflect`", count,
+                                provider.empty() ? "a reply" : "the provider " + one_line(provider, 100)));
   }
   return lines;
 }

@@ -55,7 +55,7 @@ std::int64_t Tally::waiting_within(const Reach& reach) const {
 }
 
 Ledger::Ledger(const Host& host, const Agent& agent, const Strings& keys)
-    : host_(host), agent_(agent), conversations_(agent), read_(session_reader(host)) {
+    : host_(host), agent_(agent), conversations_(agent), read_outline_(session_reader(host, Detail::Outline)) {
   const CommittedWatermarks committed(open_memory(agent));
   const Path cache_file = agent / "tallies.json";
   std::map<std::string, Json> cache;
@@ -101,7 +101,11 @@ void Ledger::open(Account& account, const CommittedWatermarks& committed, Json& 
                                         account.progress.watermark.position, *conversation.start);
   if (cached["basis"].string() != basis) {
     const std::string id = host_.session().read(conversation.file.native(), 0, 1).header["id"].string();
-    if (!conversation.is_session(id)) fail("its file holds another session now, or has lost its first line");
+    if (!conversation.is_session(id)) {
+      account.is_deleted = conversations_.knows_session(id);  // Its file was emptied and used again.
+      if (account.is_deleted) return;
+      fail("its file holds another session now, or has lost its first line");
+    }
     cached = tally_json(count(account)).with("basis", basis);
   }
   account.tally = tally_in(cached);
@@ -115,7 +119,7 @@ Progress Ledger::latest_progress(const Conversation& conversation, const Committ
   if (later.empty()) return progress;
 
   // A copy of this agent dir may have gone on with the same session in its own way, and synced its commits.
-  if (const Progress* own = first_that_fits(read_, conversation.file, later)) progress = *own;
+  if (const Progress* own = first_that_fits(read_outline_, conversation.file, later)) progress = *own;
   progress.session_id = conversation.session_id;
   progress.serial = later.front().serial;
   return progress;
@@ -123,7 +127,7 @@ Progress Ledger::latest_progress(const Conversation& conversation, const Committ
 
 Tally Ledger::count(const Account& account) const {
   Tally tally;
-  Cursor cursor(read_, account.conversation, account.progress, {});
+  Cursor cursor(read_outline_, account.conversation, account.progress, {});
   tally.refused = std::ranges::count(cursor.progress().aside, true, &Progress::Aside::is_refused);
   for (; !cursor.at_end(); cursor.read_to(Bookmark::kWhole)) ++tally.waiting[cursor.front().provider];
   tally.damaged_lines = cursor.progress().damaged_lines + (cursor.has_torn_line() ? 1 : 0);
@@ -161,7 +165,7 @@ Backlog Ledger::backlog(const Reach& reach, const std::set<std::string>& first) 
   Backlog backlog;
   for (const auto& [key, account] : accounts_) {
     if (account.tally.waiting_within(reach) == 0) continue;
-    backlog.add(Cursor(read_, account.conversation, account.progress, reach), first.contains(key));
+    backlog.add(Cursor(session_reader(host_), account.conversation, account.progress, reach), first.contains(key));
   }
   return backlog;
 }

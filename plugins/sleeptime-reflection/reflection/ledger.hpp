@@ -58,7 +58,7 @@ class Ledger {
   Host host_;
   Agent agent_;
   Conversations conversations_;
-  ReadSession read_;
+  ReadSession read_outline_;
   std::map<std::string, Account> accounts_;
 };
 

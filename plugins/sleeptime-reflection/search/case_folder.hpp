@@ -13,8 +13,8 @@ class CaseFolder {
  public:
   CaseFolder();
 
-  /// An element for each character of the UTF-8.
-  std::wstring fold(std::string_view text) const;
+  /// From UTF-8 to UTF-8, with as many characters. It ends at a byte that is NUL or not UTF-8.
+  std::string fold(std::string_view text) const;
 
  private:
   std::shared_ptr<std::remove_pointer_t<locale_t>> locale_;

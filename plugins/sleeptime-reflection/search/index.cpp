@@ -48,7 +48,7 @@ std::string match_expression(Strings trigrams, std::string_view conjunction) {
 }  // namespace
 
 SearchIndex::SearchIndex(const Host& host, const Agent& agent, Database database)
-    : read_(session_reader(host)), conversations_(agent), database_(std::move(database)) {
+    : read_(session_reader(host, Detail::Words)), conversations_(agent), database_(std::move(database)) {
   database_.run("PRAGMA temp_store = MEMORY");
   database_.run("PRAGMA cache_size = -32000");
   if (database_.run("PRAGMA user_version")[0][0] != kSchemaVersion) create_tables();
@@ -63,7 +63,8 @@ void SearchIndex::create_tables() {
           "CREATE TABLE messages (id INTEGER PRIMARY KEY, hash UNIQUE, role, text)",
           "CREATE TABLE occurrences (conversation, message INTEGER, PRIMARY KEY (message, conversation)) WITHOUT ROWID",
           "CREATE INDEX by_conversation ON occurrences (conversation)",
-          "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=trigram)",
+          "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, "
+          "tokenize='trigram case_sensitive 1')",
           "CREATE VIRTUAL TABLE trigrams USING fts5vocab(words, row)"}) {
       database_.run(statement);
     }
@@ -110,8 +111,10 @@ Strings SearchIndex::update() {
 
 void SearchIndex::index(const std::string& key, const Path& file) {
   const std::string stamp = stamp_of(file);
-  if (stamp.empty()) return remove(key);
-  const std::uint64_t length = size_or_zero(file);
+  std::error_code error;
+  const std::uint64_t length = fs::file_size(file, error);
+  if (error == std::errc::no_such_file_or_directory) return remove(key);
+  if (error) fail("cannot read {}: {}", file.string(), error.message());
   const std::int64_t hash = hash_of_start(file, length);
 
   std::uint64_t position = 0;
@@ -123,7 +126,7 @@ void SearchIndex::index(const std::string& key, const Path& file) {
     }
   }
   for_each_utterance(read_, file, position, [&](const Utterance& said) {
-    if (said.role != "tool" && !said.text.empty()) insert(key, said);
+    if (!said.text.empty()) insert(key, said);
     position = said.end;
     return true;
   });
@@ -152,24 +155,30 @@ void SearchIndex::remove(const std::string& key) {
   if (!database_.run("DELETE FROM occurrences WHERE conversation = ? RETURNING 1", {key}).empty()) has_removed_ = true;
 }
 
+void SearchIndex::for_each_text(const std::string& rows, const std::string& statement) {
+  database_.for_each_row("SELECT id, text " + rows, {}, [&](const Strings& row) {
+    // With two blanks after a text, each of its characters starts a trigram.
+    database_.run(statement, {std::int64_t{std::stoll(row[0])}, folder_.fold(row[1]) + "  "});
+    return true;
+  });
+}
+
 void SearchIndex::finish_update() {
-  // With two blanks after a text, each of its characters starts a trigram.
-  database_.run(
-      "INSERT INTO words (rowid, text) SELECT id, text || '  ' FROM fresh CROSS JOIN messages USING (id) ORDER BY id");
+  for_each_text("FROM fresh CROSS JOIN messages USING (id) ORDER BY id",
+                "INSERT INTO words (rowid, text) VALUES (?, ?)");
   database_.run("DROP TABLE fresh");
   if (!std::exchange(has_removed_, false)) return;
   const std::string orphans = "FROM messages WHERE NOT EXISTS (SELECT 1 FROM occurrences WHERE message = id)";
-  database_.run("INSERT INTO words (words, rowid, text) SELECT 'delete', id, text || '  ' " + orphans);
+  for_each_text(orphans, "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)");
   database_.run("DELETE " + orphans);
 }
 
 /// For a word too short to be a trigram, as most Chinese words are.
-Strings SearchIndex::trigrams_starting_with(const std::wstring& start) {
+Strings SearchIndex::trigrams_starting_with(const std::string& start) {
   Strings found;
-  for (const Strings& row : database_.run("SELECT term FROM trigrams WHERE term >= substr(char(?1, ?2), 1, ?3) AND "
-                                          "term < substr(char(?1, ?2), 1, ?3) || char(1114111) LIMIT ?4",
-                                          {std::int64_t{start.front()}, std::int64_t{start.back()}, std::ssize(start),
-                                           std::int64_t{kMaxTrigrams + 1}})) {
+  for (const Strings& row :
+       database_.run("SELECT term FROM trigrams WHERE term >= ?1 AND term < ?1 || char(1114111) LIMIT ?2",
+                     {start, std::int64_t{kMaxTrigrams + 1}})) {
     found.push_back(row.front());
   }
   return found;
@@ -177,13 +186,12 @@ Strings SearchIndex::trigrams_starting_with(const std::wstring& start) {
 
 void SearchIndex::for_each_candidate(const Strings& words, const std::string& except_conversation,
                                      const std::function<bool(const IndexedMessage&)>& visit) {
-  const CaseFolder folder;
   Strings conditions;
   for (const std::string& word : words) {
-    const std::wstring folded = folder.fold(word);
+    const std::string folded = folder_.fold(word);
     if (folded.empty()) return;
-    const bool is_short = folded.size() < 3;
-    const Strings trigrams = is_short ? trigrams_starting_with(folded) : trigrams_of(word);
+    const bool is_short = count_characters(folded) < 3;
+    const Strings trigrams = is_short ? trigrams_starting_with(folded) : trigrams_of(folded);
     if (trigrams.empty()) return;
     // A word that starts more is so common that a scan ends soon.
     if (trigrams.size() <= kMaxTrigrams) conditions.push_back(match_expression(trigrams, is_short ? " OR " : " AND "));

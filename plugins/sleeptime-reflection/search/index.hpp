@@ -5,6 +5,7 @@
 // A message is stored once, however many forks have it, and goes when the last of them does. Its id begins with its
 // time, so the full-text index gives the newest first without sorting. That index only knows which trigrams a message
 // has, not where, which keeps it small. It therefore gives candidates, and the caller checks them.
+// It is given folded text, since SQLite's own folding lacks some letters.
 #pragma once
 
 #include <cstdint>
@@ -42,12 +43,15 @@ class SearchIndex {
   void index(const std::string& key, const Path& file);
   void insert(const std::string& key, const Utterance& said);
   void remove(const std::string& key);
+  /// Runs `statement` with the id and the folded text of each message among `rows`.
+  void for_each_text(const std::string& rows, const std::string& statement);
   /// Brings the full-text index in step with the messages, all at once, which is several times quicker.
   void finish_update();
-  Strings trigrams_starting_with(const std::wstring& start);
+  Strings trigrams_starting_with(const std::string& start);
 
   ReadSession read_;
   Conversations conversations_;
+  CaseFolder folder_;
   Database database_;
   bool has_removed_ = false;
 };
