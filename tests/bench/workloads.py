@@ -7,6 +7,7 @@ import time
 from functools import partial
 
 from harness import Reply, Sandbox, calls, delta, says, stream
+from harness.answers import Answers
 from harness.probe import built
 from instruments import InstantModel, cost_of, handler_time, on_terminal
 
@@ -23,6 +24,8 @@ REPLY = {
 
 
 def write_session(path, count, text, compacted=False):
+    """In `text`, {number} stands for that of the message."""
+
     def entry(kind, number, **fields):
         parent = f"{number - 1:08x}" if number else None
         return (
@@ -41,11 +44,8 @@ def write_session(path, count, text, compacted=False):
         )
         for number in range(count):
             role = REPLY if number % 2 else {"role": "user"}
-            file.write(
-                entry(
-                    "message", number, message=role | {"content": [{"type": "text", "text": text}], "timestamp": number}
-                )
-            )
+            content = [{"type": "text", "text": text.replace("{number}", str(number))}]
+            file.write(entry("message", number, message=role | {"content": content, "timestamp": number}))
         if compacted:
             file.write(
                 entry("compaction", count, summary="so far", firstKeptEntryId=f"{count - 20:08x}", tokensBefore=1)
@@ -159,18 +159,21 @@ def history(box, conversations):
 
 
 def reflection(box, messages):
+    """On default settings. Every prompt is a task of its own, and each run learns one rule."""
     warmed_up(box)
-
-    def reflector(n):
-        if n % 2:
-            return calls("finish", summary="a fact", changed=True)
-        return calls("remember", file="human.md", text=f"Fact {n}.")
-
-    InstantModel(box, reflector)
+    answers = Answers()
+    answers.sort = lambda sentence: "rule" if sentence.startswith("Always") else "task"
+    model = box.start_server()
+    model.always(answers.reply_to)
+    box.use_model(model)
 
     def measure():
-        session = write_session(box.project / f"s{time.time_ns()}.jsonl", messages, "Something that was said. " * 4)
-        return cost_of(box, "reflect", "--from", session)
+        run = time.time_ns()
+        text = f"Fix the test on line {{number}}, which fails. Always build with tool{run}."
+        session = write_session(box.project / f"s{run}.jsonl", messages, text)
+        cost = cost_of(box, "reflect", "--from", session)
+        assert f"tool{run}" in box.run("memory", "show").stdout
+        return cost
 
     return measure
 
