@@ -118,8 +118,7 @@ bool Conversations::has_record(const std::string& key) const {
 bool Conversations::knows_session(const std::string& session_id) const { return has_record(key_for(session_id)); }
 
 Strings Conversations::all_keys() const {
-  Strings keys;
-  for (const Path& entry : entries_of(agent_ / "conversations")) keys.push_back(entry.filename());
+  Strings keys = names_in(agent_ / "conversations");
   std::ranges::sort(keys);
   return keys;
 }

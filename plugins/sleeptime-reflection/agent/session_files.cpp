@@ -5,10 +5,23 @@
 #include <sys/stat.h>
 
 namespace sleeptime {
+namespace {
+
+std::string read_stamp(const std::string& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return {};
+  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+}  // namespace
 
 Path SessionFiles::portable(const Path& file) const {
   const Path relative = file.lexically_relative(agent_dir_);
   return relative.empty() || *relative.begin() == ".." ? file : relative;
+}
+
+std::string SessionFiles::stamp(const std::string& portable) const {
+  return read_stamp(portable.starts_with('/') ? portable : agent_dir_.native() + '/' + portable);
 }
 
 Path SessionFiles::adopt(const Path& file) const {
@@ -46,10 +59,6 @@ const std::multimap<std::string, Path>& SessionFiles::all() const {
   return *all_;
 }
 
-std::string stamp_of(const Path& file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0) return {};
-  return fmt::format("{} {}.{}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
+std::string stamp_of(const Path& file) { return read_stamp(file.native()); }
 
 }  // namespace sleeptime

@@ -17,6 +17,8 @@ class SessionFiles {
   /// Relative to the agent dir, if it lies in there.
   Path portable(const Path& file) const;
   Path resolve(const Path& portable) const { return agent_dir_ / portable; }
+  /// That of the resolved file. It makes no Path, as each search asks this of every session.
+  std::string stamp(const std::string& portable) const;
   /// For a path that release 1.0 stored, which is absolute and may lead to an earlier place of the agent dir.
   Path adopt(const Path& file) const;
 

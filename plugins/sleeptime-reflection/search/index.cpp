@@ -79,7 +79,7 @@ Strings SearchIndex::changed_conversations() {
   Strings changed;
   database_.for_each_row("SELECT conversation, path, stamp FROM files", {}, [&](const Strings& row) {
     const bool is_known = unseen.erase(row[0]) > 0;
-    if (!is_known || stamp_of(conversations_.files().resolve(row[1])) != row[2]) changed.push_back(row[0]);
+    if (!is_known || conversations_.files().stamp(row[1]) != row[2]) changed.push_back(row[0]);
     return true;
   });
   std::ranges::copy_if(keys, std::back_inserter(changed), [&](const std::string& key) { return unseen.contains(key); });

@@ -6,6 +6,7 @@
 #include <thread>
 #include <tuple>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -136,6 +137,16 @@ void make_folder(const Path& path) {
 std::vector<Path> entries_of(const Path& folder) {
   std::error_code absent;
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
+}
+
+std::vector<std::string> names_in(const Path& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  return names;
 }
 
 void remove_quietly(const Path& path) {

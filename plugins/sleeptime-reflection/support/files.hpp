@@ -52,6 +52,8 @@ void give_to_owner(const Path& folder) noexcept;
 void make_folder(const Path& path);
 /// Empty if there is no such folder.
 std::vector<Path> entries_of(const Path& folder);
+/// Their names alone, which is several times quicker.
+std::vector<std::string> names_in(const Path& folder);
 void remove_quietly(const Path& path);
 /// False if there is no such file.
 bool is_older_than(const Path& path, std::chrono::seconds age);
