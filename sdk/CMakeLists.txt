@@ -20,6 +20,12 @@ foreach(file pisoConfig.cmake PisoPlugin.cmake plugin.map)
   piso_ship(cmake/${file} lib/cmake/piso/${file})
 endforeach()
 
+# The guide to writing plugins is a skill, with the docs that it points to beside it.
+piso_ship(skill/SKILL.md share/piso/skills/piso-plugins/SKILL.md)
+foreach(page plugins.md plugin-api.md porting-from-pi.md)
+  piso_ship(../docs/${page} share/piso/skills/piso-plugins/${page})
+endforeach()
+
 write_basic_package_version_file(version.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 piso_ship("${CMAKE_CURRENT_BINARY_DIR}/version.cmake" lib/cmake/piso/pisoConfigVersion.cmake)
 configure_file(cmake/piso.pc.in piso.pc @ONLY)

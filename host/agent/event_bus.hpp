@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <list>
 #include <shared_mutex>
@@ -40,29 +41,35 @@ class EventBus {
     std::list<Observer>::iterator place_;
   };
 
-  /// Set while nothing is being emitted.
+  /// The former handlers must outlive any event that is on its way.
   void set_handlers(EventHandlers* handlers) { handlers_ = handlers; }
 
   /// Whether a plugin listens, for events that are costly to build.
   template <typename Kind>
   bool is_handled() const {
-    return Kind::kAudience != event::Audience::Frontends && handlers_ != nullptr && handlers_->wants(Kind::kName);
+    return handlers_of<Kind>() != nullptr;
   }
 
   /// Returns the event with the plugins' replies.
   template <typename Kind>
   Kind emit(Kind kind, const std::stop_token& stop = {}) {
     Event event(std::move(kind));
-    if (is_handled<Kind>()) handlers_->deliver(event, stop);
+    if (EventHandlers* handlers = handlers_of<Kind>()) handlers->deliver(event, stop);
     if (Kind::kAudience != event::Audience::Plugins) show(event);
     return std::get<Kind>(std::move(event));
   }
 
  private:
+  template <typename Kind>
+  EventHandlers* handlers_of() const {
+    if (Kind::kAudience == event::Audience::Frontends) return nullptr;
+    EventHandlers* const handlers = handlers_;
+    return handlers != nullptr && handlers->wants(Kind::kName) ? handlers : nullptr;
+  }
   void show(const Event& event);
 
-  EventHandlers* handlers_ = nullptr;
-  std::shared_mutex mutex_;
+  std::atomic<EventHandlers*> handlers_ = nullptr;
+  std::shared_mutex mutex_;  ///< Guards the list, and is shared while observers run.
   std::list<Observer> observers_;
 };
 

@@ -52,11 +52,20 @@ WithdrawnTexts InputQueue::withdraw_user_messages() {
   return texts;
 }
 
+void InputQueue::mark_overdue() {
+  for (Item& item : items_) item.is_overdue = !item.from_plugin;
+}
+
+Messages InputQueue::take_overdue() {
+  return take_if([](const Item& item) { return item.is_overdue; });
+}
+
 QueuedTexts InputQueue::texts() const {
   QueuedTexts texts;
   for (const Item& item : items_) {
     if (item.from_plugin) continue;
-    (item.delivery == Delivery::Steer ? texts.steering : texts.follow_up).push_back(text_of(*item.message));
+    auto& list = item.delivery == Delivery::Steer ? texts.steering : texts.follow_up;
+    list.push_back(text_of(*item.message));
   }
   return texts;
 }

@@ -30,6 +30,9 @@ class InputQueue {
   Messages take_plugin_steers();
   Messages take_plugin_messages();
   WithdrawnTexts withdraw_user_messages();
+  /// Marks the user's messages that are waiting now, for take_overdue().
+  void mark_overdue();
+  Messages take_overdue();
 
   bool empty() const { return items_.empty(); }
   /// The user's own.
@@ -40,6 +43,7 @@ class InputQueue {
     MessagePtr message;
     Delivery delivery;
     bool from_plugin;
+    bool is_overdue = false;
   };
 
   template <typename Predicate>

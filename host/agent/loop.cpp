@@ -24,6 +24,11 @@ std::int64_t estimate_preamble(const TurnSetup& setup) {
   return tokens;
 }
 
+bool all_ask_to_end(const Messages& results) {
+  const auto asks = [](const MessagePtr& answer) { return answer->as<ToolResultMessage>()->result.ends_run; };
+  return !results.empty() && std::ranges::all_of(results, asks);
+}
+
 class Loop {
  public:
   Loop(LoopDriver& driver, Session& session, EventBus& bus, std::stop_token stop)
@@ -60,6 +65,7 @@ class Loop {
         continue;
       }
       if (auto verdict = driver_.after_turn(turn, stop_)) return *verdict;
+      if (all_ask_to_end(turn.tool_results)) return {};
       input_ = driver_.take_input(Delivery::Steer, stop_);
       if (!input_.empty() || !turn.tool_results.empty()) continue;
       input_ = driver_.take_input(Delivery::FollowUp, stop_);
@@ -90,7 +96,9 @@ class Loop {
       close_retries(std::nullopt);
       compacted_for_overflow_ = false;
       has_prompted_ = false;
-      results = run_tool_calls(tool_calls_of(reply), setup_.tools, session_, bus_, stop_);
+      std::vector<const ToolCall*> calls = tool_calls_of(reply);
+      std::ranges::stable_partition(calls, [&](const ToolCall* call) { return call->name != setup_.final_tool; });
+      results = run_tool_calls(calls, setup_.tools, session_, bus_, stop_);
       added_.insert(added_.end(), results.begin(), results.end());
     }
     return bus_.emit(event::TurnEnd{turn_index_++, last_reply_, std::move(results)}, stop_);

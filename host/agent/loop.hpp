@@ -28,6 +28,7 @@ struct TurnSetup {
   Warn notice;                                       ///< For what a provider has to tell the user; may be empty.
   RawJson reply_schema;                              ///< This and the next are as in ModelRequest.
   std::string forced_tool;
+  std::string final_tool;  ///< Its calls come after the other calls of their reply.
 };
 
 /// The owner of a run, called on the loop's thread. The defaults are those of a run that nobody joins.

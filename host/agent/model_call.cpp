@@ -39,6 +39,11 @@ ModelReply call_model(const TurnSetup& setup, Messages messages, const std::stri
       bus.emit(event::AfterProviderResponse{status, headers}, stop);
     };
   }
+  if (bus.is_handled<event::ProviderStreamEvent>()) {
+    observer.on_stream_event = [&](std::string_view data) {
+      bus.emit(event::ProviderStreamEvent{std::string(data)}, stop);
+    };
+  }
 
   ModelReply reply = setup.model->complete(request, observer, stop);
   announce();

@@ -14,4 +14,10 @@ struct RunOutcome {
   MessagePtr last_reply;  ///< May be null.
 };
 
+inline constexpr auto kRunStatusNames = enum_names<RunOutcome::Status>({{RunOutcome::Status::Finished, "finished"},
+                                                                        {RunOutcome::Status::Truncated, "truncated"},
+                                                                        {RunOutcome::Status::Failed, "failed"},
+                                                                        {RunOutcome::Status::Aborted, "aborted"},
+                                                                        {RunOutcome::Status::TurnLimit, "turnLimit"}});
+
 }  // namespace piso

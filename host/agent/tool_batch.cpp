@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <future>
 #include <optional>
+#include <system_error>
 #include <thread>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/mutex.hpp"
 #include "base/text.hpp"
 
 namespace piso {
@@ -105,30 +108,83 @@ class PendingCall {
   std::future<MessagePtr> stored_ = finished_.get_future();
 };
 
+/// Runs calls on as many threads as the system allows. The destructor waits for them.
+class CallPool {
+ public:
+  explicit CallPool(std::vector<PendingCall*> calls) : calls_(std::move(calls)) {
+    if (calls_.size() > 1) start_threads();  // The common case needs none.
+    if (threads_.empty()) run_calls();
+  }
+
+ private:
+  void start_threads() {
+    try {
+      while (threads_.size() < std::min(calls_.size(), kMaxParallelCalls)) {
+        threads_.emplace_back([this](const std::stop_token& dismissed) {
+          if (wait_for_start(dismissed)) run_calls();
+        });
+      }
+    } catch (const std::system_error&) {
+      // The threads have used up the memory or the processes that the calls themselves will need.
+      threads_.resize(threads_.size() / 4);
+    }
+    const Lock lock(mutex_);
+    has_started_ = true;
+    started_.notify_all();
+  }
+
+  bool wait_for_start(const std::stop_token& dismissed) {
+    Lock lock(mutex_);
+    return started_.wait(lock, dismissed, [&]() PISO_REQUIRES(mutex_) { return has_started_; });
+  }
+
+  void run_calls() {
+    for (std::size_t index = next_++; index < calls_.size(); index = next_++) calls_[index]->run();
+  }
+
+  const std::vector<PendingCall*> calls_;
+  std::atomic<std::size_t> next_ = 0;
+  Mutex mutex_;
+  std::condition_variable_any started_;
+  bool has_started_ PISO_GUARDED_BY(mutex_) = false;
+  std::vector<std::jthread> threads_;
+};
+
+Messages run_together(std::vector<PendingCall>& pending, const Tools& tools) {
+  std::vector<PendingCall*> admitted;
+  for (PendingCall& call : pending) {
+    if (call.vet(tools)) admitted.push_back(&call);
+  }
+  const CallPool pool(std::move(admitted));
+  Messages results;
+  for (PendingCall& call : pending) results.push_back(call.report());
+  return results;
+}
+
+Messages run_in_order(std::vector<PendingCall>& pending, const Tools& tools) {
+  Messages results;
+  for (PendingCall& call : pending) {
+    if (call.vet(tools)) call.run();
+    results.push_back(call.report());
+  }
+  return results;
+}
+
+bool calls_sequential_tool(const std::vector<const ToolCall*>& calls, const Tools& tools) {
+  return std::ranges::any_of(tools, [&](const ToolPtr& tool) {
+    return tool->spec().sequential && std::ranges::count(calls, tool->spec().name, &ToolCall::name) > 0;
+  });
+}
+
 }  // namespace
 
 Messages run_tool_calls(const std::vector<const ToolCall*>& calls, const Tools& tools, Session& session, EventBus& bus,
                         const std::stop_token& stop) {
   std::vector<PendingCall> pending;
   pending.reserve(calls.size());
-  std::vector<PendingCall*> admitted;
-  for (const ToolCall* call : calls) {
-    if (pending.emplace_back(*call, session, bus, stop).vet(tools)) admitted.push_back(&pending.back());
-  }
+  for (const ToolCall* call : calls) pending.emplace_back(*call, session, bus, stop);
 
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < admitted.size(); index = next++) admitted[index]->run();
-  };
-  std::vector<std::jthread> workers;
-  if (admitted.size() == 1) {
-    work();  // The common case needs no thread.
-  } else {
-    while (workers.size() < std::min(admitted.size(), kMaxParallelCalls)) workers.emplace_back(work);
-  }
-
-  Messages results;
-  for (PendingCall& call : pending) results.push_back(call.report());
+  Messages results = calls_sequential_tool(calls, tools) ? run_in_order(pending, tools) : run_together(pending, tools);
   for (const MessagePtr& result : results) {
     bus.emit(event::MessageStart{result}, stop);
     bus.emit(event::MessageEnd{result}, stop);

@@ -31,8 +31,8 @@ std::string replace_lone_surrogates(std::string_view text) {
   return mended;
 }
 
-void check_depth(std::string_view text) {
-  if (std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) <= kMaxJsonDepth) return;
+void check_depth(std::string_view text, int max_depth) {
+  if (std::ranges::count_if(text, [](char c) { return c == '[' || c == '{'; }) <= max_depth) return;
   int depth = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -42,7 +42,7 @@ void check_depth(std::string_view text) {
     } else if (in_string) {
       if (c == '\\') ++at;
     } else if (c == '[' || c == '{') {
-      if (++depth > kMaxJsonDepth) throw Error("JSON is nested more than {} levels deep", kMaxJsonDepth);
+      if (++depth > max_depth) throw Error("JSON is nested more than {} levels deep", max_depth);
     } else if (c == ']' || c == '}') {
       --depth;
     }
@@ -100,8 +100,8 @@ void write_compact(std::string& out, const Json& value) {
 
 }  // namespace
 
-Json parse_json(std::string_view text) {
-  check_depth(text);
+Json parse_json(std::string_view text, int max_depth) {
+  check_depth(text, max_depth);
   if (Json value = Json::parse(text, nullptr, false); !value.is_discarded()) return value;
   try {
     return Json::parse(replace_lone_surrogates(text));
@@ -119,7 +119,7 @@ std::string dump_json(const Json& value, int indent) {
 
 RawJson to_raw(const Json& value) { return {value.is_null() ? std::string() : dump_json(value)}; }
 
-Json from_raw(const RawJson& raw) { return raw.empty() ? Json() : parse_json(raw.text); }
+Json from_raw(const RawJson& raw) { return raw.empty() ? Json() : parse_json(raw.text, kMaxOwnJsonDepth); }
 
 Json roomy_object(std::size_t fields) {
   Json json = Json::object();

@@ -12,10 +12,12 @@ namespace piso {
 
 /// nlohmann/json copies and prints by recursion, so deeper documents would overflow the stack.
 inline constexpr int kMaxJsonDepth = 256;
+/// For what piso wrote itself, which may wrap a document of the greatest depth in a message and an entry.
+inline constexpr int kMaxOwnJsonDepth = 4 * kMaxJsonDepth;
 
 /// Parses strict JSON. Half a surrogate pair, which JavaScript writes freely, becomes U+FFFD.
 /// Throws an Error that gives line and column.
-Json parse_json(std::string_view text);
+Json parse_json(std::string_view text, int max_depth = kMaxJsonDepth);
 
 /// Compact, or indented by `indent` spaces. Invalid UTF-8 becomes U+FFFD, so this never throws.
 std::string dump_json(const Json& value, int indent = -1);

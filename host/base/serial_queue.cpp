@@ -5,20 +5,23 @@ namespace piso {
 SerialQueue::SerialQueue() : thread_([this] { work(); }) {}
 
 SerialQueue::~SerialQueue() {
-  post([this] { closing_ = true; });
+  post([this] {
+    const Lock lock(mutex_);
+    closing_ = true;
+  });
   thread_.join();
 }
 
 void SerialQueue::post(std::function<void()> job) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   jobs_.push_back(std::move(job));
   changed_.notify_one();
 }
 
 void SerialQueue::work() {
   for (;;) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closing_ || !jobs_.empty(); });
+    Lock lock(mutex_);
+    changed_.wait(lock, [this]() PISO_REQUIRES(mutex_) { return closing_ || !jobs_.empty(); });
     if (jobs_.empty()) return;
     const auto job = std::move(jobs_.front());
     jobs_.pop_front();

@@ -3,8 +3,9 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
+
+#include "base/mutex.hpp"
 
 namespace piso {
 
@@ -21,10 +22,10 @@ class SerialQueue {
  private:
   void work();
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::function<void()>> jobs_;
-  bool closing_ = false;
+  Mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<std::function<void()>> jobs_ PISO_GUARDED_BY(mutex_);
+  bool closing_ PISO_GUARDED_BY(mutex_) = false;
   std::thread thread_;
 };
 

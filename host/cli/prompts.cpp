@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <piso/encoding.hpp>
 #include <poll.h>
 #include <unistd.h>
 
@@ -43,13 +44,15 @@ std::string read_piped_input(const std::stop_token& stop) {
     if (piece.empty()) break;
     if ((text += piece).size() > kMaxPipedBytes) throw Error("stdin holds more than {} MiB", kMaxPipedBytes >> 20);
   }
-  if (contains(text, std::string_view("\0", 1))) throw Error("stdin is not UTF-8 text: it is binary, or UTF-16");
-  return text;
+  sdk::Decoded decoded = sdk::decode_text(text);
+  if (!decoded.is_text) throw Error("stdin is not UTF-8 text: {}", decoded.fault);
+  if (!decoded.fault.empty()) print_notice("stdin: " + decoded.fault);
+  return std::move(decoded.text);
 }
 
 std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::string_view piped, const Path& cwd) {
   MarkedText opening;
-  if (piped = without_bom(piped); !trim(piped).empty()) {
+  if (!trim(piped).empty()) {
     opening.append(piped.substr(0, piped.find_last_not_of("\r\n") + 1), Origin::Stdin);
   }
 
@@ -61,7 +64,7 @@ std::vector<Prompt> compose_prompts(const std::vector<std::string>& words, std::
       continue;
     }
     const Path file = with_similar_names(resolve_path(word.substr(1), cwd));
-    auto content = load_attachment(file);
+    auto content = load_attachment(file, print_notice);
     const auto* text = std::get_if<std::string>(&content);
     const std::string block =
         fmt::format("<file name=\"{}\">\n{}\n</file>", file.string(), text != nullptr ? *text : "(attached image)");
@@ -79,7 +82,7 @@ std::string text_or_file(const std::string& value, const Path& cwd) {
   std::error_code not_a_path;
   const Path file = resolve_path(value, cwd);
   if (!fs::is_regular_file(file, not_a_path)) return value;
-  auto content = load_attachment(file);
+  auto content = load_attachment(file, print_notice);
   if (auto* text = std::get_if<std::string>(&content)) return std::move(*text);
   throw Error("{} is an image, not a prompt", file.string());
 }

@@ -53,7 +53,7 @@ std::vector<Path> credential_files(const AgentDir& agent_dir) {
 }  // namespace
 
 std::string CredentialRedactor::redact(std::string_view text) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!std::exchange(has_gathered_, true)) gather();
   for (const auto& [name, value] : std::exchange(headers_, {})) {
     if (names_credential(name) || names_with_commands_.contains(name)) keep(value);
@@ -66,18 +66,18 @@ std::string CredentialRedactor::redact(std::string_view text) {
 }
 
 void CredentialRedactor::add(std::string_view credential) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   keep(credential);
 }
 
 void CredentialRedactor::add_header(std::string_view name, std::string_view value) {
   // It is judged later, so that a request never waits for the files to be read.
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   headers_.emplace(name, value);
 }
 
 void CredentialRedactor::reload() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   has_gathered_ = false;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "base/json_fwd.hpp"
+#include "base/mutex.hpp"
 #include "base/process.hpp"
 #include "config/agent_dir.hpp"
 
@@ -36,16 +36,17 @@ class CredentialRedactor {
     }
   };
 
-  void gather();
-  void gather_from(const Json& value, std::string_view name, const Environment& variables);
-  void keep(std::string_view value);
+  void gather() PISO_REQUIRES(mutex_);
+  void gather_from(const Json& value, std::string_view name, const Environment& variables) PISO_REQUIRES(mutex_);
+  void keep(std::string_view value) PISO_REQUIRES(mutex_);
 
   const AgentDir agent_dir_;
-  std::mutex mutex_;
-  bool has_gathered_ = false;
-  std::set<std::string, LongestFirst> credentials_;
-  std::set<std::string, std::less<>> names_with_commands_;  ///< The fields whose value is a `!command`.
-  std::set<std::pair<std::string, std::string>> headers_;
+  Mutex mutex_;
+  bool has_gathered_ PISO_GUARDED_BY(mutex_) = false;
+  std::set<std::string, LongestFirst> credentials_ PISO_GUARDED_BY(mutex_);
+  /// The fields whose value is a `!command`.
+  std::set<std::string, std::less<>> names_with_commands_ PISO_GUARDED_BY(mutex_);
+  std::set<std::pair<std::string, std::string>> headers_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso

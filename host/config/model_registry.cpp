@@ -63,10 +63,10 @@ struct ModelRegistry::State {
   }
 
   /// A command in auth.json runs once, since it may ask for a password; one in models.json runs for each request.
-  std::string reveal_key(const Secret& key) {
-    if (!key.is_command() || key.origin != "auth.json") return key.reveal();
+  std::string reveal_key(const Secret& key, const std::stop_token& stop) {
+    if (!key.is_command() || key.origin != "auth.json") return key.reveal(stop);
     const std::lock_guard lock(command_mutex);
-    if (!command_outputs.contains(key.expression)) command_outputs.emplace(key.expression, key.reveal());
+    if (!command_outputs.contains(key.expression)) command_outputs.emplace(key.expression, key.reveal(stop));
     return command_outputs.at(key.expression);
   }
 
@@ -155,7 +155,7 @@ bool ModelRegistry::has_credentials(const ModelInfo& model) const {
   return provider != state_->providers.end() && state_->keys.can_use(*provider);
 }
 
-Credentials ModelRegistry::credentials(const ModelInfo& model) const {
+Credentials ModelRegistry::credentials(const ModelInfo& model, const std::stop_token& stop) const {
   if (model.api == kMock) return {};
   std::optional<Secret> key;
   std::map<std::string, Secret> headers;
@@ -167,9 +167,9 @@ Credentials ModelRegistry::credentials(const ModelInfo& model) const {
   });
 
   Credentials credentials;
-  if (key) credentials = {state_->reveal_key(*key), key->origin};
+  if (key) credentials = {state_->reveal_key(*key, stop), key->origin};
   if (key && bearer) credentials.headers["Authorization"] = "Bearer " + credentials.api_key;
-  for (const auto& [name, value] : headers) credentials.headers[name] = value.reveal();
+  for (const auto& [name, value] : headers) credentials.headers[name] = value.reveal(stop);
   return credentials;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,7 +54,7 @@ class ModelRegistry {
 
   bool has_credentials(const ModelInfo& model) const;
   /// May run a `!command`. Throws an Error that says how to give a key, or that an OAuth login is unsupported.
-  Credentials credentials(const ModelInfo& model) const;
+  Credentials credentials(const ModelInfo& model, const std::stop_token& stop = {}) const;
 
   void set_api_key(const std::string& provider, const std::string& key);   ///< For this process alone.
   void save_api_key(const std::string& provider, const std::string& key);  ///< Into auth.json.

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 
+#include "base/mutex.hpp"
 #include "core/model_info.hpp"
 
 namespace piso {
@@ -15,12 +15,12 @@ class Refusals {
  public:
   /// `what` is any name that the caller uses for the same thing each time.
   void add(const ModelInfo& model, std::string_view what) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     refused_.insert(key(model, what));
   }
 
   bool has(const ModelInfo& model, std::string_view what) const {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return refused_.contains(key(model, what));
   }
 
@@ -29,8 +29,8 @@ class Refusals {
     return (model.reference() + '\n' + model.base_url + '\n').append(what);
   }
 
-  mutable std::mutex mutex_;
-  std::set<std::string> refused_;  ///< Guarded by `mutex_`.
+  mutable Mutex mutex_;
+  std::set<std::string> refused_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso

@@ -23,6 +23,7 @@ struct Skill {
   std::string description;
   Path file;
   bool hidden_from_model = false;
+  bool is_builtin = false;  ///< It comes with piso.
 };
 
 struct PromptTemplate {

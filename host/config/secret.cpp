@@ -48,9 +48,10 @@ Interpolated interpolate(std::string_view rest, const Environment& variables) {
   return result;
 }
 
-std::string output_of(const Secret& secret) {
+std::string output_of(const Secret& secret, const std::stop_token& stop) {
   const Command command{.argv = {"/bin/sh", "-c", secret.expression.substr(1)}, .environment = secret.variables};
-  const Captured run = run_process(command, {.timeout = kSecretCommandTimeout, .max_bytes = 1 << 16});
+  const Captured run = run_process(command, {.timeout = kSecretCommandTimeout, .stop = stop, .max_bytes = 1 << 16});
+  if (stop.stop_requested()) throw Error("the command in {} was stopped", secret.origin);
   if (run.killed) throw Error("the command in {} did not finish within a minute", secret.origin);
   if (run.exit_code != 0) {
     throw Error("the command in {} failed with exit code {}{}{}", secret.origin, run.exit_code,
@@ -68,8 +69,8 @@ Secret Secret::literal(const std::string& text, std::string origin) {
 
 bool Secret::is_available() const { return is_command() || interpolate(expression, variables).unset_variable.empty(); }
 
-std::string Secret::reveal() const {
-  const Interpolated value = is_command() ? Interpolated{output_of(*this)} : interpolate(expression, variables);
+std::string Secret::reveal(const std::stop_token& stop) const {
+  const Interpolated value = is_command() ? Interpolated{output_of(*this, stop)} : interpolate(expression, variables);
   if (!value.unset_variable.empty()) throw Error("{} needs ${}, which is not set", origin, value.unset_variable);
   const std::string_view line = trim(value.text);
   if (std::ranges::any_of(line, [](unsigned char c) { return std::iscntrl(c) != 0; })) {

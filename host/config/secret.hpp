@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 
 #include "base/process.hpp"
@@ -17,8 +18,8 @@ struct Secret {
   bool is_command() const { return expression.starts_with('!'); }
   /// Whether its variables are set. Runs nothing.
   bool is_available() const;
-  /// One line of text. Throws an Error if a variable is unset or the command fails.
-  std::string reveal() const;
+  /// One line of text. Throws an Error if a variable is unset, or the command fails or is stopped.
+  std::string reveal(const std::stop_token& stop = {}) const;
 };
 
 }  // namespace piso

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "base/files.hpp"
 #include "base/warn.hpp"
@@ -13,10 +12,8 @@ namespace piso {
 
 inline constexpr std::size_t kMaxConfigFileBytes = 4 << 20;
 
-/// Turns UTF-16 and UTF-32 into UTF-8, drops the BOM and ends each line with LF. Other bytes pass unchecked.
-std::string decode_text(std::string_view bytes);
-
-/// A decoded file; no value if there is none. Throws an Error that names the file.
+/// A decoded file with LF as its line end; no value if there is none. Bytes that are not UTF-8 stay in it, for its
+/// parser to judge. Throws an Error that names the file if it is not text.
 std::optional<std::string> read_text_file(const Path& path);
 
 /// The same for text that is meant for the model: always valid UTF-8, and a failure is only a warning.

@@ -1,7 +1,6 @@
 #include "core/event_json.hpp"
 
-#include <array>
-
+#include "base/error.hpp"
 #include "base/json.hpp"
 #include "core/message_json.hpp"
 
@@ -10,12 +9,8 @@ namespace {
 
 using namespace piso::event;
 
-template <typename Enum, typename... Names>
-std::string_view pick_name(Enum value, Names... names) {
-  return std::array{names...}.at(static_cast<std::size_t>(value));
-}
-
-std::string_view reason_name(CompactionReason reason) { return pick_name(reason, "manual", "threshold", "overflow"); }
+std::string_view reason_name(CompactionReason reason) { return kCompactionReasonNames.name_of(reason); }
+std::string_view reason_name(SessionReason reason) { return kSessionReasonNames.name_of(reason); }
 
 void add_images(Json& json, const std::vector<Image>& images) {
   if (!images.empty()) json["images"] = to_json(Content(images.begin(), images.end()));
@@ -29,6 +24,7 @@ void add_call(Json& json, const ToolCall& call, const char* arguments_key) {
 
 void describe(Json&, const AgentStart&) {}
 void describe(Json&, const ShutdownRequested&) {}
+void describe(Json&, const Reloaded&) {}
 void describe(Json& json, const AgentSettled& e) { json["aborted"] = e.aborted; }
 void describe(Json& json, const TurnStart& e) { json["turnIndex"] = e.turn_index; }
 void describe(Json& json, const MessageStart& e) { json["message"] = to_json(*e.message); }
@@ -37,19 +33,19 @@ void describe(Json& json, const Context& e) { json["messages"] = to_json(e.messa
 void describe(Json& json, const BeforeProviderRequest& e) { json["payload"] = from_raw(e.payload); }
 void describe(Json& json, const ToolExecutionStart& e) { add_call(json, e.call, "args"); }
 void describe(Json& json, const ToolCallGate& e) { add_call(json, e.call, "input"); }
-void describe(Json& json, const SessionShutdown& e) { json["reason"] = e.reason; }
+void describe(Json& json, const SessionShutdown& e) { json["reason"] = reason_name(e.reason); }
 void describe(Json& json, const EntryAppended& e) { json["entry"] = from_raw(e.entry); }
 void describe(Json& json, const SessionInfoChanged& e) { set_if_any(json, "name", e.name); }
 void describe(Json& json, const ThinkingLevelChanged& e) { json["level"] = name_of(e.level); }
 void describe(Json& json, const ModelChanged& e) { json["model"] = to_json(e.model); }
-void describe(Json& json, const SessionChanged& e) { json["reason"] = e.reason; }
+void describe(Json& json, const SessionChanged& e) { json["reason"] = reason_name(e.reason); }
 void describe(Json& json, const CompactionStart& e) { json["reason"] = reason_name(e.reason); }
 
 void describe(Json& json, const Input& e) {
   json["text"] = e.text;
   add_images(json, e.images);
-  json["source"] = pick_name(e.source, "interactive", "rpc", "extension");
-  if (e.delivery) json["streamingBehavior"] = pick_name(*e.delivery, "steer", "followUp");
+  json["source"] = kInputSourceNames.name_of(e.source);
+  if (e.delivery) json["streamingBehavior"] = kDeliveryNames.name_of(*e.delivery);
 }
 
 void describe(Json& json, const UserBash& e) {
@@ -80,8 +76,7 @@ void describe(Json& json, const MessageUpdate& e) {
   using Phase = StreamDelta::Phase;
   const StreamDelta& delta = e.delta;
   Json& step = json["assistantMessageEvent"];
-  step["type"] = std::string(pick_name(delta.kind, "text", "thinking", "toolcall"))
-                     .append(pick_name(delta.phase, "_start", "_delta", "_end"));
+  step["type"] = fmt::format("{}_{}", kDeltaKindNames.name_of(delta.kind), kDeltaPhaseNames.name_of(delta.phase));
   step["contentIndex"] = delta.content_index;
   if (delta.phase == Phase::Delta) {
     step["delta"] = delta.text;
@@ -98,6 +93,14 @@ void describe(Json& json, const MessageUpdate& e) {
 void describe(Json& json, const AfterProviderResponse& e) {
   json["status"] = e.status;
   json["headers"] = e.headers;
+}
+
+void describe(Json& json, const ProviderStreamEvent& e) {
+  try {
+    json["data"] = parse_json(e.data);
+  } catch (const Error&) {
+    json["data"] = e.data;
+  }
 }
 
 void describe(Json& json, const ToolExecutionUpdate& e) {
@@ -118,17 +121,17 @@ void describe(Json& json, const ToolResultHook& e) {
 }
 
 void describe(Json& json, const SessionStart& e) {
-  json["reason"] = e.reason;
+  json["reason"] = reason_name(e.reason);
   set_if_any(json, "previousSessionFile", e.previous_session_file);
 }
 
 void describe(Json& json, const ResourcesDiscover& e) {
   json["cwd"] = e.cwd;
-  json["reason"] = e.reason;
+  json["reason"] = reason_name(e.reason);
 }
 
 void describe(Json& json, const SessionBeforeSwitch& e) {
-  json["reason"] = e.reason;
+  json["reason"] = reason_name(e.reason);
   set_if_any(json, "targetSessionFile", e.target_session_file);
 }
 

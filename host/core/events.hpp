@@ -17,9 +17,28 @@
 namespace piso {
 
 enum class InputSource { Interactive, Rpc, Extension };
+inline constexpr auto kInputSourceNames = enum_names<InputSource>(
+    {{InputSource::Interactive, "interactive"}, {InputSource::Rpc, "rpc"}, {InputSource::Extension, "extension"}});
+
 /// How input that arrives during a run joins it: before the next request, or when the run would otherwise end.
 enum class Delivery { Steer, FollowUp };
+inline constexpr auto kDeliveryNames =
+    enum_names<Delivery>({{Delivery::Steer, "steer"}, {Delivery::FollowUp, "followUp"}});
+
 enum class CompactionReason { Manual, Threshold, Overflow };
+inline constexpr auto kCompactionReasonNames = enum_names<CompactionReason>({{CompactionReason::Manual, "manual"},
+                                                                             {CompactionReason::Threshold, "threshold"},
+                                                                             {CompactionReason::Overflow, "overflow"}});
+
+/// Why a session starts, ends or changes.
+enum class SessionReason { Startup, Reload, New, Resume, Fork, Tree, Quit };
+inline constexpr auto kSessionReasonNames = enum_names<SessionReason>({{SessionReason::Startup, "startup"},
+                                                                       {SessionReason::Reload, "reload"},
+                                                                       {SessionReason::New, "new"},
+                                                                       {SessionReason::Resume, "resume"},
+                                                                       {SessionReason::Fork, "fork"},
+                                                                       {SessionReason::Tree, "tree"},
+                                                                       {SessionReason::Quit, "quit"}});
 
 struct CompactionResult {
   std::string summary;
@@ -130,6 +149,11 @@ struct AfterProviderResponse {
   std::map<std::string, std::string> headers;
 };
 
+struct ProviderStreamEvent {
+  PISO_EVENT(provider_stream_event, Plugins);
+  std::string data;  ///< As the server sent it.
+};
+
 // ---- Tools
 
 struct ToolExecutionStart {
@@ -164,23 +188,23 @@ struct ToolResultHook {
   ToolResult result;
 };
 
-// ---- The session. A `reason` is one of startup, reload, new, resume, fork and quit.
+// ---- The session
 
 struct SessionStart {
   PISO_EVENT(session_start, Plugins);
-  std::string reason;
+  SessionReason reason;
   std::string previous_session_file;
 };
 
 struct SessionShutdown {
   PISO_EVENT(session_shutdown, Plugins);
-  std::string reason;
+  SessionReason reason;
 };
 
 struct ResourcesDiscover {
   PISO_EVENT(resources_discover, Plugins);
   std::string cwd;
-  std::string reason;
+  SessionReason reason;
   // Reply
   std::vector<std::string> skill_paths;
   std::vector<std::string> prompt_paths;
@@ -188,7 +212,7 @@ struct ResourcesDiscover {
 
 struct SessionBeforeSwitch {
   PISO_EVENT(session_before_switch, Plugins);
-  std::string reason;
+  SessionReason reason;
   std::string target_session_file;
   // Reply
   bool cancel = false;
@@ -285,7 +309,12 @@ struct ModelChanged {
 /// Another session, or another branch of this one, is now current.
 struct SessionChanged {
   PISO_EVENT(session_changed, Frontends);
-  std::string reason;  ///< new, resume, fork or tree
+  SessionReason reason;
+};
+
+/// The settings, skills, templates and plugins have been loaded anew.
+struct Reloaded {
+  PISO_EVENT(reloaded, Frontends);
 };
 
 struct CompactionStart {
@@ -335,16 +364,18 @@ struct ShutdownRequested {
 
 }  // namespace event
 
-using Event = std::variant<
-    event::Input, event::UserBash, event::BeforeAgentStart, event::AgentStart, event::AgentEnd, event::AgentSettled,
-    event::TurnStart, event::TurnEnd, event::MessageStart, event::MessageUpdate, event::MessageEnd, event::Context,
-    event::BeforeProviderRequest, event::AfterProviderResponse, event::ToolExecutionStart, event::ToolExecutionUpdate,
-    event::ToolExecutionEnd, event::ToolCallGate, event::ToolResultHook, event::SessionStart, event::SessionShutdown,
-    event::ResourcesDiscover, event::SessionBeforeSwitch, event::SessionBeforeFork, event::SessionBeforeCompact,
-    event::SessionCompact, event::SessionBeforeTree, event::SessionTree, event::ModelSelect, event::ThinkingLevelSelect,
-    event::QueueUpdate, event::EntryAppended, event::SessionInfoChanged, event::ThinkingLevelChanged,
-    event::ModelChanged, event::SessionChanged, event::CompactionStart, event::CompactionEnd, event::AutoRetryStart,
-    event::AutoRetryEnd, event::ExtensionError, event::ShutdownRequested>;
+using Event =
+    std::variant<event::Input, event::UserBash, event::BeforeAgentStart, event::AgentStart, event::AgentEnd,
+                 event::AgentSettled, event::TurnStart, event::TurnEnd, event::MessageStart, event::MessageUpdate,
+                 event::MessageEnd, event::Context, event::BeforeProviderRequest, event::AfterProviderResponse,
+                 event::ProviderStreamEvent, event::ToolExecutionStart, event::ToolExecutionUpdate,
+                 event::ToolExecutionEnd, event::ToolCallGate, event::ToolResultHook, event::SessionStart,
+                 event::SessionShutdown, event::ResourcesDiscover, event::SessionBeforeSwitch, event::SessionBeforeFork,
+                 event::SessionBeforeCompact, event::SessionCompact, event::SessionBeforeTree, event::SessionTree,
+                 event::ModelSelect, event::ThinkingLevelSelect, event::QueueUpdate, event::EntryAppended,
+                 event::SessionInfoChanged, event::ThinkingLevelChanged, event::ModelChanged, event::SessionChanged,
+                 event::Reloaded, event::CompactionStart, event::CompactionEnd, event::AutoRetryStart,
+                 event::AutoRetryEnd, event::ExtensionError, event::ShutdownRequested>;
 
 inline std::string_view name_of(const Event& event) {
   return std::visit([](const auto& kind) { return kind.kName; }, event);

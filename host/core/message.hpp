@@ -99,6 +99,7 @@ struct ToolResult {
   RawJson details;  ///< For renderers and plugins; the model does not see it.
   bool is_error = false;
   std::optional<Usage> usage;  ///< Of model calls that the tool made.
+  bool ends_run = false;       ///< If all results of a reply say so, the model is not asked again. It is not stored.
 
   static ToolResult text(std::string text);
   static ToolResult error(std::string text);

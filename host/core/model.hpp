@@ -29,6 +29,12 @@ struct StreamDelta {
   const ToolCall* call = nullptr;  ///< Start: its id and name. End: all of it.
 };
 
+inline constexpr auto kDeltaKindNames = enum_names<StreamDelta::Kind>({{StreamDelta::Kind::Text, "text"},
+                                                                       {StreamDelta::Kind::Thinking, "thinking"},
+                                                                       {StreamDelta::Kind::ToolCall, "toolcall"}});
+inline constexpr auto kDeltaPhaseNames = enum_names<StreamDelta::Phase>(
+    {{StreamDelta::Phase::Start, "start"}, {StreamDelta::Phase::Delta, "delta"}, {StreamDelta::Phase::End, "end"}});
+
 /// As a forced tool, it stands for any of the request's tools.
 inline constexpr std::string_view kAnyTool = "*";
 
@@ -50,7 +56,8 @@ struct StreamObserver {
   std::function<void(const StreamDelta&)> on_delta;
   std::function<void(std::string& body)> on_request;  ///< May replace the body.
   std::function<void(int status, const std::map<std::string, std::string>& headers)> on_response;
-  std::function<void(std::string_view text)> on_notice;  ///< For the user, such as a long silence.
+  std::function<void(std::string_view text)> on_notice;        ///< For the user, such as a long silence.
+  std::function<void(std::string_view data)> on_stream_event;  ///< Each event of the server's, before it is decoded.
 };
 
 /// What may help against a reply whose stop reason is Error.

@@ -16,6 +16,7 @@ struct ToolSpec {
   RawJson parameters;                          ///< A JSON Schema of the arguments.
   std::string prompt_snippet;                  ///< Its line in the system prompt's list of tools.
   std::vector<std::string> prompt_guidelines;  ///< Rules that the system prompt has while the tool is active.
+  bool sequential = false;                     ///< A reply that calls it has all its calls run one after another.
 
   bool operator==(const ToolSpec&) const = default;
 };
@@ -36,7 +37,7 @@ class Tool {
   /// Rewrites argument shapes that models are known to send into the schema's, before they are checked.
   virtual void normalize(Json& /*arguments*/) const {}
 
-  /// The calls of one reply run at once, each on its own thread. An exception becomes an error result.
+  /// The calls of one reply may run at once, on several threads. An exception becomes an error result.
   virtual ToolResult execute(const ToolInvocation& invocation) = 0;
 };
 

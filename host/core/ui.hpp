@@ -1,11 +1,16 @@
 // What plugins and the runtime may ask of whoever is watching. The terminal and RPC each give an implementation.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include "base/clock.hpp"
+#include "core/marked_text.hpp"
 
 namespace piso {
 
@@ -34,6 +39,8 @@ inline std::string plain_text(const StyledLine& line) {
 }
 
 enum class Severity { Info, Warning, Error };
+inline constexpr auto kSeverityNames =
+    enum_names<Severity>({{Severity::Info, "info"}, {Severity::Warning, "warning"}, {Severity::Error, "error"}});
 
 struct KeyPress {
   std::string name;  ///< As in pi's key bindings: `a`, `enter`, `escape`, `up`, `ctrl+x`; `paste` for pasted text.
@@ -45,12 +52,32 @@ class Component {
  public:
   virtual ~Component() = default;
 
-  virtual StyledLines render(int width) = 0;
+  /// Gives it the function that asks for another render(). Any thread may call that, at any time.
+  virtual void attach(std::function<void()> /*request_render*/) {}
+  virtual StyledLines render(int width, int height) = 0;
   /// Returns false when the view is finished.
   virtual bool handle_key(const KeyPress& key) = 0;
 };
 
 enum class WidgetPlacement { AboveEditor, BelowEditor };
+inline constexpr auto kWidgetPlacementNames = enum_names<WidgetPlacement>(
+    {{WidgetPlacement::AboveEditor, "aboveEditor"}, {WidgetPlacement::BelowEditor, "belowEditor"}});
+
+/// What ends a dialog that nobody answers.
+struct DialogLimit {
+  DialogLimit(std::stop_token token, std::optional<Millis> time = {}) : stop(std::move(token)), timeout(time) {}
+
+  std::stop_token stop;
+  std::optional<Millis> timeout;  ///< When `stop` will be requested, so that the user can be told.
+};
+
+/// What is shown while the agent works. An empty field leaves that part to piso.
+struct WorkingIndicator {
+  std::string message;
+  StyledLines frames;
+  Millis interval{100};
+  bool visible = true;
+};
 
 /// Every method may be called from any thread but the one that draws. The defaults are those of a run that nobody can
 /// answer: dialogs are dismissed and decorations dropped.
@@ -69,28 +96,49 @@ class Ui {
     notify(text, Severity::Info);
   }
 
+  /// Gives back prompts that waited for a session which has ended.
+  virtual void return_prompts(const std::vector<MarkedText>& prompts) {
+    for (const MarkedText& prompt : prompts) {
+      notify("the session ended before this prompt was sent: " + prompt.str(), Severity::Warning);
+    }
+  }
+
   // Dialogs block until they are answered, dismissed or stopped; the last two give no value.
   virtual std::optional<std::string> select(const std::string& /*title*/, const std::vector<std::string>& /*options*/,
-                                            const std::stop_token&) {
+                                            const DialogLimit&) {
     return std::nullopt;
   }
-  virtual bool confirm(const std::string& /*title*/, const std::string& /*message*/, const std::stop_token&) {
+  virtual bool confirm(const std::string& /*title*/, const std::string& /*message*/, const DialogLimit&) {
     return false;
   }
   virtual std::optional<std::string> input(const std::string& /*title*/, const std::string& /*placeholder*/,
-                                           const std::stop_token&) {
+                                           const DialogLimit&) {
     return std::nullopt;
   }
+  /// Where it can, it hides what is typed.
+  virtual std::optional<std::string> input_secret(const std::string& title, const DialogLimit& limit) {
+    return input(title, "", limit);
+  }
   virtual std::optional<std::string> edit(const std::string& /*title*/, const std::string& /*prefill*/,
-                                          const std::stop_token&) {
+                                          const DialogLimit&) {
     return std::nullopt;
   }
   /// Blocks until the component is finished. Returns false if it was stopped or cannot be shown here.
   virtual bool show(Component&, const std::stop_token&) { return false; }
+  /// Blocks while `action` has the terminal. Returns false, without running it, if there is none to give.
+  virtual bool lend_terminal(const std::function<void()>& /*action*/) { return false; }
 
-  /// Empty text, or no lines, removes what is under `key`.
-  virtual void set_status(const std::string& /*key*/, const std::string& /*text*/) {}
+  /// An empty line, or no lines, removes what is under `key`.
+  virtual void set_status(const std::string& /*key*/, const StyledLine&) {}
   virtual void set_widget(const std::string& /*key*/, const StyledLines&, WidgetPlacement) {}
+  virtual void set_working_indicator(const WorkingIndicator&) {}
+  /// What stands in the place of thinking that is hidden.
+  virtual void set_thinking_label(const std::string& /*label*/) {}
+  virtual void set_theme(const std::string& /*name*/) {}
+  /// Asks the footer's renderer again.
+  virtual void redraw_footer() {}
+  /// A notification of the desktop's, for a user who is looking elsewhere.
+  virtual void alert(const std::string& /*title*/, const std::string& /*message*/) {}
   virtual void set_title(const std::string& /*title*/) {}
   virtual void set_editor_text(const std::string& /*text*/) {}
   virtual std::string editor_text() { return {}; }

@@ -12,7 +12,7 @@ namespace {
 /// pi's clients have no names for these.
 bool is_for_piso_alone(const Event& event) {
   return std::holds_alternative<event::ModelChanged>(event) || std::holds_alternative<event::SessionChanged>(event) ||
-         std::holds_alternative<event::ShutdownRequested>(event);
+         std::holds_alternative<event::Reloaded>(event) || std::holds_alternative<event::ShutdownRequested>(event);
 }
 
 }  // namespace
@@ -26,7 +26,7 @@ void EventStream::write(const Json& record) { write_line(dump_json(record)); }
 
 void EventStream::write_line(std::string_view json) {
   const std::string line = std::string(json) + '\n';
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (broken_ || write_all(STDOUT_FILENO, line)) return;
   broken_ = true;
   lock.unlock();
@@ -34,7 +34,7 @@ void EventStream::write_line(std::string_view json) {
 }
 
 bool EventStream::broken() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return broken_;
 }
 

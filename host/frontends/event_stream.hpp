@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <string_view>
 
 #include "agent/event_bus.hpp"
 #include "base/json_fwd.hpp"
+#include "base/mutex.hpp"
 
 namespace piso {
 
@@ -23,8 +23,8 @@ class EventStream {
   bool broken() const;
 
  private:
-  mutable std::mutex mutex_;
-  bool broken_ = false;
+  mutable Mutex mutex_;
+  bool broken_ PISO_GUARDED_BY(mutex_) = false;
   std::function<void()> on_broken_;
   EventBus::Observation observation_;
 };

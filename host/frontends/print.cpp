@@ -17,9 +17,10 @@ RunOutcome run_in_turn(Runtime& runtime, std::vector<Prompt>& prompts, const std
   for (Prompt& prompt : prompts) {
     if (quitting || stop.stop_requested()) break;
     prompt.delivery = Delivery::FollowUp;  // A plugin may have started a run of its own.
-    runtime.submit(std::move(prompt), stop);
+    const Disposition disposition = runtime.submit(std::move(prompt), stop);
     if (stop.stop_requested()) runtime.abort();
     outcome = runtime.wait_until_idle();
+    if (disposition == Disposition::CommandFailed) outcome = {RunOutcome::Status::Failed};  // Its cause has been shown.
     if (outcome.status != RunOutcome::Status::Finished) break;
   }
   return outcome;
@@ -43,7 +44,7 @@ int run_print(Runtime& runtime, std::vector<Prompt> prompts, const std::stop_tok
   });
   const std::stop_callback on_signal(stop, [&] { runtime.abort(); });
   // Last, so that the answer is out before a plugin waits for its background work.
-  const ScopeExit farewell([&] { runtime.shutdown(stop); });
+  const ScopeExit shut_down([&] { runtime.shutdown(stop); });
 
   runtime.start([&] {
     if (runtime.options().mode != Mode::Json) return;
@@ -57,7 +58,7 @@ int run_print(Runtime& runtime, std::vector<Prompt> prompts, const std::stop_tok
 
   if (stream && stream->broken()) throw Error("standard output was closed");
   if (!stream) print_answer(outcome);
-  if (outcome.status != RunOutcome::Status::Finished) print_notice(outcome.error);
+  if (!outcome.error.empty()) print_notice(outcome.error);
   return outcome.status == RunOutcome::Status::Finished && runtime.session()->unsaved() == 0 ? 0 : 1;
 }
 

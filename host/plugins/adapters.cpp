@@ -24,9 +24,10 @@ class PluginTool final : public Tool {
                            .purpose = "the tool " + spec_.name,
                            .input = dump_json({{"toolCallId", call.call_id}, {"arguments", call.arguments}}),
                            .stop = call.stop,
-                           .may_take_long = true,
+                           .role = HandlerRole::Tool,
                            .on_update = [&](const Json& update) { call.report_progress(result_from(update)); }}));
     } catch (const PluginDown& down) {
+      if (call.stop.stop_requested()) return ToolResult::error("The call was stopped.");
       return ToolResult::error(fmt::format("The plugin {} cannot run this tool: {}", plugin_->name(), down.what()));
     } catch (const Error& error) {
       return ToolResult::error(error.what());
@@ -35,7 +36,9 @@ class PluginTool final : public Tool {
 
  private:
   static ToolResult result_from(const Json& json) {
-    return json.is_string() ? ToolResult::text(json.get<std::string>()) : tool_result_from_json(json);
+    ToolResult result = json.is_string() ? ToolResult::text(json.get<std::string>()) : tool_result_from_json(json);
+    result.ends_run = bool_field(json, "terminate");
+    return result;
   }
 
   PluginPtr plugin_;
@@ -125,7 +128,7 @@ class PluginModel final : public Model {
          .purpose = "the provider " + info_.provider,
          .input = dump_json(input),
          .stop = stop,
-         .may_take_long = true,
+         .role = HandlerRole::Tool,
          .on_update = [&](const Json& update) { stream.add(string_field(update, "text")); }});
   }
 

@@ -11,10 +11,10 @@
 namespace piso {
 namespace {
 
-/// In the job's process: the line on which its arguments come and its progress goes.
+/// In the job's process: the connection on which its arguments come and its progress goes.
 constexpr int kHandoverFd = 3;
 
-plugins::Line handover_line() { return plugins::Line(Fd(fcntl(kHandoverFd, F_DUPFD_CLOEXEC, 0))); }
+plugins::Connection handover_connection() { return plugins::Connection(Fd(fcntl(kHandoverFd, F_DUPFD_CLOEXEC, 0))); }
 
 /// The subcommand, with the flags that make another piso see what this one sees. The job's own flags win.
 std::vector<std::string> job_command_line(const plugins::Hub& hub, const std::vector<std::string>& job) {
@@ -34,8 +34,7 @@ std::vector<std::string> job_command_line(const plugins::Hub& hub, const std::ve
     add("--model", model->reference());
     if (!job_has("--thinking")) add("--thinking", std::string(name_of(runtime.models().thinking())));
     // The user may have switched to another provider, which must not get the key.
-    const std::string& key = runtime.options().api_key;
-    if (!key.empty() && runtime.models().registry().credentials(*model).api_key == key) add("--api-key", key);
+    if (model->provider == runtime.models().flag_key_provider()) add("--api-key", runtime.options().api_key);
   }
 
   for (const auto& [name, value] : hub.flags()) {
@@ -48,16 +47,18 @@ std::vector<std::string> job_command_line(const plugins::Hub& hub, const std::ve
 }
 
 struct BackgroundJob {
-  plugins::Line line;
+  plugins::Connection connection;
   Child child;
 
   /// Passes its news on until it ends, or until this process stops listening.
   std::optional<int> follow(plugins::Plugin& plugin, const std::string& handler, const std::stop_token& stop) {
     const auto tell = [&](const std::string& news) {
-      if (!handler.empty()) plugin.try_invoke({.handler = handler, .purpose = "a job's handler", .input = news});
+      if (handler.empty()) return;
+      plugin.try_invoke(
+          {.handler = handler, .purpose = "a job's handler", .input = news, .role = plugins::HandlerRole::Background});
     };
-    const std::stop_callback stop_listening(stop, [&] { line.cut(); });
-    while (const std::optional<plugins::Packet> packet = line.receive()) tell(packet->body);
+    const std::stop_callback stop_listening(stop, [&] { connection.shut_down(); });
+    while (const std::optional<plugins::Packet> packet = connection.receive()) tell(packet->body);
     if (stop.stop_requested()) {
       child.detach();
       return std::nullopt;
@@ -72,7 +73,7 @@ struct BackgroundJob {
 
 std::vector<std::string> receive_handover() {
   fcntl(kHandoverFd, F_SETFD, FD_CLOEXEC);
-  const std::optional<plugins::Packet> packet = handover_line().receive();
+  const std::optional<plugins::Packet> packet = handover_connection().receive();
   if (!packet) throw Error("{} is for piso's own use", kHandoverFlag);
   return parse_json(packet->body).get<std::vector<std::string>>();
 }
@@ -86,18 +87,18 @@ plugins::Tasks::Id plugins::start_background_job(Hub& hub, Plugin& plugin, const
   }
   const std::string command_line = dump_json(job_command_line(hub, arguments));
 
-  auto [ours, theirs] = Line::open();
+  auto [ours, theirs] = Connection::open();
   const Command piso{.argv = {hub.runtime.tree().program(), std::string(kHandoverFlag)},
                      .cwd = hub.runtime.workspace().cwd};
   const auto job =
       std::make_shared<BackgroundJob>(BackgroundJob{std::move(ours), {piso, {{kHandoverFd, theirs.fd()}}}});
-  job->line.send(Packet::Kind::Request, 0, {}, command_line);
+  job->connection.send(Packet::Kind::Request, 0, {}, command_line);
   return plugin.jobs().start(
       [job, &plugin, handler](const std::stop_token& stop) { return job->follow(plugin, handler, stop); });
 }
 
 void plugins::send_progress(const RawJson& progress) {
-  handover_line().send(Packet::Kind::Request, 0, {}, dump_json({{"progress", from_raw(progress)}}));
+  handover_connection().send(Packet::Kind::Request, 0, {}, dump_json({{"progress", from_raw(progress)}}));
 }
 
 }  // namespace piso

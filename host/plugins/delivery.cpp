@@ -1,10 +1,12 @@
 #include "plugins/delivery.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include <unistd.h>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "core/event_json.hpp"
 #include "core/message_json.hpp"
 #include "plugins/json_shapes.hpp"
@@ -44,6 +46,7 @@ Outcome apply_reply(event::UserBash& bash, const Json& reply) {
 Outcome apply_reply(event::BeforeAgentStart& start, const Json& reply) {
   start.system_prompt = string_field(reply, "systemPrompt", start.system_prompt);
   for (const Json& message : field(reply, "messages")) start.messages.push_back(custom_message_from_json(message));
+  if (field(reply, "message").is_object()) start.messages.push_back(custom_message_from_json(reply["message"]));
   return Outcome::GoOn;
 }
 
@@ -104,32 +107,57 @@ Outcome take_reply(Kind& kind, const Json& reply) {
   return apply_reply(kind, reply);
 }
 
-/// The reply that stands in for that of a gate that failed. Null if the event is no gate.
-Json refusal_for(const Event& event, const std::string& reason) {
+/// The reply that stands in for that of a handler that failed. Null if the event passes it by.
+Json refusal_for(const Event& event, const Registration& handler, const std::string& reason) {
   if (std::holds_alternative<event::ToolCallGate>(event)) return {{"block", true}, {"reason", reason}};
   if (std::holds_alternative<event::UserBash>(event)) return {{"result", {{"output", reason}, {"exitCode", 1}}}};
-  const bool cancellable = std::visit([]<typename Kind>(const Kind&) { return Cancellable<Kind>; }, event);
-  return cancellable ? Json{{"cancel", true}} : Json();
+  if (std::visit([]<typename Kind>(const Kind&) { return Cancellable<Kind>; }, event)) return {{"cancel", true}};
+  if (!handler.fails_closed) return {};
+  if (std::holds_alternative<event::Input>(event)) return {{"action", "handled"}};
+  return {{"content", reason}, {"details", nullptr}, {"isError", true}};
+}
+
+/// Where a gate gives no plain verdict, what piso cannot read may have been meant as a refusal, so it is a failure.
+void check_gate_reply(const Json& reply) {
+  using Type = Json::value_t;
+  static constexpr std::pair<std::string_view, Type> kFields[] = {
+      {"reason", Type::string},     {"input", Type::object},   {"terminate", Type::boolean},
+      {"compaction", Type::object}, {"summary", Type::object}, {"result", Type::object}};
+  if (reply.is_null() || field(reply, "block").is_boolean() || field(reply, "cancel").is_boolean()) return;
+  if (!reply.is_object()) throw Error("a gate's reply must be an object or null");
+  for (const auto& member : reply.items()) {
+    const std::pair<std::string_view, Type> given(member.key(), member.value().type());
+    if (given.second == Type::null || std::ranges::count(kFields, given) > 0) continue;
+    throw Error("piso cannot read \"{}\" in a gate's reply", one_line(member.key(), 40));
+  }
 }
 
 /// One event on its way through its handlers.
-class Round {
+class EventDelivery {
  public:
-  Round(const Hub& hub, Event& event, const std::stop_token& stop) : hub_(hub), event_(event), stop_(stop) {}
+  EventDelivery(const Hub& hub, Event& event, const std::stop_token& stop) : hub_(hub), event_(event), stop_(stop) {}
 
   Outcome run(const Registration& handler) {
     Plugin& plugin = *handler.plugin;
-    if (!plugin.is_up() && refusal_for(event_, "").is_null()) return Outcome::GoOn;
+    const Json stand_in = refusal_for(event_, handler, "");
+    if (stand_in.is_null() && !plugin.is_up()) return Outcome::GoOn;
     try {
       if (json_.empty()) json_ = dump_json(to_json(event_));
-      return take(plugin.invoke({.handler = handler.handler, .purpose = handler.name, .input = json_, .stop = stop_}));
+      const Json reply =
+          plugin.invoke({.handler = handler.handler, .purpose = handler.name, .input = json_, .stop = stop_});
+      if (stand_in.is_null() || handler.fails_closed) return take(reply);
+      check_gate_reply(reply);
+      // The words for no differ between the gates, and any of them means no.
+      const bool refuses = bool_field(reply, "block") || bool_field(reply, "cancel");
+      return take(refuses ? refusal_for(event_, handler, string_field(reply, "reason")) : reply);
     } catch (const std::exception& error) {
-      const Json refusal = refusal_for(
-          event_,
-          fmt::format("Refused, because the plugin {}, which checks this, failed: {}", plugin.name(), error.what()));
-      // A cancellation has no text of its own, so the user is told its cause every time.
-      if (plugin.is_up() || refusal.contains("cancel")) hub_.report(plugin, handler.name, error.what());
-      return take(refusal);
+      const bool is_known = dynamic_cast<const PluginDown*>(&error) != nullptr;
+      // These refusals have no text of their own, so the user is told their cause every time.
+      const bool is_silent = stand_in.contains("cancel") || stand_in.contains("action");
+      if (!is_known || is_silent) hub_.report(plugin, handler.name, error.what());
+      return take(refusal_for(
+          event_, handler,
+          fmt::format("Refused, because the plugin {}, which checks this, failed: {}", plugin.name(), error.what())));
     }
   }
 
@@ -159,10 +187,10 @@ void print_trace(const Hub& hub, const std::string& line) {
 void deliver_event(const Hub& hub, const Registrations& handlers, Event& event, const std::stop_token& stop) {
   const bool tracing = hub.selection.trace_events;
   std::string times;
-  Round round(hub, event, stop);
+  EventDelivery delivery(hub, event, stop);
   for (const RegistrationPtr& handler : handlers) {
     const auto started = SteadyClock::now();
-    const Outcome outcome = round.run(*handler);
+    const Outcome outcome = delivery.run(*handler);
     if (tracing) {
       const std::chrono::duration<double, std::milli> time = SteadyClock::now() - started;
       times += fmt::format("{} {} {:.3f} ms", times.empty() ? ':' : ',', handler->plugin->name(), time.count());

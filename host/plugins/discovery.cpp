@@ -1,17 +1,12 @@
 #include "plugins/discovery.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "config/folders.hpp"
 #include "plugins/plugin_host.hpp"
 #include "runtime/runtime.hpp"
 
 namespace piso::plugins {
-
-std::string_view name_of(PluginSource::Origin origin) {
-  return std::array{"bundled", "user", "project", "settings", "-e"}.at(static_cast<std::size_t>(origin));
-}
 
 bool is_source_file(const Path& file) {
   const Path extension = file.extension();
@@ -44,7 +39,8 @@ std::vector<PluginSource> discover_plugins(const Runtime& runtime, const PluginS
   std::vector<PluginSource> found;
   const auto add = [&](const std::vector<Path>& paths, Origin origin) {
     for (const Path& path : paths) {
-      const Path file = origin >= Origin::Settings ? plugin_file_at((workspace.cwd / path).lexically_normal()) : path;
+      const bool is_named = origin == Origin::Settings || origin == Origin::CommandLine;
+      const Path file = is_named ? plugin_file_at((workspace.cwd / path).lexically_normal()) : path;
       const std::string name = file.stem();
       std::erase_if(found, [&](const PluginSource& earlier) { return earlier.name == name; });
       const bool disabled = origin != Origin::CommandLine && std::ranges::count(settings->disabled_plugins, name) > 0;

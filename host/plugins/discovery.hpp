@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "base/files.hpp"
 #include "config/agent_dir.hpp"
 
@@ -25,10 +26,15 @@ struct PluginSource {
   bool disabled = false;
 
   /// Whether the user named the file, so that it must load.
-  bool is_required() const { return origin >= Origin::Settings; }
+  bool is_required() const { return origin == Origin::Settings || origin == Origin::CommandLine; }
 };
 
-std::string_view name_of(PluginSource::Origin origin);
+inline std::string_view name_of(PluginSource::Origin origin) {
+  using enum PluginSource::Origin;
+  return enum_names<PluginSource::Origin>(
+             {{Bundled, "bundled"}, {User, "user"}, {Project, "project"}, {Settings, "settings"}, {CommandLine, "-e"}})
+      .name_of(origin);
+}
 
 bool is_source_file(const Path& file);
 Path extensions_folder(const Workspace& workspace, bool of_project);

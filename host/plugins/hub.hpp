@@ -1,9 +1,13 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
+#include <memory>
+#include <set>
+#include <string>
 #include <string_view>
 
+#include "base/mutex.hpp"
+#include "plugins/effects.hpp"
 #include "plugins/plugin_host.hpp"
 #include "plugins/registry.hpp"
 #include "plugins/watchdog.hpp"
@@ -12,32 +16,39 @@
 
 namespace piso::plugins {
 
-/// What all the plugins of a process share. Thread-safe.
-class Hub {
+/// What all the plugins of a process share, and their way to the runtime. Thread-safe.
+class Hub final : public PluginOwner {
  public:
   Hub(Runtime& host, PluginSelection selected) : runtime(host), selection(std::move(selected)) {}
 
   Runtime& runtime;
   const PluginSelection selection;
-  Watchdog watchdog;
+  const std::shared_ptr<Watchdog> watchdog = std::make_shared<Watchdog>();
   Registry registry;
+  Effects effects{registry};
   SessionReader session_reader;
   /// The subcommand that owns stdout. Null while a frontend does.
   std::atomic<const SubcommandCall*> subcommand = nullptr;
   /// False until every plugin has loaded. Before that, no frontend listens.
   std::atomic<bool> loaded = false;
 
-  FlagValues flags() const;
-  void set_flags(FlagValues values);
+  FlagValues flags() const { return flags_.get(); }
+  void set_flags(FlagValues values) { flags_.exchange(std::move(values)); }
 
-  /// Tells the user that a plugin failed in `purpose`.
-  void report(const Plugin& plugin, std::string_view purpose, std::string_view problem) const;
-  void log(const Plugin& plugin, std::string_view line) const;
-  void warn_of_conflicts();
+  MethodKind kind_of(std::string_view method) const override;
+  std::string run_method(Plugin& plugin, std::string_view method, const Json& parameters,
+                         const CallOrigin& origin) override;
+  void report(const Plugin& plugin, std::string_view purpose, std::string_view problem) const override;
+  void log(const Plugin& plugin, std::string_view line) const override;
+
+  /// For a mistake that does not stop the plugin. Each is told once.
+  void warn_once(const Plugin& plugin, std::string_view problem);
+  /// Call it after each change to the registry.
+  void registry_changed();
 
  private:
-  mutable std::mutex mutex_;
-  FlagValues flags_;
+  Guarded<FlagValues> flags_;
+  Guarded<std::set<std::string>> warnings_;
 };
 
 }  // namespace piso::plugins

@@ -68,9 +68,14 @@ ToolSpec tool_spec_from_json(const Json& json) {
   if (!parameters.is_null() && string_field(parameters, "type") != "object") {
     throw Error("the parameters of {} must be a JSON Schema with \"type\": \"object\"", name);
   }
-  return {name, string_field(json, "description"),
+  const std::string mode = string_field(json, "executionMode", "parallel");
+  if (mode != "parallel" && mode != "sequential") throw Error("executionMode must be parallel or sequential");
+  return {name,
+          string_field(json, "description"),
           parameters.is_null() ? RawJson{R"({"type":"object","properties":{}})"} : to_raw(parameters),
-          string_field(json, "promptSnippet"), strings_field(json, "promptGuidelines")};
+          string_field(json, "promptSnippet"),
+          strings_field(json, "promptGuidelines"),
+          mode == "sequential"};
 }
 
 Json tool_spec_json(const ToolSpec& spec) {

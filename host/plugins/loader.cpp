@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "plugins/authoring/compiler.hpp"
+#include "plugins/boundary/crash_notice.hpp"
+#include "plugins/boundary/helper_process.hpp"
+#include "plugins/boundary/library.hpp"
 
 namespace piso::plugins {
 namespace {
@@ -24,20 +27,29 @@ struct Attempt {
   }
 };
 
-Plugin::Placement placement_of(const PluginSource& source, const Hub& hub) {
+std::unique_ptr<Endpoint> make_endpoint(const Hub& hub, const PluginSource& source, const Path& binary,
+                                        EndpointListeners listeners) {
+  const InstallTree& tree = hub.runtime.tree();
   std::error_code missing;
   const bool bundled = source.origin == PluginSource::Origin::Bundled ||
-                       fs::equivalent(source.file.parent_path(), hub.runtime.tree().bundled_plugins(), missing);
-  if (bundled && !hub.loaded) return Plugin::Placement::InPlace;
+                       fs::equivalent(source.file.parent_path(), tree.bundled_plugins(), missing);
   const bool listed = std::ranges::count(hub.runtime.settings()->in_process_plugins, source.name) > 0;
-  return bundled || listed || hub.selection.in_process ? Plugin::Placement::InProcess : Plugin::Placement::Helper;
+  if (!bundled && !listed && !hub.selection.in_process) {
+    return std::make_unique<HelperProcess>(tree.helper("piso-plugin-helper"), binary, std::move(listeners));
+  }
+  name_crashing_plugins();
+  const auto loading = bundled && !hub.loaded ? Library::Loading::InPlace : Library::Loading::PrivateCopy;
+  return std::make_unique<Library>(binary, loading, std::move(listeners.call));
 }
 
 }  // namespace
 
 Loader::~Loader() {
+  const std::vector<PluginPtr> active = hub_.registry.active();
   hub_.registry.activate({});
-  close(std::vector(instances_));
+  for (const Retiring& retiring : retiring_) retiring.plugin->begin_closing();
+  close(active);
+  retiring_.clear();
 }
 
 std::vector<std::string> Loader::load(const std::stop_token& stop) {
@@ -51,11 +63,17 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
 
   const std::vector<PluginPtr> before = hub_.registry.active();
   std::vector<PluginPtr> after;
+  std::vector<PluginPtr> failed;
   std::vector<std::string> failures;
   for (const Attempt& attempt : attempts) {
     const auto earlier = std::ranges::find(before, attempt.source.name, &Plugin::name);
+    if (attempt.plugin && !attempt.failure.empty()) failed.push_back(attempt.plugin);
     if (attempt.failure.empty()) {
       after.push_back(attempt.plugin);
+      if (const std::string& shared = attempt.plugin->manifest().shared_state; hub_.loaded && !shared.empty()) {
+        hub_.runtime.warn()(fmt::format("the plugin {} keeps from its earlier build {}; restart piso to be rid of that",
+                                        attempt.source.name, shared));
+      }
     } else if (earlier != before.end()) {
       after.push_back(*earlier);
       failures.push_back(fmt::format("{}\nThe earlier build of {} stays.", attempt.failure, attempt.source.name));
@@ -65,9 +83,14 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
       failures.push_back(attempt.failure);
     }
   }
-  hub_.registry.activate(std::move(after));
-  retire_inactive();
-  hub_.warn_of_conflicts();
+
+  std::vector<PluginPtr> replaced = before;
+  std::erase_if(replaced, [&](const PluginPtr& plugin) { return std::ranges::count(after, plugin) > 0; });
+  hub_.registry.activate(after);
+  hub_.registry_changed();
+  close(failed);
+  retire(replaced);
+  for (const PluginPtr& plugin : after) plugin->activate();
   hub_.loaded = true;
   return failures;
 }
@@ -77,38 +100,38 @@ PluginPtr Loader::launch(const PluginSource& source, const std::stop_token& stop
   if (extension == ".ts" || extension == ".js" || extension == ".mjs") {
     throw Refusal("it is an extension for pi; piso loads shared objects, and C or C++ source files");
   }
-  const Path binary = is_source_file(source.file) ? compile_cached(hub_.runtime, source.file, stop) : source.file;
-  return instances_.emplace_back(std::make_shared<Plugin>(hub_, source, binary, placement_of(source, hub_)));
+  const Path binary =
+      is_source_file(source.file) ? compile_cached(hub_.runtime, source.file, BuildKind::Quick, stop) : source.file;
+  const Millis limit = hub_.runtime.settings()->plugin_timeout;
+  return std::make_shared<Plugin>(
+      hub_, hub_.watchdog, source, limit > Millis(0) ? std::optional(limit) : std::nullopt,
+      [&](EndpointListeners listeners) { return make_endpoint(hub_, source, binary, std::move(listeners)); });
 }
 
-void Loader::retire_inactive() {
-  const std::vector<PluginPtr> active = hub_.registry.active();
-  std::vector<PluginPtr> finished;
-  for (const PluginPtr& plugin : instances_) {
-    if (std::ranges::count(active, plugin) > 0) continue;
-    plugin->timers().close();
-    withdraw(*plugin);
-    if (plugin->is_idle()) finished.push_back(plugin);
+void Loader::retire(const std::vector<PluginPtr>& plugins) {
+  retiring_.remove_if(
+      [](const Retiring& done) { return done.closed.wait_for(Millis(0)) == std::future_status::ready; });
+  std::vector<PluginPtr> idle;
+  for (const PluginPtr& plugin : plugins) {
+    plugin->retire();
+    if (plugin->is_idle()) {
+      idle.push_back(plugin);
+      continue;
+    }
+    retiring_.push_back({plugin, std::async(std::launch::async, [this, plugin] {
+                           plugin->wait_until_idle();
+                           close({plugin});
+                         })});
   }
-  close(finished);
+  close(idle);
 }
 
-void Loader::withdraw(const Plugin& plugin) const {
-  using Kind = Registration::Kind;
-  for (const RegistrationPtr& entry : hub_.registry.of(plugin)) {
-    if (hub_.registry.has(entry->kind, entry->name)) continue;
-    if (entry->kind == Kind::Provider) hub_.runtime.models().registry().remove_provider(entry->name);
-    if (entry->kind == Kind::Status) hub_.runtime.ui()->set_status(entry->name, "");
-    if (entry->kind == Kind::Widget) hub_.runtime.ui()->set_widget(entry->name, {}, WidgetPlacement::AboveEditor);
-  }
-}
-
-void Loader::close(const std::vector<PluginPtr>& plugins) {
+void Loader::close(const std::vector<PluginPtr>& plugins) const {
+  // In two passes, so that their helpers wind up at the same time.
   for (const PluginPtr& plugin : plugins) plugin->begin_closing();
   for (const PluginPtr& plugin : plugins) {
     plugin->finish_closing();
     hub_.registry.forget(*plugin);
-    std::erase(instances_, plugin);
   }
 }
 

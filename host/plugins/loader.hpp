@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+#include <list>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -8,7 +10,8 @@
 
 namespace piso::plugins {
 
-/// Brings plugins into a hub's registry, replaces them and, when it is destroyed, ends them.
+/// Takes a hub's plugins through their states. A load is one transaction: the new instances start beside the old, the
+/// registry swaps them all at once, and only then does anything that they registered take effect.
 class Loader {
  public:
   explicit Loader(Hub& hub) : hub_(hub) {}
@@ -21,14 +24,18 @@ class Loader {
   std::vector<std::string> load(const std::stop_token& stop);
 
  private:
+  /// An instance that has been replaced in the middle of something. A thread closes it when that has ended.
+  struct Retiring {
+    PluginPtr plugin;
+    std::future<void> closed;
+  };
+
   PluginPtr launch(const PluginSource& source, const std::stop_token& stop);
-  void withdraw(const Plugin& plugin) const;
-  /// Ends the instances that are no longer active, unless they are in the middle of something.
-  void retire_inactive();
-  void close(const std::vector<PluginPtr>& plugins);
+  void retire(const std::vector<PluginPtr>& plugins);
+  void close(const std::vector<PluginPtr>& plugins) const;
 
   Hub& hub_;
-  std::vector<PluginPtr> instances_;
+  std::list<Retiring> retiring_;
 };
 
 }  // namespace piso::plugins

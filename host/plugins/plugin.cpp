@@ -1,19 +1,12 @@
 #include "plugins/plugin.hpp"
 
+#include "base/cancellation.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/utility.hpp"
-#include "plugins/boundary/crash_notice.hpp"
-#include "plugins/boundary/helper_process.hpp"
-#include "plugins/boundary/library.hpp"
-#include "plugins/hub.hpp"
-#include "plugins/methods/methods.hpp"
 
 namespace piso::plugins {
 namespace {
-
-/// How long a handler may go on once it has been cancelled.
-constexpr Millis kGrace{2000};
 
 /// A plugin may pass on bytes that it read somewhere.
 Json parse_plugin_json(std::string_view text) {
@@ -29,58 +22,33 @@ Json parse_reply(const Reply& reply) {
   }
 }
 
+bool has_time_limit(HandlerRole role) { return role == HandlerRole::Event || role == HandlerRole::Background; }
+
 }  // namespace
 
-/// Keeps the endpoint from being destroyed.
+/// Keeps the endpoint and the owner from being destroyed.
 class Plugin::Use {
  public:
-  explicit Use(Plugin& plugin) : plugin_(plugin) {
-    const std::lock_guard lock(plugin_.mutex_);
-    if (!plugin_.why_down_.empty()) throw PluginDown("{}", plugin_.why_down_);
+  enum class Kind { Invocation, Call };
+
+  Use(Plugin& plugin, Kind kind) : plugin_(plugin), kind_(kind) {
+    const Lock lock(plugin_.mutex_);
+    if (plugin_.state_ == State::Closed) throw PluginDown("{}", plugin_.why_closed_);
     ++plugin_.uses_;
+    if (kind_ == Kind::Invocation) ++plugin_.invocations_;
   }
   Use(const Use&) = delete;
   Use& operator=(const Use&) = delete;
   ~Use() {
-    const std::lock_guard lock(plugin_.mutex_);
-    if (--plugin_.uses_ == 0) plugin_.changed_.notify_all();
+    const Lock lock(plugin_.mutex_);
+    --plugin_.uses_;
+    if (kind_ == Kind::Invocation) --plugin_.invocations_;
+    if (plugin_.invocations_ == 0) plugin_.changed_.notify_all();
   }
 
  private:
   Plugin& plugin_;
-};
-
-/// The right to run the plugin's code.
-class Plugin::Turn {
- public:
-  Turn(Plugin& plugin, const std::stop_token& stop) : plugin_(plugin) {
-    std::unique_lock lock(plugin_.mutex_);
-    const auto is_free = [&] { return !plugin_.turn_taken_; };
-    // What follows an abort, such as `agent_end`, still deserves a short wait.
-    if (!plugin_.changed_.wait(lock, stop, is_free) && !plugin_.changed_.wait_for(lock, kGrace, is_free)) {
-      throw Error("it was busy with another handler");
-    }
-    if (!plugin_.why_down_.empty()) throw PluginDown("{}", plugin_.why_down_);
-    plugin_.turn_taken_ = true;
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() { give_up(); }
-
-  void give_up() {
-    const std::lock_guard lock(plugin_.mutex_);
-    plugin_.turn_taken_ = false;
-    plugin_.changed_.notify_all();
-  }
-
-  void take_back() {
-    std::unique_lock lock(plugin_.mutex_);
-    plugin_.changed_.wait(lock, [&] { return !plugin_.turn_taken_; });
-    plugin_.turn_taken_ = true;
-  }
-
- private:
-  Plugin& plugin_;
+  Kind kind_;
 };
 
 /// Where an invocation's `report_update` goes. Any thread may report, even as the invocation ends.
@@ -89,92 +57,92 @@ class Plugin::Updates {
   explicit Updates(std::function<void(const Json&)> listener) : listener_(std::move(listener)) {}
 
   void forward(const Json& update) {
-    const std::lock_guard lock(mutex_);
-    if (listener_) listener_(update);
+    listener_.with([&](const auto& listener) {
+      if (listener) listener(update);
+    });
+  }
+  void end() { listener_.exchange(nullptr); }
+
+ private:
+  Guarded<std::function<void(const Json&)>> listener_;
+};
+
+/// A handler from when it has acquired the lock until it returns. It belongs to the handler's thread.
+class Plugin::Running {
+ public:
+  Running(Plugin& plugin, const Invocation& invocation, Cancellation& cancellation)
+      : lock_(plugin.handler_lock_),
+        role_(invocation.role),
+        stop_(cancellation.token()),
+        watch_(*plugin.watchdog_, has_time_limit(role_) ? plugin.time_limit_ : std::nullopt,
+               [&plugin, &invocation, &cancellation] {
+                 plugin.on_overrun(invocation.purpose, cancellation.is_requested());
+                 cancellation.request();
+               }) {}
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running() { release_lock(); }
+
+  Watchdog::Watch& watch() { return watch_; }
+  CallOrigin origin() const { return {stop_, role_ == HandlerRole::Command || role_ == HandlerRole::Background}; }
+
+  /// Returns whether it held the lock.
+  bool release_lock() {
+    if (!std::exchange(holds_lock_, false)) return false;
+    lock_.release();
+    return true;
   }
 
-  void end() {
-    const std::lock_guard lock(mutex_);
-    listener_ = nullptr;
+  void acquire_lock() {
+    if (!std::exchange(holds_lock_, true)) lock_.acquire(role_);
   }
 
  private:
-  std::mutex mutex_;
-  std::function<void(const Json&)> listener_;
+  HandlerLock& lock_;
+  HandlerRole role_;
+  std::stop_token stop_;
+  bool holds_lock_ = true;
+  Watchdog::Watch watch_;
 };
 
-struct Plugin::Running {
-  Turn& turn;
-  Watchdog::Watch& watch;
-  std::stop_token stop;
-};
-
-Plugin::Plugin(Hub& hub, PluginSource source, const Path& binary, Placement placement)
-    : hub_(hub), source_(std::move(source)), placement_(placement) {
-  if (const Millis limit = hub.runtime.settings()->plugin_timeout; limit > Millis(0)) time_limit_ = limit;
-  Caller caller = [this](auto method, auto parameters) { return serve(method, parameters, nullptr); };
-  if (placement == Placement::Helper) {
-    endpoint_ = std::make_unique<HelperProcess>(
-        hub.runtime.tree().helper("piso-plugin-helper"), binary,
-        HelperProcess::Listeners{.call = std::move(caller),
-                                 .output = [this](std::string_view line) { hub_.log(*this, line); },
-                                 .ended = [this](const std::string& how) { fail("it " + how, "its helper"); }});
-  } else {
-    name_crashing_plugins();
-    const auto loading = placement == Placement::InPlace ? Library::Loading::InPlace : Library::Loading::PrivateCopy;
-    endpoint_ = std::make_unique<Library>(binary, loading, std::move(caller));
-  }
+Plugin::Plugin(PluginOwner& owner, std::shared_ptr<Watchdog> watchdog, PluginSource source,
+               std::optional<Millis> time_limit, const MakeEndpoint& make_endpoint)
+    : owner_(owner), watchdog_(std::move(watchdog)), source_(std::move(source)), time_limit_(time_limit) {
+  endpoint_ =
+      make_endpoint({.call = [this](auto method, auto parameters) { return serve(method, parameters, nullptr); },
+                     .output = [this](std::string_view line) { owner_.log(*this, line); },
+                     .ended = [this](const std::string& how) { fail("it " + how, "its helper"); }});
 }
 
-void Plugin::start() {
-  try {
-    const Watchdog::Watch watch(hub_.watchdog, time_limit_, [this] { on_overrun("loading", false); });
-    manifest_ = endpoint_->open();
-  } catch (const Error&) {
-    throw_if_down();
-    throw;
-  }
-  invoke({.handler = "init", .purpose = "init", .input = "{}"});
-  started_ = true;
-  throw_if_down();
-}
+// ---- From the host to the plugin
 
 Json Plugin::invoke(const Invocation& invocation) {
-  const Use use(*this);
+  const Use use(*this, Use::Kind::Invocation);
   const std::uint64_t id = ++last_id_;
-  std::stop_source cancelled;
-  const std::stop_callback with_caller(invocation.stop, [&] { cancelled.request_stop(); });
-  const std::stop_callback with_plugin(life_.get_token(), [&] { cancelled.request_stop(); });
+  Cancellation cancellation(invocation.stop);
+  const std::stop_callback with_plugin(closed_.get_token(), [&] { cancellation.request(); });
 
-  std::shared_ptr<Updates> updates;
-  if (invocation.on_update) {
-    const std::lock_guard lock(mutex_);
-    updates = updates_[id] = std::make_shared<Updates>(invocation.on_update);
-  }
+  const auto updates = invocation.on_update ? std::make_shared<Updates>(invocation.on_update) : nullptr;
+  if (updates) updates_.with([&](auto& all) { all[id] = updates; });
   const ScopeExit end_updates([&] {
     if (!updates) return;
     updates->end();
-    const std::lock_guard lock(mutex_);
-    updates_.erase(id);
+    updates_.with([&](auto& all) { all.erase(id); });
   });
 
-  Turn turn(*this, cancelled.get_token());
-  const auto overrun = [&] {
-    on_overrun(invocation.purpose, cancelled.stop_requested());
-    cancelled.request_stop();
-  };
-  Watchdog::Watch watch(hub_.watchdog, invocation.may_take_long ? std::nullopt : time_limit_, std::cref(overrun));
-  const std::stop_callback on_cancel(cancelled.get_token(), [&] {
+  acquire_lock(invocation.role, cancellation.token());
+  Running running(*this, invocation, cancellation);
+  throw_if_closed();
+  const std::stop_callback on_cancel(cancellation.token(), [&] {
     endpoint_->cancel(id);
-    watch.shorten_to(kGrace);
+    running.watch().shorten_to(kGrace);
   });
-  Running running{turn, watch, cancelled.get_token()};
   try {
     return parse_reply(endpoint_->invoke(id, invocation.handler, invocation.input, [&](auto method, auto parameters) {
       return serve(method, parameters, &running);
     }));
   } catch (const Error&) {
-    throw_if_down();
+    throw_if_closed();
     throw;
   }
 }
@@ -185,97 +153,220 @@ std::optional<Json> Plugin::try_invoke(const Invocation& invocation) {
   } catch (const PluginDown&) {
     return std::nullopt;
   } catch (const std::exception& error) {
-    hub_.report(*this, invocation.purpose, error.what());
+    report(invocation.purpose, error.what());
     return std::nullopt;
   }
 }
 
-Reply Plugin::serve(std::string_view method_name, std::string_view parameters, Running* running) {
+void Plugin::acquire_lock(HandlerRole role, const std::stop_token& cancelled) {
+  constexpr std::string_view kBusy = "it was busy with another handler";
+  const std::optional<Millis> limit = role == HandlerRole::Event ? time_limit_ : std::nullopt;
+  while (!handler_lock_.try_acquire(role)) {
+    if (limit && handler_lock_.is_overdue()) throw PluginDown("{}", kBusy);
+    std::stop_source give_up;
+    Watchdog::Watch watch(*watchdog_, limit, [&] { give_up.request_stop(); });
+    // What follows an abort, such as `agent_end`, still deserves a short wait.
+    const std::stop_callback on_cancel(cancelled, [&] { watch.shorten_to(kGrace); });
+    if (handler_lock_.acquire(role, give_up.get_token())) return;
+    if (cancelled.stop_requested()) throw Error("{}", kBusy);
+    if (handler_lock_.holder() == HandlerRole::Tool) continue;  // The run waits for that tool in any case.
+    handler_lock_.mark_overdue();
+    throw Error("{} for more than {} ms; it hears no events until that one ends", kBusy, limit.value().count());
+  }
+}
+
+// ---- From the plugin to the host
+
+Reply Plugin::serve(std::string_view method, std::string_view parameters, Running* running) {
+  if (running != nullptr) running->watch().pause();
+  const ScopeExit resume_watch([&] {
+    if (running != nullptr) running->watch().resume();
+  });
   try {
-    const Use use(*this);
-    const Method& method = find_method(method_name);
-    const bool yields = running != nullptr && method.blocks;
-    if (running != nullptr) running->watch.pause();
-    if (yields) running->turn.give_up();
-    const ScopeExit go_on([&] {
-      if (yields) running->turn.take_back();
-      if (running != nullptr) running->watch.resume();
-    });
-    const Json json = parameters.empty() ? Json::object() : parse_plugin_json(parameters);
-    if (!json.is_object()) throw Error("the parameters must be an object");
-    return {true, method.run({hub_, hub_.runtime, *this, json, running ? running->stop : life_.get_token()}).json};
+    // These two work in every state, so that a handler is never left running beside another by mistake.
+    if (method == "release_lock") return {true, running != nullptr && running->release_lock() ? "true" : "false"};
+    if (method != "acquire_lock") return {true, run_method(method, parameters, running)};
+    if (running != nullptr) running->acquire_lock();
+    return {};
   } catch (const std::exception& error) {
     return {false, error.what()};
   }
 }
 
+std::string Plugin::run_method(std::string_view method, std::string_view parameters, Running* running) {
+  const Use use(*this, Use::Kind::Call);
+  const MethodKind kind = owner_.kind_of(method);
+  const Json json = parameters.empty() ? Json::object() : parse_plugin_json(parameters);
+  if (!json.is_object()) throw Error("the parameters must be an object");
+  const bool changes = kind == MethodKind::Changes || kind == MethodKind::ChangesAndBlocks;
+  if (changes && defer_while_loading(method, json)) return {};
+  if (running == nullptr) return owner_.run_method(*this, method, json, {closed_.get_token(), true});
+
+  const bool blocks = kind == MethodKind::Blocks || kind == MethodKind::ChangesAndBlocks;
+  const bool has_released = blocks && running->release_lock();
+  const ScopeExit lock_again([&] {
+    if (has_released) running->acquire_lock();
+  });
+  return owner_.run_method(*this, method, json, running->origin());
+}
+
+bool Plugin::defer_while_loading(std::string_view method, const Json& parameters) {
+  const Lock lock(mutex_);
+  if (state_ == State::Loading) deferred_.push_back({std::string(method), to_raw(parameters)});
+  return state_ == State::Loading;
+}
+
 void Plugin::forward_update(std::uint64_t invocation, const Json& update) {
-  std::unique_lock lock(mutex_);
-  const auto found = updates_.find(invocation);
-  if (found == updates_.end()) throw Error("invocation {} has ended, or takes no updates", invocation);
-  const std::shared_ptr<Updates> updates = found->second;
-  lock.unlock();
+  const std::shared_ptr<Updates> updates =
+      updates_.with([&](auto& all) { return all.contains(invocation) ? all[invocation] : nullptr; });
+  if (!updates) throw Error("invocation {} has ended, or takes no updates", invocation);
   updates->forward(update);
 }
+
+// ---- Failures
 
 void Plugin::on_overrun(std::string_view purpose, bool was_cancelled) {
   const std::string symptom = was_cancelled
                                   ? fmt::format("it is stuck in {} and ignores the request to stop", purpose)
                                   : fmt::format("it is stuck in {} for more than {} ms", purpose, time_limit_->count());
-  if (placement_ == Placement::Helper) {
-    fail(symptom, purpose);
-    endpoint_->kill();
-  } else {
-    hub_.report(*this, purpose, symptom + "; it runs inside piso, which can only wait for it");
+  if (!endpoint_->can_be_killed()) {
+    return report(purpose, symptom + "; it runs inside piso, which can only wait for it");
   }
+  fail(symptom, purpose);
+  endpoint_->kill();
 }
 
 void Plugin::fail(const std::string& reason, std::string_view purpose) {
-  const bool started = started_;
-  const std::string message = started ? reason + "; /reload restarts it" : reason;
-  if (!go_down(message)) return;
-  if (started) hub_.report(*this, purpose, message);
+  const std::string message = state() == State::Active ? reason + "; /reload restarts it" : reason;
+  const State before = move_to_closed(message);
+  if (before == State::Closed) return;
+  if (before != State::Loading) report(purpose, message);  // Otherwise start() throws it.
+  cancel_all_work();
+}
+
+void Plugin::report(std::string_view purpose, std::string_view problem) {
+  // It counts as a use, though unlike a Use it is allowed after a crash.
+  Lock lock(mutex_);
+  if (!may_use_owner_) return;
+  ++uses_;
+  lock.unlock();
+  owner_.report(*this, purpose, problem);
+  lock.lock();
+  --uses_;
+  changed_.notify_all();
+}
+
+void Plugin::throw_if_closed() const {
+  const Lock lock(mutex_);
+  if (state_ == State::Closed) throw PluginDown("{}", why_closed_);
+}
+
+// ---- Its states
+
+Plugin::State Plugin::state() const {
+  const Lock lock(mutex_);
+  return state_;
+}
+
+void Plugin::start() {
+  try {
+    const Watchdog::Watch watch(*watchdog_, time_limit_, [this] { on_overrun("loading", false); });
+    manifest_ = endpoint_->open();
+  } catch (const Error&) {
+    throw_if_closed();
+    throw;
+  }
+  invoke({.handler = "init", .purpose = "init", .input = "{}"});
+  throw_if_closed();
+}
+
+void Plugin::activate() {
+  std::vector<DeferredCall> calls;
+  if (const Lock lock(mutex_); state_ == State::Loading) {
+    state_ = State::Active;
+    calls.swap(deferred_);
+    changed_.notify_all();
+  }
+  for (const auto& [method, parameters] : calls) {
+    if (const Reply reply = serve(method, parameters.text, nullptr); !reply.ok) report(method, reply.text);
+  }
+}
+
+bool Plugin::wait_until_active(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return state_ != State::Loading; });
+  return state_ == State::Active;
+}
+
+void Plugin::retire() {
+  if (const Lock lock(mutex_); state_ == State::Active) state_ = State::Retiring;
   timers_.close();
-  life_.request_stop();
-}
-
-bool Plugin::go_down(const std::string& reason) {
-  const std::lock_guard lock(mutex_);
-  if (!why_down_.empty()) return false;
-  why_down_ = reason;
-  return true;
-}
-
-void Plugin::throw_if_down() {
-  const std::lock_guard lock(mutex_);
-  if (!why_down_.empty()) throw PluginDown("{}", why_down_);
+  retired_.request_stop();
 }
 
 bool Plugin::is_idle() {
   const bool has_jobs = !jobs_.is_empty();
-  const std::lock_guard lock(mutex_);
-  return uses_ == 0 && !has_jobs;
+  const Lock lock(mutex_);
+  return invocations_ == 0 && !has_jobs;
+}
+
+void Plugin::wait_until_idle() {
+  // A handler may start a job, and a job's end runs a handler.
+  while (!is_idle() && !closed_.stop_requested()) {
+    jobs_.wait_until_empty(closed_.get_token());
+    Lock lock(mutex_);
+    changed_.wait(lock, closed_.get_token(), [&]() PISO_REQUIRES(mutex_) { return invocations_ == 0; });
+  }
+}
+
+Plugin::State Plugin::move_to_closed(const std::string& reason) {
+  const Lock lock(mutex_);
+  if (state_ != State::Closed) why_closed_ = reason;
+  changed_.notify_all();
+  return std::exchange(state_, State::Closed);
+}
+
+void Plugin::cancel_all_work() {
+  timers_.close();
+  retired_.request_stop();
+  closed_.request_stop();
+  children_.terminate_all();
 }
 
 void Plugin::begin_closing() {
-  go_down("it has been unloaded");
-  life_.request_stop();
-  timers_.close();
+  move_to_closed("it has been unloaded");
+  Lock lock(mutex_);
+  if (!std::exchange(may_use_owner_, false)) return;
+  // Under the lock, since a second caller may go on to free the endpoint.
+  if (uses_ == 0) endpoint_->hang_up();
+  lock.unlock();
+  cancel_all_work();
   jobs_.close();
-  if (is_idle()) endpoint_->hang_up();
 }
 
 void Plugin::finish_closing() {
-  std::unique_lock lock(mutex_);
-  if (!changed_.wait_for(lock, kGrace + kGrace / 2, [&] { return uses_ == 0; })) {
-    // A thread is stuck in its code, inside this process. Nothing that it uses may be freed.
-    std::thread([self = shared_from_this()] { wait_for_stop({}); }).detach();
-    return;
-  }
-  lock.unlock();
+  if (wait_until_unused(kGrace + kGrace / 2)) return free_endpoint();
+  // A thread is stuck in its code, inside this process. Nothing that it uses may be freed before it wakes, and by then
+  // it no longer uses the owner.
+  std::thread([self = shared_from_this()] {
+    self->wait_until_unused(std::nullopt);
+    self->free_endpoint();
+  }).detach();
+}
+
+bool Plugin::wait_until_unused(std::optional<Millis> patience) {
+  if (const Lock lock(mutex_); uses_ == 0) return true;
+  std::stop_source give_up;
+  const Watchdog::Watch watch(*watchdog_, patience, [&] { give_up.request_stop(); });
+  Lock lock(mutex_);
+  return changed_.wait(lock, give_up.get_token(), [&]() PISO_REQUIRES(mutex_) { return uses_ == 0; });
+}
+
+void Plugin::free_endpoint() {
   timers_.join();
   jobs_.join();
   endpoint_.reset();
+  children_.clear();
 }
 
 }  // namespace piso::plugins

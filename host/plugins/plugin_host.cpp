@@ -5,7 +5,6 @@
 #include "base/utility.hpp"
 #include "plugins/adapters.hpp"
 #include "plugins/delivery.hpp"
-#include "plugins/json_shapes.hpp"
 #include "plugins/loader.hpp"
 #include "plugins/methods/methods.hpp"
 
@@ -27,10 +26,38 @@ auto collect(const plugins::Hub& hub, Offer kind, const Convert& convert) {
   return results;
 }
 
+/// A plugin's handler that can complete the end of the editor's text.
+struct Completer {
+  plugins::PluginPtr plugin;
+  std::string handler;
+  std::size_t start = 0;  ///< Of the text that a suggestion replaces.
+};
+
+std::optional<Completer> completer_for(const plugins::Registry& registry, std::string_view before_caret) {
+  const std::size_t space = before_caret.find(' ');
+  if (before_caret.starts_with('/') && space != std::string_view::npos) {
+    const RegistrationPtr command = registry.find(Offer::Command, before_caret.substr(1, space - 1));
+    const std::string handler = command ? string_field(from_raw(command->spec), "complete") : "";
+    if (!handler.empty()) return Completer{command->plugin, handler, space + 1};
+  }
+  const std::size_t word = before_caret.find_last_of(" \t\n") + 1;
+  for (const RegistrationPtr& entry : registry.all(Offer::Completer)) {
+    if (before_caret.substr(word).starts_with(entry->name)) return Completer{entry->plugin, entry->handler, word};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 struct PluginHost::State final : Extensions {
-  State(Runtime& runtime, PluginSelection selection) : hub(runtime, std::move(selection)) {}
+  State(Runtime& runtime, PluginSelection selection) : hub(runtime, std::move(selection)) {
+    runtime.set_extensions(this);
+  }
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() override { hub.runtime.set_extensions(nullptr); }
+
+  void ui_changed() override { hub.effects.apply_all_again(); }
 
   bool wants(std::string_view event_name) const override {
     return hub.selection.trace_events || hub.registry.has(Offer::Event, event_name);
@@ -60,8 +87,48 @@ struct PluginHost::State final : Extensions {
     });
   }
 
-  void run_command(const std::string& name, const std::string& arguments, const std::stop_token& stop) override {
-    run_typed(hub.registry.find(Offer::Command, name), '/' + name, arguments, stop);
+  bool run_command(const std::string& name, const std::string& arguments, const std::stop_token& stop) override {
+    return run_typed(hub.registry.find(Offer::Command, name), '/' + name, arguments, stop);
+  }
+
+  bool has_completer(std::string_view before_caret) const override {
+    return completer_for(hub.registry, before_caret).has_value();
+  }
+
+  Suggestions complete(std::string_view before_caret, const std::stop_token& stop) override {
+    const std::optional<Completer> completer = completer_for(hub.registry, before_caret);
+    if (!completer) return {};
+    const std::string input = dump_json({{"prefix", before_caret.substr(completer->start)}});
+    const Json items =
+        completer->plugin
+            ->try_invoke({.handler = completer->handler, .purpose = "a completer", .input = input, .stop = stop})
+            .value_or(Json());
+    Suggestions suggestions{completer->start};
+    for (const Json& item : items) {
+      const std::string value = item.is_string() ? item.get<std::string>() : string_field(item, "value");
+      if (!value.empty()) suggestions.items.push_back({strip_controls(value), string_field(item, "description")});
+    }
+    return suggestions;
+  }
+
+  bool has_key_filter() const override { return hub.registry.has(Offer::KeyFilter, ""); }
+
+  std::vector<KeyPress> filter_key(const KeyPress& key, const std::stop_token& stop) override {
+    const RegistrationPtr filter = hub.registry.find(Offer::KeyFilter, "");
+    if (!filter) return {key};
+    const std::string input = dump_json({{"name", key.name}, {"text", key.text}});
+    const Json reply =
+        filter->plugin
+            ->try_invoke({.handler = filter->handler, .purpose = "a key filter", .input = input, .stop = stop})
+            .value_or(Json());
+    if (!reply.is_array()) return {key};
+    std::vector<KeyPress> keys;
+    for (const Json& item : reply) {
+      const std::string name = string_field(item, "name");
+      const std::string text = string_field(item, "text");
+      keys.push_back({name, text == key.text ? text : strip_controls(text)});
+    }
+    return keys;
   }
 
   std::vector<Shortcut> shortcuts() const override {
@@ -82,7 +149,8 @@ struct PluginHost::State final : Extensions {
     const Json view{{"subject", from_raw(item.subject)}, {"width", item.width}, {"expanded", item.expanded}};
     const std::optional<Json> lines = renderer->plugin->try_invoke(
         {.handler = renderer->handler, .purpose = "a renderer", .input = dump_json(view), .stop = stop});
-    return lines && !lines->empty() ? std::optional(plugins::lines_from_json(*lines)) : std::nullopt;
+    return lines && !lines->empty() ? std::optional(plugins::checked_lines(hub, *renderer->plugin, *lines))
+                                    : std::nullopt;
   }
 
   std::unique_ptr<Model> make_model(const ModelInfo& info) override {
@@ -97,7 +165,7 @@ struct PluginHost::State final : Extensions {
   std::vector<std::string> reload(const std::stop_token& stop) override { return loader.load(stop); }
 
   /// The user asked for it, so they hear of any failure, even one that they have heard of before.
-  void run_typed(const RegistrationPtr& command, const std::string& typed, const std::string& arguments,
+  bool run_typed(const RegistrationPtr& command, const std::string& typed, const std::string& arguments,
                  const std::stop_token& stop) const {
     if (!command) throw Error("no plugin has {}", typed);
     const bool was_up = command->plugin->is_up();
@@ -106,12 +174,14 @@ struct PluginHost::State final : Extensions {
                                .purpose = typed,
                                .input = dump_json({{"arguments", arguments}}),
                                .stop = stop,
-                               .may_take_long = true});
+                               .role = plugins::HandlerRole::Command});
+      return true;
     } catch (const plugins::PluginDown& error) {
       if (!was_up) hub.report(*command->plugin, typed, error.what());
     } catch (const Error& error) {
       hub.report(*command->plugin, typed, error.what());
     }
+    return false;
   }
 
   plugins::Hub hub;
@@ -125,10 +195,9 @@ PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
     const bool helps = state_->hub.selection.named.empty();
     throw Error("{}{}", join(failures, "\n"), helps ? "\n`piso -ne` starts without plugins." : "");
   }
-  runtime.set_extensions(state_.get());
 }
 
-PluginHost::~PluginHost() { state_->hub.runtime.set_extensions(nullptr); }
+PluginHost::~PluginHost() = default;
 
 std::vector<FlagSpec> PluginHost::flags() const {
   return collect(state_->hub, Offer::Flag,
@@ -170,7 +239,7 @@ int PluginHost::run_subcommand(const SubcommandCall& call, const std::stop_token
                                  .purpose = "piso " + call.name,
                                  .input = dump_json({{"arguments", call.arguments}, {"flags", call.flags}}),
                                  .stop = stop,
-                                 .may_take_long = true});
+                                 .role = plugins::HandlerRole::Command});
     return code.is_number_integer() ? code.get<int>() : 0;
   } catch (const plugins::PluginDown&) {
     return 1;

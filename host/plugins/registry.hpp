@@ -1,13 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/json_fwd.hpp"
+#include "base/mutex.hpp"
 #include "core/tool.hpp"
 #include "plugins/plugin.hpp"
 
@@ -16,22 +17,23 @@ namespace piso::plugins {
 /// Something that a plugin has added to the host.
 struct Registration {
   enum class Kind {
-    // Any number of handlers may share a name.
     Event,
     Channel,
     MockResponder,
-    // A plugin has one under each name.
     PromptSection,
     Status,
     Widget,
-    // Of those that share a name, the one from the plugin that loaded last counts.
+    WorkingIndicator,
+    ThinkingLabel,
     Tool,
     Command,
+    Completer,
+    KeyFilter,
     Shortcut,
     Flag,
     Subcommand,
     Renderer,
-    Provider,
+    Provider
   };
 
   Kind kind;
@@ -39,8 +41,12 @@ struct Registration {
   PluginPtr plugin;
   std::string handler;
   std::string text;  ///< A description, or a prompt section's content.
-  RawJson spec;      ///< For flags and subcommands: all that was given.
+  RawJson spec;      ///< For what can be typed: all that was given.
   ToolPtr tool;
+  bool fails_closed = false;  ///< For events: a failure of the handler withholds what it would have seen.
+  // For one that changes something outside the registry. Effects calls them, and neither may call a plugin.
+  std::function<void()> apply;
+  std::function<void()> withdraw;
 };
 
 using RegistrationPtr = std::shared_ptr<const Registration>;
@@ -68,19 +74,21 @@ class Registry {
   RegistrationPtr find(Kind kind, std::string_view name) const;
   /// Without those that a later plugin overrides.
   Registrations all(Kind kind) const;
+  /// Of those that have `apply`, the last of each kind and name.
+  Registrations with_effects() const;
   Registrations of(const Plugin& plugin) const;
 
   /// A line for each override that has not been told yet.
   std::vector<std::string> take_conflicts();
 
  private:
-  void index();
+  void index() PISO_REQUIRES(mutex_);
 
-  mutable std::mutex mutex_;
-  std::map<const Plugin*, Registrations> by_plugin_;
-  std::vector<PluginPtr> active_;
-  std::map<Kind, Registrations> visible_;
-  std::map<std::string, bool> conflicts_;  ///< With whether it has been told.
+  mutable Mutex mutex_;
+  std::map<const Plugin*, Registrations> by_plugin_ PISO_GUARDED_BY(mutex_);
+  std::vector<PluginPtr> active_ PISO_GUARDED_BY(mutex_);
+  std::map<Kind, Registrations> visible_ PISO_GUARDED_BY(mutex_);
+  std::map<std::string, bool> conflicts_ PISO_GUARDED_BY(mutex_);  ///< With whether it has been told.
 };
 
 }  // namespace piso::plugins

@@ -8,7 +8,7 @@ namespace piso::plugins {
 
 Tasks::Id Tasks::start(Work work) {
   constexpr std::size_t kMaxTasks = 256;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (closed_) throw Error("the plugin has been unloaded");
   std::erase_if(tasks_, [](const auto& task) { return task.second.done; });
   if (tasks_.size() >= kMaxTasks) throw Error("{} are pending already", kMaxTasks);
@@ -17,7 +17,7 @@ Tasks::Id Tasks::start(Work work) {
   Task& task = tasks_[id];
   task.thread = std::jthread([this, id, &task, work = std::move(work)](const std::stop_token& stop) {
     const std::optional<int> result = work(stop);
-    const std::lock_guard finishing(mutex_);
+    const Lock finishing(mutex_);
     if (result) results_[id] = *result;
     task.done = true;
     finished_.notify_all();
@@ -26,31 +26,40 @@ Tasks::Id Tasks::start(Work work) {
 }
 
 bool Tasks::stop(Id id) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = tasks_.find(id);
   return found != tasks_.end() && !found->second.done && found->second.thread.request_stop();
 }
 
 std::optional<int> Tasks::wait(Id id, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   if (id < 1 || id > last_id_) throw Error("there is no job {}", id);
-  finished_.wait(lock, stop, [&] { return !tasks_.contains(id) || tasks_[id].done; });
+  finished_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return !tasks_.contains(id) || tasks_[id].done; });
   return results_.contains(id) ? std::optional(results_[id]) : std::nullopt;
 }
 
 bool Tasks::is_empty() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
+  return are_all_done();
+}
+
+void Tasks::wait_until_empty(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  finished_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return are_all_done(); });
+}
+
+bool Tasks::are_all_done() const {
   return std::ranges::all_of(tasks_, [](const auto& task) { return task.second.done; });
 }
 
 void Tasks::close() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   closed_ = true;
   for (auto& [id, task] : tasks_) task.thread.request_stop();
 }
 
 void Tasks::join() {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const std::map<Id, Task> ending = std::move(tasks_);
   tasks_.clear();
   lock.unlock();

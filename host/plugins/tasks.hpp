@@ -4,10 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <thread>
+
+#include "base/mutex.hpp"
 
 namespace piso::plugins {
 
@@ -24,6 +25,7 @@ class Tasks {
   /// No value if `stop` cut the wait short. Throws for an unknown id.
   std::optional<int> wait(Id id, const std::stop_token& stop);
   bool is_empty();
+  void wait_until_empty(const std::stop_token& stop);
 
   /// Stops them all, and refuses more.
   void close();
@@ -36,12 +38,14 @@ class Tasks {
     bool done = false;
   };
 
-  std::mutex mutex_;
+  bool are_all_done() const PISO_REQUIRES(mutex_);
+
+  Mutex mutex_;
   std::condition_variable_any finished_;
-  std::map<Id, int> results_;
-  Id last_id_ = 0;
-  bool closed_ = false;
-  std::map<Id, Task> tasks_;
+  std::map<Id, int> results_ PISO_GUARDED_BY(mutex_);
+  Id last_id_ PISO_GUARDED_BY(mutex_) = 0;
+  bool closed_ PISO_GUARDED_BY(mutex_) = false;
+  std::map<Id, Task> tasks_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso::plugins

@@ -5,73 +5,82 @@
 
 namespace piso::plugins {
 
-Watchdog::Watch::Watch(Watchdog& dog, std::optional<Millis> budget, std::function<void()> on_overrun)
-    : dog_(dog), on_overrun_(std::move(on_overrun)) {
-  if (budget) deadline_ = SteadyClock::now() + *budget;
-  const std::lock_guard lock(dog_.mutex_);
-  dog_.wake_by(deadline_);
-  dog_.watches_.push_back(this);
+Watchdog::Watch::Watch(Watchdog& watchdog, std::optional<Millis> budget, std::function<void()> on_overrun)
+    : watchdog_(watchdog) {
+  const auto deadline = budget ? std::optional<TimePoint>(watchdog_.now() + *budget) : std::nullopt;
+  const Lock lock(watchdog_.mutex_);
+  watchdog_.wake_by(deadline);
+  entry_ = watchdog_.entries_.insert(watchdog_.entries_.end(), Entry{std::move(on_overrun), deadline});
 }
 
 Watchdog::Watch::~Watch() {
-  std::unique_lock lock(dog_.mutex_);
-  dog_.changed_.wait(lock, [&] { return dog_.overrunning_ != this; });
-  std::erase(dog_.watches_, this);
+  Lock lock(watchdog_.mutex_);
+  while (watchdog_.overrunning_ == &*entry_) watchdog_.changed_.wait(lock);
+  watchdog_.entries_.erase(entry_);
 }
 
 void Watchdog::Watch::pause() {
-  const std::lock_guard lock(dog_.mutex_);
-  paused_at_ = SteadyClock::now();
+  const Lock lock(watchdog_.mutex_);
+  entry_->paused_at = watchdog_.now();
 }
 
 void Watchdog::Watch::resume() {
-  const std::lock_guard lock(dog_.mutex_);
-  if (deadline_) *deadline_ += SteadyClock::now() - *paused_at_;
-  paused_at_.reset();
-  dog_.wake_by(deadline_);
+  const Lock lock(watchdog_.mutex_);
+  if (entry_->deadline) *entry_->deadline += watchdog_.now() - *entry_->paused_at;
+  entry_->paused_at.reset();
+  watchdog_.wake_by(entry_->deadline);
 }
 
 void Watchdog::Watch::shorten_to(Millis budget) {
-  const std::lock_guard lock(dog_.mutex_);
-  const SteadyClock::time_point deadline = paused_at_.value_or(SteadyClock::now()) + budget;
-  deadline_ = std::min(deadline, deadline_.value_or(deadline));
-  dog_.wake_by(deadline_);
+  const Lock lock(watchdog_.mutex_);
+  const TimePoint deadline = entry_->paused_at.value_or(watchdog_.now()) + budget;
+  entry_->deadline = std::min(deadline, entry_->deadline.value_or(deadline));
+  watchdog_.wake_by(entry_->deadline);
 }
 
-void Watchdog::wake_by(std::optional<SteadyClock::time_point> deadline) {
-  if (!deadline || (alarm_ && *alarm_ <= *deadline)) return;
-  alarm_ = deadline;
-  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { patrol(stop); });
-  changed_.notify_all();
-}
-
-Watchdog::Watch* Watchdog::most_urgent() const {
-  Watch* urgent = nullptr;
-  for (Watch* watch : watches_) {
-    if (watch->deadline_ && !watch->paused_at_ && (urgent == nullptr || *watch->deadline_ < *urgent->deadline_)) {
-      urgent = watch;
-    }
-  }
-  return urgent;
-}
-
-void Watchdog::patrol(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  while (changed_.wait(lock, stop, [&] { return alarm_.has_value(); }) && !stop.stop_requested()) {
-    const SteadyClock::time_point alarm = *alarm_;
-    if (changed_.wait_until(lock, stop, alarm, [&] { return alarm_ != alarm; })) continue;
-
-    Watch* const urgent = most_urgent();
-    alarm_ = urgent != nullptr ? urgent->deadline_ : std::nullopt;
-    if (!alarm_ || *alarm_ > SteadyClock::now()) continue;
-    urgent->deadline_.reset();
+std::size_t Watchdog::check() {
+  Lock lock(mutex_);
+  Entry* urgent = nullptr;
+  while ((urgent = most_urgent()) != nullptr && *urgent->deadline <= now()) {
+    urgent->deadline.reset();
     overrunning_ = urgent;
     lock.unlock();
-    urgent->on_overrun_();
+    urgent->on_overrun();
     lock.lock();
     overrunning_ = nullptr;
     changed_.notify_all();
   }
+  alarm_ = urgent != nullptr ? urgent->deadline : std::nullopt;
+  return static_cast<std::size_t>(
+      std::ranges::count_if(entries_, [](const Entry& entry) { return entry.deadline && !entry.paused_at; }));
+}
+
+void Watchdog::wake_by(std::optional<TimePoint> deadline) {
+  if (clock_ || !deadline || (alarm_ && *alarm_ <= *deadline)) return;
+  alarm_ = deadline;
+  changed_.notify_all();
+  if (thread_.joinable()) return;
+  thread_ = std::jthread([this](const std::stop_token& stop) {
+    while (sleep_until_alarm(stop)) check();
+  });
+}
+
+Watchdog::Entry* Watchdog::most_urgent() {
+  Entry* urgent = nullptr;
+  for (Entry& entry : entries_) {
+    if (!entry.deadline || entry.paused_at) continue;
+    if (urgent == nullptr || *entry.deadline < *urgent->deadline) urgent = &entry;
+  }
+  return urgent;
+}
+
+bool Watchdog::sleep_until_alarm(const std::stop_token& stop) {
+  Lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return alarm_.has_value(); })) {
+    const TimePoint alarm = *alarm_;
+    if (!changed_.wait_until(lock, stop, alarm, [&]() PISO_REQUIRES(mutex_) { return alarm_ != alarm; })) break;
+  }
+  return !stop.stop_requested();
 }
 
 }  // namespace piso::plugins

@@ -2,24 +2,32 @@
 
 #include <condition_variable>
 #include <functional>
-#include <mutex>
+#include <list>
 #include <optional>
 #include <thread>
-#include <vector>
+#include <utility>
 
 #include "base/clock.hpp"
+#include "base/mutex.hpp"
 
 namespace piso::plugins {
 
 /// Notices handlers that overrun. Its thread starts with the first deadline and is not woken for later ones, so a
-/// watch costs no system call.
+/// watch costs no system call. Thread-safe.
 class Watchdog {
+  using TimePoint = SteadyClock::time_point;
+  struct Entry {
+    std::function<void()> on_overrun;
+    std::optional<TimePoint> deadline;
+    std::optional<TimePoint> paused_at;
+  };
+
  public:
   /// A budget of time, which is not used up while it is paused.
   class Watch {
    public:
     /// `on_overrun` is called on the watchdog's thread, and never after the destructor has returned.
-    Watch(Watchdog& dog, std::optional<Millis> budget, std::function<void()> on_overrun);
+    Watch(Watchdog& watchdog, std::optional<Millis> budget, std::function<void()> on_overrun);
     Watch(const Watch&) = delete;
     Watch& operator=(const Watch&) = delete;
     ~Watch();
@@ -29,25 +37,31 @@ class Watchdog {
     void shorten_to(Millis budget);
 
    private:
-    friend Watchdog;
-
-    Watchdog& dog_;
-    std::function<void()> on_overrun_;
-    std::optional<SteadyClock::time_point> deadline_;
-    std::optional<SteadyClock::time_point> paused_at_;
+    Watchdog& watchdog_;
+    std::list<Entry>::iterator entry_;  ///< Used under the watchdog's mutex.
   };
 
- private:
-  void wake_by(std::optional<SteadyClock::time_point> deadline);
-  Watch* most_urgent() const;
-  void patrol(const std::stop_token& stop);
+  Watchdog() = default;
+  /// With a clock of the caller's it starts no thread, and the caller calls check() when that clock has moved.
+  explicit Watchdog(std::function<TimePoint()> clock) : clock_(std::move(clock)) {}
 
-  std::mutex mutex_;
+  /// Calls `on_overrun` of each watch whose time is up. Returns how many watches still have time running.
+  std::size_t check();
+
+ private:
+  TimePoint now() const { return clock_ ? clock_() : SteadyClock::now(); }
+  void wake_by(std::optional<TimePoint> deadline) PISO_REQUIRES(mutex_);
+  Entry* most_urgent() PISO_REQUIRES(mutex_);
+  /// False if `stop` came first.
+  bool sleep_until_alarm(const std::stop_token& stop);
+
+  const std::function<TimePoint()> clock_;
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::vector<Watch*> watches_;
-  const Watch* overrunning_ = nullptr;  ///< Whose `on_overrun` is being called.
-  std::optional<SteadyClock::time_point> alarm_;
-  std::jthread thread_;
+  std::list<Entry> entries_ PISO_GUARDED_BY(mutex_);
+  const Entry* overrunning_ PISO_GUARDED_BY(mutex_) = nullptr;  ///< Whose `on_overrun` is being called.
+  std::optional<TimePoint> alarm_ PISO_GUARDED_BY(mutex_);
+  std::jthread thread_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso::plugins

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/json.hpp"
+#include "base/mutex.hpp"
 #include "base/text.hpp"
 #include "config/json_file.hpp"
 #include "core/tokens.hpp"
@@ -123,14 +124,18 @@ class MockModel final : public Model {
       const auto* earlier = message->as<AssistantMessage>();
       return earlier != nullptr && earlier->provider == info_.provider && earlier->model == info_.id;
     };
-    played_ = std::max(played_, static_cast<std::size_t>(std::ranges::count_if(request.messages, is_ours)));
-    return played_ < script_.size() ? script_[played_++] : echo_of(request.messages);
+    const auto earlier = static_cast<std::size_t>(std::ranges::count_if(request.messages, is_ours));
+    const std::size_t place = played_.with([&](std::size_t& played) {
+      played = std::max(played, earlier);
+      return played++;
+    });
+    return place < script_.size() ? script_[place] : echo_of(request.messages);
   }
 
   const ModelInfo info_;
   const ProviderOptions options_;
   std::vector<MockStep> script_;
-  std::size_t played_ = 0;
+  Guarded<std::size_t> played_;  ///< Plugins' single calls share the session's script, also at the same time.
 };
 
 }  // namespace

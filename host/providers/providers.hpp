@@ -12,8 +12,8 @@
 namespace piso {
 
 struct ProviderOptions {
-  std::function<Credentials()> credentials;  ///< Asked for each request; may throw.
-  Millis idle_timeout{300'000};              ///< Without progress; keep-alives are none. 0 is no limit.
+  std::function<Credentials(const std::stop_token&)> credentials;  ///< Asked for each request; may throw.
+  Millis idle_timeout{300'000};  ///< Without progress; keep-alives are none. 0 is no limit.
   std::string proxy;
   /// Lets a plugin answer for the mock. No value leaves the request to the mock itself.
   std::function<std::optional<Content>(const ModelRequest&, const std::stop_token&)> mock_responder;

@@ -39,12 +39,12 @@ class RemoteModel final : public Model {
     Credentials credentials;
     try {
       if (stop.stop_requested()) return reply.abort();
-      if (options_.credentials) credentials = options_.credentials();
+      if (options_.credentials) credentials = options_.credentials(stop);
       return exchange(request, credentials, reply, observer, stop);
     } catch (const ProviderFailure& failure) {
       return fail(reply, failure, credentials);
     } catch (const std::exception& error) {
-      return fail(reply, {Remedy::None, error.what()}, credentials);
+      return stop.stop_requested() ? reply.abort() : fail(reply, {Remedy::None, error.what()}, credentials);
     }
   }
 
@@ -63,7 +63,7 @@ class RemoteModel final : public Model {
     if (!http_) http_.emplace(options_.proxy);
     http_->post(std::move(post));
 
-    ReplyReader reader(format_->decoder(reply));
+    ReplyReader reader(format_->decoder(reply), observer.on_stream_event);
     const std::optional<Ending> ending = Download(*http_, reply, observer, options_.idle_timeout).run(reader, stop);
     if (!ending) {
       http_->cancel();

@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "providers/providers.hpp"
-#include "runtime/runtime.hpp"
 
 namespace piso {
 namespace {
@@ -14,47 +13,47 @@ constexpr std::string_view kNoModel =
     "no model is configured: set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, use /login, or describe a server "
     "in models.json; --model mock tries piso offline";
 
+ModelInfo required_in(const SessionModel& model) {
+  if (!model.info) throw Error("{}", model.why_none.empty() ? kNoModel : std::string_view(model.why_none));
+  return *model.info;
+}
+
+bool is_same_model(const std::optional<ModelInfo>& one, const ModelInfo& other) {
+  return one && one->reference() == other.reference();
+}
+
 }  // namespace
 
-ModelSelection::ModelSelection(Runtime& runtime)
-    : runtime_(runtime),
-      registry_(runtime.workspace().agent_dir, runtime.warn()),
-      redactor_(runtime.workspace().agent_dir),
-      why_none_(kNoModel) {}
+ModelSelection::ModelSelection(ProcessState& process, const CurrentConfiguration& configuration,
+                               const CurrentSession& session)
+    : process_(process),
+      configuration_(configuration),
+      session_(session),
+      registry_(process.workspace.agent_dir, process.warn()),
+      redactor_(process.workspace.agent_dir) {}
 
-std::optional<ModelInfo> ModelSelection::current() const {
-  const std::lock_guard lock(mutex_);
-  return current_;
-}
+std::optional<ModelInfo> ModelSelection::current() const { return state().info; }
 
-ModelInfo ModelSelection::required() const {
-  const std::lock_guard lock(mutex_);
-  if (!current_) throw Error("{}", why_none_);
-  return *current_;
-}
+ModelInfo ModelSelection::required() const { return required_in(state()); }
 
 void ModelSelection::require_credentials(const ModelInfo& model) const {
   if (!registry_.has_credentials(model)) registry_.credentials(model);  // Throws the reason.
 }
 
-Credentials ModelSelection::credentials_for(const ModelInfo& model) {
-  Credentials credentials = registry_.credentials(model);
+Credentials ModelSelection::credentials_for(const ModelInfo& model, const std::stop_token& stop) {
+  Credentials credentials = registry_.credentials(model, stop);
   redactor_.add(credentials.api_key);
   for (const auto& [name, value] : credentials.headers) redactor_.add_header(name, value);
   return credentials;
 }
 
 void ModelSelection::select(const ModelChoice& choice, const std::string& source) {
-  auto connection = connect(choice.model);
-  std::optional<ModelInfo> previous;
-  {
-    const std::lock_guard lock(mutex_);
-    previous = std::exchange(current_, choice.model);
-    connection_.swap(connection);
-  }
-  set_thinking(choice.thinking.value_or(wanted_thinking()));
-  runtime_.bus().emit(event::ModelChanged{choice.model});
-  runtime_.bus().emit(event::ModelSelect{choice.model, std::move(previous), source});
+  SessionModel next{.info = choice.model, .connection = connect(choice.model)};
+  next.wanted_thinking = state().wanted_thinking;
+  const SessionModel previous = session_.get()->model.exchange(std::move(next));
+  set_thinking(choice.thinking.value_or(previous.wanted_thinking));
+  process_.bus.emit(event::ModelChanged{choice.model});
+  process_.bus.emit(event::ModelSelect{choice.model, previous.info, source});
 }
 
 std::optional<ModelInfo> ModelSelection::cycle(int step) {
@@ -70,8 +69,8 @@ std::optional<ModelInfo> ModelSelection::cycle(int step) {
 }
 
 std::vector<std::string> ModelSelection::scope() const {
-  const auto& flag = runtime_.options().model_scope;
-  return flag.empty() ? runtime_.settings()->enabled_models : flag;
+  const std::vector<std::string> flag = process_.options.get().model_scope;
+  return flag.empty() ? configuration_.get()->settings.enabled_models : flag;
 }
 
 bool ModelSelection::is_scoped() const { return !scope().empty(); }
@@ -83,27 +82,20 @@ std::vector<ModelChoice> ModelSelection::candidates() const {
   return choices;
 }
 
-ThinkingLevel ModelSelection::wanted_thinking() const {
-  const std::lock_guard lock(mutex_);
-  return wanted_thinking_;
-}
-
 ThinkingLevel ModelSelection::thinking() const {
-  const std::lock_guard lock(mutex_);
-  return current_ ? current_->clamp(wanted_thinking_) : ThinkingLevel::Off;
+  return session_.get()->model.with([](const SessionModel& model) {
+    return model.info ? model.info->clamp(model.wanted_thinking) : ThinkingLevel::Off;
+  });
 }
 
 void ModelSelection::set_thinking(ThinkingLevel level) {
   const ThinkingLevel previous = thinking();
-  {
-    const std::lock_guard lock(mutex_);
-    wanted_thinking_ = level;
-  }
+  session_.get()->model.with([&](SessionModel& model) { model.wanted_thinking = level; });
   record();
   const ThinkingLevel now = thinking();
   if (now == previous) return;
-  runtime_.bus().emit(event::ThinkingLevelChanged{now});
-  runtime_.bus().emit(event::ThinkingLevelSelect{now, previous});
+  process_.bus.emit(event::ThinkingLevelChanged{now});
+  process_.bus.emit(event::ThinkingLevelSelect{now, previous});
 }
 
 std::optional<ThinkingLevel> ModelSelection::cycle_thinking() {
@@ -116,57 +108,63 @@ std::optional<ThinkingLevel> ModelSelection::cycle_thinking() {
 }
 
 std::shared_ptr<Model> ModelSelection::connect(ModelInfo info) {
-  const auto settings = runtime_.settings();
-  if (settings->block_images) info.accepts_images = false;
-  if (auto model = runtime_.extensions().make_model(info)) return model;
+  const auto configuration = configuration_.get();
+  const Settings& settings = configuration->settings;
+  if (settings.block_images) info.accepts_images = false;
+  if (auto model = process_.extensions().make_model(info)) return model;
   require_credentials(info);
-  return make_model(info, {.credentials = [this, info] { return credentials_for(info); },
-                           .idle_timeout = settings->http_idle_timeout,
-                           .proxy = settings->http_proxy,
-                           .mock_responder =
-                               [this](const ModelRequest& request, const std::stop_token& stop) {
-                                 return runtime_.extensions().answer_for_mock(request, stop);
-                               }});
+  return make_model(info,
+                    {.credentials = [this, info](const std::stop_token& stop) { return credentials_for(info, stop); },
+                     .idle_timeout = settings.http_idle_timeout,
+                     .proxy = settings.http_proxy,
+                     .mock_responder =
+                         [this](const ModelRequest& request, const std::stop_token& stop) {
+                           return process_.extensions().answer_for_mock(request, stop);
+                         }});
+}
+
+std::shared_ptr<Model> ModelSelection::connect_for_one_call(ModelInfo info) {
+  return info.api == "mock" && is_same_model(current(), info) ? connection() : connect(std::move(info));
 }
 
 std::shared_ptr<Model> ModelSelection::connection() {
-  std::unique_lock lock(mutex_);
-  if (connection_) return connection_;
-  lock.unlock();
-  auto made = connect(required());
-  lock.lock();
-  if (!connection_) connection_ = std::move(made);
-  return connection_;
+  const auto open = session_.get();
+  if (auto standing = open->model.with([](const SessionModel& model) { return model.connection; })) return standing;
+  const ModelInfo info = required_in(open->model.get());
+  auto made = connect(info);
+  open->model.with([&](SessionModel& model) {
+    if (!model.connection && is_same_model(model.info, info)) model.connection = made;
+  });
+  return made;
 }
 
 void ModelSelection::disconnect() {
-  const std::lock_guard lock(mutex_);
-  connection_.reset();
+  session_.get()->model.with([](SessionModel& model) { model.connection.reset(); });
 }
 
-std::optional<ModelChoice> ModelSelection::choice_of_flags() {
-  const Options& options = runtime_.options();
+std::optional<ModelChoice> ModelSelection::choice_of_flags() const {
+  const Options options = process_.options.get();
   if (options.model.empty()) return std::nullopt;
   return registry_.resolve(options.model, options.provider);
 }
 
-std::optional<ModelChoice> ModelSelection::choice_of_session() const {
-  const auto last = runtime_.session()->last_model();
+std::optional<ModelChoice> ModelSelection::choice_of_session(const Session& session) const {
+  const auto last = session.last_model();
   if (!last) return std::nullopt;
   try {
     ModelChoice choice = registry_.resolve(last->second, last->first);
     require_credentials(choice.model);
     return choice;
   } catch (const Error& error) {
-    runtime_.warn()(fmt::format("the session's model {}/{} cannot be used, so the default takes over: {}", last->first,
+    process_.warn()(fmt::format("the session's model {}/{} cannot be used, so the default takes over: {}", last->first,
                                 last->second, error.what()));
     return std::nullopt;
   }
 }
 
-std::optional<ModelChoice> ModelSelection::choice_of_settings() {
+std::optional<ModelChoice> ModelSelection::choice_of_settings(std::string& why_none) const {
   try {
-    const auto preferred = registry_.default_model(*runtime_.settings());
+    const auto preferred = registry_.default_model(configuration_.get()->settings);
     const std::vector<ModelChoice> scoped = is_scoped() ? candidates() : std::vector<ModelChoice>{};
     for (const ModelChoice& choice : scoped) {
       if (preferred && choice.model.reference() == preferred->reference()) return choice;
@@ -174,57 +172,67 @@ std::optional<ModelChoice> ModelSelection::choice_of_settings() {
     if (!scoped.empty()) return scoped.front();
     if (preferred) return ModelChoice{*preferred};
   } catch (const Error& error) {
-    const std::lock_guard lock(mutex_);
-    why_none_ = error.what();
+    why_none = error.what();
   }
   return std::nullopt;
 }
 
-void ModelSelection::choose_for_session() {
-  const Options& options = runtime_.options();
-  redactor_.add(options.api_key);
+void ModelSelection::bind_flag_key() {
+  const std::string key = process_.options.get().api_key;
+  if (key.empty() || flag_key_provider_.get()) return;
+  redactor_.add(key);
+  std::string why_none;
   auto choice = choice_of_flags();
-  if (!choice) choice = choice_of_session();
-  if (!choice) choice = choice_of_settings();
-  if (choice && !options.api_key.empty()) registry_.set_api_key(choice->model.provider, options.api_key);
-
-  auto level = options.thinking;
-  if (!level && choice) level = choice->thinking;
-  if (!level) level = runtime_.session()->last_thinking_level();
-  const auto settings = runtime_.settings();
-  const ThinkingLevel wanted =
-      level.value_or(choice ? settings->thinking_level_for(choice->model) : settings->default_thinking_level);
-
-  const std::lock_guard lock(mutex_);
-  if (choice) current_ = std::move(choice->model);
-  wanted_thinking_ = wanted;
-  connection_.reset();
+  if (!choice) choice = choice_of_settings(why_none);
+  flag_key_provider_.exchange(choice ? choice->model.provider : "");
+  if (!choice) return process_.warn()("--api-key is not used, since nothing says whose key it is: add --model");
+  registry_.set_api_key(choice->model.provider, key);
 }
 
-void ModelSelection::restore() {
-  auto previous = current();
-  choose_for_session();
+SessionModel ModelSelection::choose_for(const Session& session, std::optional<ModelInfo> fallback) {
+  SessionModel chosen{.info = std::move(fallback)};
+  auto choice = choice_of_flags();
+  if (!choice) choice = choice_of_session(session);
+  if (!choice) choice = choice_of_settings(chosen.why_none);
+  if (choice) chosen.info = choice->model;
+
+  auto level = process_.options.get().thinking;
+  if (!level && choice) level = choice->thinking;
+  if (!level) level = session.last_thinking_level();
+  const auto configuration = configuration_.get();
+  const Settings& settings = configuration->settings;
+  chosen.wanted_thinking =
+      level.value_or(choice ? settings.thinking_level_for(choice->model) : settings.default_thinking_level);
+  return chosen;
+}
+
+void ModelSelection::announce_restored(std::optional<ModelInfo> previous) {
   const auto model = current();
-  if (!model || (previous && previous->reference() == model->reference())) return;
-  runtime_.bus().emit(event::ModelChanged{*model});
-  runtime_.bus().emit(event::ModelSelect{*model, std::move(previous), "restore"});
+  if (!model || is_same_model(previous, *model)) return;
+  process_.bus.emit(event::ModelChanged{*model});
+  process_.bus.emit(event::ModelSelect{*model, std::move(previous), "restore"});
 }
 
 void ModelSelection::refresh() {
   redactor_.reload();
   registry_.reload();
+  const auto open = session_.get();
   const auto model = current();
-  if (!model) return choose_for_session();
-  ModelInfo fresh = registry_.resolve(model->id, model->provider).model;
-  const std::lock_guard lock(mutex_);
-  current_ = std::move(fresh);
-  connection_.reset();
+  if (!model) {
+    open->model.exchange(choose_for(*open->session, std::nullopt));
+    return;
+  }
+  const ModelInfo fresh = registry_.resolve(model->id, model->provider).model;
+  open->model.with([&](SessionModel& now) {
+    // The user may have picked another meanwhile.
+    if (is_same_model(now.info, *model)) now = {.info = fresh, .wanted_thinking = now.wanted_thinking};
+  });
 }
 
 void ModelSelection::record() {
   const auto model = current();
   if (!model) return;
-  const auto session = runtime_.session();
+  const auto session = session_.get()->session;
   if (session->last_model() != std::pair(model->provider, model->id)) {
     session->append_model_change(model->provider, model->id);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,16 +8,15 @@
 #include "config/credential_redactor.hpp"
 #include "config/model_registry.hpp"
 #include "core/model.hpp"
+#include "runtime/lifetimes.hpp"
 
 namespace piso {
 
-class Runtime;
-
-/// The model and thinking level of the session. Thread-safe. A change is stored in the session, announced on the bus,
-/// and takes effect with the next request.
+/// Chooses the model and thinking level of the current session, and connects to models. A change is stored in the
+/// session, announced on the bus, and takes effect with the next request. Thread-safe.
 class ModelSelection {
  public:
-  explicit ModelSelection(Runtime& runtime);
+  ModelSelection(ProcessState& process, const CurrentConfiguration& configuration, const CurrentSession& session);
 
   ModelRegistry& registry() { return registry_; }
   CredentialRedactor& redactor() { return redactor_; }
@@ -41,13 +39,22 @@ class ModelSelection {
 
   /// A connection of its own, for a conversation beside the session's.
   std::shared_ptr<Model> connect(ModelInfo info);
+  /// The same for a single call, but a mock's script goes on from where the session is in it.
+  std::shared_ptr<Model> connect_for_one_call(ModelInfo info);
   /// The session's own connection. Throws like required(), and if the model has no credentials.
   std::shared_ptr<Model> connection();
 
-  /// From the flags, else the session, else the settings. Throws only if a flag names an unknown model.
-  void choose_for_session();
-  /// Goes back to what a resumed session used, unless a flag has chosen.
-  void restore();
+  /// Gives `--api-key` to the provider that the flags or the settings name, the first time that it is called. No
+  /// session and no later choice can move the key to another.
+  void bind_flag_key();
+  /// The provider that has that key; empty if none has.
+  std::string flag_key_provider() const { return flag_key_provider_.get().value_or(""); }
+
+  /// From the flags, else the session, else the settings, else `fallback`. Throws only if a flag names an unknown
+  /// model.
+  SessionModel choose_for(const Session& session, std::optional<ModelInfo> fallback);
+  /// Tells of the current model, if a change of session has made it another than `previous`.
+  void announce_restored(std::optional<ModelInfo> previous);
   /// Stores the choice in the session unless it is there.
   void record();
   /// Takes up changes to the models' files and to the settings.
@@ -57,21 +64,19 @@ class ModelSelection {
 
  private:
   std::vector<std::string> scope() const;
-  ThinkingLevel wanted_thinking() const;
-  std::optional<ModelChoice> choice_of_flags();
-  std::optional<ModelChoice> choice_of_session() const;
-  std::optional<ModelChoice> choice_of_settings();
-  Credentials credentials_for(const ModelInfo& model);
+  SessionModel state() const { return session_.get()->model.get(); }
+  std::optional<ModelChoice> choice_of_flags() const;
+  std::optional<ModelChoice> choice_of_session(const Session& session) const;
+  std::optional<ModelChoice> choice_of_settings(std::string& why_none) const;
+  Credentials credentials_for(const ModelInfo& model, const std::stop_token& stop);
   void require_credentials(const ModelInfo& model) const;
 
-  Runtime& runtime_;
+  ProcessState& process_;
+  const CurrentConfiguration& configuration_;
+  const CurrentSession& session_;
   ModelRegistry registry_;
   CredentialRedactor redactor_;
-  mutable std::mutex mutex_;
-  std::optional<ModelInfo> current_;
-  std::string why_none_;
-  ThinkingLevel wanted_thinking_ = ThinkingLevel::Medium;
-  std::shared_ptr<Model> connection_;
+  Guarded<std::optional<std::string>> flag_key_provider_;  ///< No value until bind_flag_key().
 };
 
 }  // namespace piso

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/enum_names.hpp"
 #include "base/files.hpp"
 #include "config/resources.hpp"
 #include "core/model_info.hpp"
@@ -11,6 +12,8 @@
 namespace piso {
 
 enum class Mode { Interactive, Print, Json, Rpc };
+inline constexpr auto kModeNames = enum_names<Mode>(
+    {{Mode::Interactive, "interactive"}, {Mode::Print, "print"}, {Mode::Json, "json"}, {Mode::Rpc, "rpc"}});
 
 struct SessionOptions {
   bool persist = true;

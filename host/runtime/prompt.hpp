@@ -16,7 +16,12 @@ struct Prompt {
   std::string plugin;                ///< The sender, if the source is Extension.
 };
 
-enum class Disposition { Started, Queued, Handled };
+/// A plugin's command that fails has been reported already, so to an RPC client it is handled, as in pi.
+enum class Disposition { Started, Queued, Handled, CommandFailed };
+inline constexpr auto kDispositionNames = enum_names<Disposition>({{Disposition::Started, "started"},
+                                                                   {Disposition::Queued, "queued"},
+                                                                   {Disposition::Handled, "handled"},
+                                                                   {Disposition::CommandFailed, "handled"}});
 
 /// When a plugin's custom message joins the conversation.
 struct CustomDelivery {

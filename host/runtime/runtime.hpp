@@ -1,8 +1,10 @@
 // What every frontend and plugin drives.
 //
-// The runtime has one thread, on which runs, compactions and session changes take turns. Every method is thread-safe.
-// Those marked "Blocks" run plugin code or wait for that thread: call them from neither the thread that draws nor an
-// event handler. Failures are Errors.
+// The runtime has one thread, on which runs, compactions and session changes follow each other. Every method is
+// thread-safe. Those marked "Blocks" run plugin code or wait for that thread: call them from neither the thread that
+// draws nor an event handler. Failures are Errors.
+//
+// This class is only the front door. The state is in lifetimes.hpp, and the transitions in session_changes.cpp.
 #pragma once
 
 #include <functional>
@@ -43,7 +45,7 @@ class Runtime {
 
   // ---- Setting up, in this order
 
-  /// Null detaches them, once nothing runs.
+  /// Null detaches them for good: it aborts the run, waits until nothing runs, and refuses all further input.
   void set_extensions(Extensions* extensions);
   /// Chooses the model, too: enough for a subcommand, which needs no session.
   void configure(Options options);
@@ -51,14 +53,14 @@ class Runtime {
   std::shared_ptr<Ui> set_ui(std::shared_ptr<Ui> ui);
   /// Blocks. Opens the session, calls `opened`, and tells the plugins.
   void start(const std::function<void()>& opened = {});
-  /// Blocks. Aborts what runs and tells the plugins; `stop` cuts their farewell short. Later input is refused.
+  /// Blocks. Aborts what runs and tells the plugins; `stop` cuts their handlers short. Later input is refused.
   void shutdown(const std::stop_token& stop);
 
   // ---- Its parts
 
   const Workspace& workspace() const;
   const InstallTree& tree() const;
-  const Options& options() const;
+  Options options() const;
   const Log& log() const;
   EventBus& bus();
   Extensions& extensions() const;
@@ -82,7 +84,8 @@ class Runtime {
 
   // ---- Input
 
-  /// Blocks for a plugin's command and for `input` handlers, but not for the run that it starts.
+  /// Blocks for a slash command, for `input` handlers, and while a run winds down or the session changes, but not for
+  /// the run that it starts. Prompts and changes of session take effect in the order of the calls.
   /// `accepted` hears the disposition before that run's first event.
   Disposition submit(Prompt prompt, const std::stop_token& stop, const std::function<void(Disposition)>& accepted = {});
   /// Blocks like submit(), but never starts a run: when idle, the prompt waits for the next one.
@@ -105,9 +108,11 @@ class Runtime {
   bool is_idle() const;
   RunOutcome last_outcome() const;
   /// Blocks. Returns how the last run ended.
-  RunOutcome wait_until_idle();
+  RunOutcome wait_until_idle(const std::stop_token& stop = {});
   /// Stops the run, compaction or session change under way. With a reason, a run counts as failed.
   void abort(std::string reason = {});
+  /// Blocks until all that it stopped has ended, but not for a run that starts afterwards.
+  void abort_and_wait();
   /// Gives up on a request that waits to be retried.
   void abort_retry();
 

@@ -3,78 +3,77 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
-#include <optional>
+#include <thread>
 #include <utility>
+#include <vector>
 
-#include "agent/context_meter.hpp"
+#include "runtime/fifo_lock.hpp"
+#include "runtime/lifetimes.hpp"
 #include "runtime/runner.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/scheduler.hpp"
 
 namespace piso {
 
-/// A value that is replaced whole, so that a reader keeps a consistent one for as long as it needs it.
-template <typename Value>
-class Replaceable {
- public:
-  explicit Replaceable(std::shared_ptr<Value> value) : value_(std::move(value)) {}
-
-  std::shared_ptr<Value> get() const {
-    const std::lock_guard lock(mutex_);
-    return value_;
-  }
-  std::shared_ptr<Value> exchange(std::shared_ptr<Value> value) {
-    const std::lock_guard lock(mutex_);
-    return std::exchange(value_, std::move(value));
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<Value> value_;
-};
-
+/// Puts the owners of state and the parts together, and carries out the transitions between them.
 struct Runtime::State {
-  State(Runtime& runtime, Workspace workspace, InstallTree tree, Log log, std::shared_ptr<Ui> ui);
+  State(Workspace workspace, InstallTree tree, Log log, std::shared_ptr<Ui> ui);
 
-  /// Tells the plugins that a session begins, and loads the resources that they add to.
-  void begin_session(const std::string& reason, const Path& previous_file, const std::stop_token& stop);
-  void replace_session(std::shared_ptr<Session> next, const std::string& reason, const std::stop_token& stop);
-  std::vector<std::string> reload(const std::stop_token& stop);
-  CompactionResult compact(const std::string& focus, const std::stop_token& stop);
+  std::shared_ptr<Session> session() const { return current.get()->session; }
+  SessionStore session_store() const;
   /// Where new sessions go; empty if they stay in memory.
   Path session_folder() const;
+  /// Returns what Scheduler::stop_jobs() does.
+  Scheduler::Mark abort(std::string reason);
+  /// Refuses all further input and changes of session, and waits until nothing runs.
+  void close();
+  void replace_settings(Settings settings);
 
-  /// Ends a run, then does `work` on the runtime's thread.
+  /// Ends a run, then does `work` on the scheduler's thread.
   template <typename Work>
   auto interrupt_for(Work work) {
-    if (runner.is_running()) runner.abort({});
+    const RunPhase phase = current.get()->control.phase();
+    if (phase == RunPhase::Running || phase == RunPhase::Stopping) abort({});
     return scheduler.perform(std::move(work));
   }
 
-  Runtime& runtime;
-  const Workspace workspace;
-  const InstallTree tree;
-  const Log log;
-  Replaceable<Ui> ui;
-  Options options;
-  Replaceable<const Settings> settings;
-  Replaceable<const Resources> resources;
-  Replaceable<Session> session;
+  /// The same, in order with the prompts: those that come meanwhile wait, and then go to the new session.
+  template <typename Work>
+  auto change_session(Work work) {
+    const FifoLock::Hold hold(input_order);
+    return interrupt_for([&](const std::stop_token& stop) {
+      if (!is_started || is_closed) throw Error("there is no session to change");
+      return work(stop);
+    });
+  }
 
-  EventBus bus;
-  Extensions no_extensions;
-  std::atomic<Extensions*> extensions = &no_extensions;
-  std::optional<ModelSelection> models;  ///< Made last, since it asks the runtime for its parts.
-  Toolbox tools;
-  bool started = false;
+  // On the scheduler's thread.
+  /// Tells the plugins that a session begins, and loads the resources that they add to.
+  void begin_session(SessionReason reason, const Path& previous_file, const std::stop_token& stop);
+  void load_resources_from(const ResourceOptions& wanted, const Warn& warn);
+  void replace_session(std::shared_ptr<Session> next, SessionReason reason, const std::stop_token& stop);
+  std::shared_ptr<Session> open_session_file(const Path& file);
+  std::vector<std::string> reload(const std::stop_token& stop);
+  CompactionResult compact(const std::string& focus, const std::stop_token& stop);
+
+  ProcessState process;
+  CurrentConfiguration configuration;
+  CurrentSession current;
+
+  std::atomic<bool> is_started = false;
+  std::atomic<bool> is_closed = false;
+  FifoLock input_order;
+  /// Work that began in one of them, such as a `!` command, may still hold its file's lock. On the scheduler's thread.
+  std::vector<std::weak_ptr<Session>> earlier_sessions;
   std::jthread warming_up;
 
-  std::mutex meter_mutex;
-  ContextMeter meter;
+  ModelSelection models{process, configuration, current};
+  Toolbox tools{process, configuration, [this] { return shell_environment(*session(), models); }};
+  Runner runner{process, configuration, models, tools, scheduler};
+  Scheduler scheduler{process.warn()};  ///< Last, since its destructor finishes jobs that use the rest.
 
-  Runner runner;
-  Scheduler scheduler;
+ private:
+  static Environment shell_environment(const Session& session, const ModelSelection& models);
 };
 
 }  // namespace piso

@@ -8,42 +8,50 @@
 namespace piso {
 
 void Scheduler::post(Job job, When when) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (when == When::BetweenTurns) {
-    interjections_.push_back(std::exchange(job, [this](const std::stop_token& stop) { run_interjections(stop); }));
+    between_turns_.push_back(std::move(job));
+    // For the case that no run takes it first.
+    job = [this](const std::stop_token& stop) { run_jobs_between_turns(stop); };
   }
-  ++unfinished_;
-  thread_.post([this, job = std::move(job), stop = stop_.get_token()] {
+  ++posted_;
+  thread_.post([this, job = std::move(job), stop = stop_.token()] {
     run_guarded(job, stop);
-    const std::lock_guard done(mutex_);
-    if (--unfinished_ == 0) idle_.notify_all();
+    const Lock done(mutex_);
+    ++finished_;
+    progressed_.notify_all();
   });
 }
 
-void Scheduler::run_interjections(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  if (interjections_.empty()) return;
-  const std::deque<Job> due = std::exchange(interjections_, {});
-  lock.unlock();
+void Scheduler::run_jobs_between_turns(const std::stop_token& stop) {
+  std::vector<Job> due;
+  if (const Lock lock(mutex_); !between_turns_.empty()) due.swap(between_turns_);
   for (const Job& job : due) run_guarded(job, stop);
 }
 
-void Scheduler::stop_jobs() {
-  std::unique_lock lock(mutex_);
-  std::stop_source stopped = std::exchange(stop_, {});
+Scheduler::Mark Scheduler::stop_jobs() {
+  Lock lock(mutex_);
+  const Mark mark = posted_;
   lock.unlock();
-  stopped.request_stop();
+  stop_.request();
+  return mark;
 }
 
 bool Scheduler::is_idle() const {
-  const std::lock_guard lock(mutex_);
-  return unfinished_ == 0;
+  const Lock lock(mutex_);
+  return finished_ == posted_;
 }
 
-void Scheduler::wait_until_idle() {
+bool Scheduler::wait_until_idle(const std::stop_token& stop) {
   refuse_own_thread();
-  std::unique_lock lock(mutex_);
-  idle_.wait(lock, [this] { return unfinished_ == 0; });
+  Lock lock(mutex_);
+  return progressed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return finished_ == posted_; });
+}
+
+void Scheduler::wait_for_jobs(Mark mark) {
+  refuse_own_thread();
+  Lock lock(mutex_);
+  progressed_.wait(lock, [&]() PISO_REQUIRES(mutex_) { return finished_ >= mark; });
 }
 
 void Scheduler::await(const Job& job, When when) {

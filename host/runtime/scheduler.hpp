@@ -1,25 +1,28 @@
 #pragma once
 
 #include <condition_variable>
-#include <cstddef>
-#include <deque>
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <type_traits>
+#include <vector>
 
+#include "base/cancellation.hpp"
+#include "base/mutex.hpp"
 #include "base/serial_queue.hpp"
 #include "base/warn.hpp"
 
 namespace piso {
 
-/// The runtime's one thread, on which runs, compactions and session changes take turns. Thread-safe.
+/// The runtime's one thread, on which runs, compactions and session changes follow each other. Thread-safe.
 class Scheduler {
  public:
   using Job = std::function<void(const std::stop_token&)>;
-  /// A job for between turns also goes ahead of a run, as soon as that calls run_interjections().
+  /// Stands for all the jobs that had been posted at some moment.
+  using Mark = std::uint64_t;
+  /// A job for between turns also goes ahead of a run, as soon as that calls run_jobs_between_turns().
   enum class When { InOrder, BetweenTurns };
 
   /// `on_failure` hears of what a job throws that nobody waits for.
@@ -41,13 +44,15 @@ class Scheduler {
   }
 
   /// Called by the job under way.
-  void run_interjections(const std::stop_token& stop);
+  void run_jobs_between_turns(const std::stop_token& stop);
 
   /// Requests the stop of every job posted so far.
-  void stop_jobs();
+  Mark stop_jobs();
+  void wait_for_jobs(Mark mark);
 
   bool is_idle() const;
-  void wait_until_idle();
+  /// False if `stop` came first.
+  bool wait_until_idle(const std::stop_token& stop = {});
 
  private:
   void await(const Job& job, When when);
@@ -55,11 +60,12 @@ class Scheduler {
   void run_guarded(const Job& job, const std::stop_token& stop) const;
 
   Warn on_failure_;
-  mutable std::mutex mutex_;
-  std::condition_variable idle_;
-  std::size_t unfinished_ = 0;
-  std::stop_source stop_;
-  std::deque<Job> interjections_;
+  RenewedStop stop_;
+  mutable Mutex mutex_;
+  std::condition_variable_any progressed_;
+  Mark posted_ PISO_GUARDED_BY(mutex_) = 0;
+  Mark finished_ PISO_GUARDED_BY(mutex_) = 0;
+  std::vector<Job> between_turns_ PISO_GUARDED_BY(mutex_);
   SerialQueue thread_;  // Last, since its destructor finishes the jobs.
 };
 

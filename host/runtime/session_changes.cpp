@@ -1,8 +1,9 @@
-// The Runtime methods that start, replace, rewind, compact or reload a session.
+// The transitions: what starts, replaces, rewinds, compacts or reloads a session. Each runs on the scheduler's thread.
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "runtime/runtime_state.hpp"
+#include "runtime/system_prompt.hpp"
 
 namespace piso {
 namespace {
@@ -28,59 +29,89 @@ Messages messages_left_behind(const Session& session, const std::string& target_
 }  // namespace
 
 Path Runtime::State::session_folder() const {
-  return options.session.persist ? runtime.session_store().folder_for(workspace.cwd) : Path();
+  return process.options.get().session.persist ? session_store().folder_for(process.workspace.cwd) : Path();
 }
 
-void Runtime::State::begin_session(const std::string& reason, const Path& previous_file, const std::stop_token& stop) {
-  const auto load = [&](const ResourceOptions& wanted, const Warn& warn) {
-    resources.exchange(std::make_shared<Resources>(load_resources(workspace, *settings.get(), wanted, warn)));
-  };
-  // Loaded first, so that a `session_start` handler sees the commands and the system prompt.
-  std::vector<std::string> said;
-  load(options.resources, [&](const std::string& line) { runtime.warn()(said.emplace_back(line)); });
-  bus.emit(event::SessionStart{reason, previous_file.string()}, stop);
-
-  const auto added =
-      bus.emit(event::ResourcesDiscover{workspace.cwd.string(), reason == "reload" ? reason : "startup"}, stop);
-  if (added.skill_paths.empty() && added.prompt_paths.empty()) return;
-  ResourceOptions wanted = options.resources;
-  for (const std::string& path : added.skill_paths) wanted.skill_paths.push_back(resolve_path(path, workspace.cwd));
-  for (const std::string& path : added.prompt_paths) wanted.template_paths.push_back(resolve_path(path, workspace.cwd));
-  load(wanted, [&](const std::string& line) {
-    if (std::ranges::find(said, line) == said.end()) runtime.warn()(line);
+void Runtime::State::load_resources_from(const ResourceOptions& wanted, const Warn& warn) {
+  Resources resources = load_resources(process.workspace, configuration.get()->settings, wanted, warn);
+  if (wanted.skills) add_plugin_guide(resources, process.tree);
+  configuration.with([&](std::shared_ptr<const Configuration>& now) {
+    now = std::make_shared<Configuration>(Configuration{now->settings, std::move(resources)});
   });
 }
 
-void Runtime::State::replace_session(std::shared_ptr<Session> next, const std::string& reason,
-                                     const std::stop_token& stop) {
-  bus.emit(event::SessionShutdown{reason}, stop);
-  const Path previous_file = session.exchange(std::move(next))->file();
-  runner.clear_queue();
-  if (reason == "resume" && session.get()->last_model()) models->restore();
-  bus.emit(event::SessionChanged{reason});
-  begin_session(reason, previous_file, stop);
+void Runtime::State::begin_session(SessionReason reason, const Path& previous_file, const std::stop_token& stop) {
+  const Path& cwd = process.workspace.cwd;
+  ResourceOptions wanted = process.options.get().resources;
+  // Loaded first, so that a `session_start` handler sees the commands and the system prompt.
+  std::vector<std::string> said;
+  load_resources_from(wanted, [&](const std::string& line) { process.warn()(said.emplace_back(line)); });
+  process.bus.emit(event::SessionStart{reason, previous_file.string()}, stop);
+
+  const auto added = process.bus.emit(
+      event::ResourcesDiscover{cwd.string(), reason == SessionReason::Reload ? reason : SessionReason::Startup}, stop);
+  if (added.skill_paths.empty() && added.prompt_paths.empty()) return;
+  for (const std::string& path : added.skill_paths) wanted.skill_paths.push_back(resolve_path(path, cwd));
+  for (const std::string& path : added.prompt_paths) wanted.template_paths.push_back(resolve_path(path, cwd));
+  load_resources_from(wanted, [&](const std::string& line) {
+    if (std::ranges::find(said, line) == said.end()) process.warn()(line);
+  });
+}
+
+void Runtime::State::replace_session(std::shared_ptr<Session> next, SessionReason reason, const std::stop_token& stop) {
+  // All that can fail comes first, so that a failure leaves the session as it was.
+  std::optional<SessionModel> restored;
+  if (reason == SessionReason::Resume && next->last_model()) restored = models.choose_for(*next, models.current());
+
+  process.bus.emit(event::SessionShutdown{reason}, stop);
+  const auto previous = current.get();
+  const SessionModel previous_model = previous->model.get();
+  // The model is the one thing that a new session takes over.
+  current.exchange(std::make_shared<OpenSession>(std::move(next), restored.value_or(previous_model)));
+
+  previous->control.close();
+  for (const MessagePtr& message : previous->control.take_plugin_leftovers()) {
+    previous->session->append_message(message);
+  }
+  auto [unsent, follow_ups] = runner.clear_queue(*previous);
+  unsent.insert(unsent.end(), follow_ups.begin(), follow_ups.end());
+  if (!unsent.empty()) process.ui.get()->return_prompts(unsent);
+  std::erase_if(earlier_sessions, [](const auto& earlier) { return earlier.expired(); });
+  earlier_sessions.push_back(previous->session);
+
+  models.announce_restored(previous_model.info);
+  process.bus.emit(event::SessionChanged{reason});
+  begin_session(reason, previous->session->file(), stop);
+}
+
+std::shared_ptr<Session> Runtime::State::open_session_file(const Path& file) {
+  std::vector<std::shared_ptr<Session>> held{session()};
+  for (const auto& earlier : earlier_sessions) held.push_back(earlier.lock());
+  for (const auto& candidate : held) {
+    std::error_code unreadable;
+    if (candidate && fs::equivalent(file, candidate->file(), unreadable)) return candidate;
+  }
+  const bool persist = process.options.get().session.persist;
+  return persist ? Session::open(file, process.warn()) : Session::view(file, process.warn());
 }
 
 bool Runtime::new_session(const Path& parent_session) {
-  return state_->interrupt_for([&](const std::stop_token& stop) {
-    if (bus().emit(event::SessionBeforeSwitch{"new"}, stop).cancel) return false;
+  return state_->change_session([&](const std::stop_token& stop) {
+    if (bus().emit(event::SessionBeforeSwitch{SessionReason::New}, stop).cancel) return false;
     const SessionHeader header{.cwd = workspace().cwd, .parent_session = parent_session};
     const Path folder = state_->session_folder();
     state_->replace_session(folder.empty() ? Session::in_memory(header) : Session::create_in(folder, header, warn()),
-                            "new", stop);
+                            SessionReason::New, stop);
     return true;
   });
 }
 
 bool Runtime::switch_session(const Path& file) {
-  return state_->interrupt_for([&](const std::stop_token& stop) {
-    if (bus().emit(event::SessionBeforeSwitch{"resume", file.string()}, stop).cancel) return false;
-    std::error_code unreadable;
-    auto next = fs::equivalent(file, session()->file(), unreadable) ? session()
-                : options().session.persist                         ? Session::open(file, warn())
-                                                                    : Session::view(file, warn());
+  return state_->change_session([&](const std::stop_token& stop) {
+    if (bus().emit(event::SessionBeforeSwitch{SessionReason::Resume, file.string()}, stop).cancel) return false;
+    auto next = state_->open_session_file(file);
     const Path held_in = next->header().cwd;
-    state_->replace_session(std::move(next), "resume", stop);
+    state_->replace_session(std::move(next), SessionReason::Resume, stop);
     if (!held_in.empty() && held_in != workspace().cwd) {
       warn()(fmt::format("this session began in {}; the tools now work in {}", held_in.string(),
                          workspace().cwd.string()));
@@ -90,28 +121,30 @@ bool Runtime::switch_session(const Path& file) {
 }
 
 std::optional<MarkedText> Runtime::fork_before(const std::string& entry_id) {
-  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<MarkedText> {
+  return state_->change_session([&](const std::stop_token& stop) -> std::optional<MarkedText> {
     const Entry entry = required_entry(*session(), entry_id);
     if (!is_user_message(entry)) throw Error("entry {} is not a user message", entry_id);
     if (bus().emit(event::SessionBeforeFork{entry_id, "before"}, stop).cancel) return std::nullopt;
-    state_->replace_session(session()->fork(entry.parent_id, state_->session_folder(), workspace().cwd), "fork", stop);
+    state_->replace_session(session()->fork(entry.parent_id, state_->session_folder(), workspace().cwd),
+                            SessionReason::Fork, stop);
     return marked_text_of(*entry.message->as<UserMessage>());
   });
 }
 
 bool Runtime::clone() {
-  return state_->interrupt_for([&](const std::stop_token& stop) {
+  return state_->change_session([&](const std::stop_token& stop) {
     const std::string leaf = session()->leaf_id();
     if (leaf.empty()) throw Error("the session is empty, so there is nothing to clone");
     if (bus().emit(event::SessionBeforeFork{leaf, "at"}, stop).cancel) return false;
-    state_->replace_session(session()->fork(leaf, state_->session_folder(), workspace().cwd), "fork", stop);
+    state_->replace_session(session()->fork(leaf, state_->session_folder(), workspace().cwd), SessionReason::Fork,
+                            stop);
     return true;
   });
 }
 
 std::optional<MarkedText> Runtime::navigate(const std::string& entry_id,
                                             const std::optional<std::string>& summary_focus) {
-  return state_->interrupt_for([&](const std::stop_token& stop) -> std::optional<MarkedText> {
+  return state_->change_session([&](const std::stop_token& stop) -> std::optional<MarkedText> {
     const auto current = session();
     const Entry target = required_entry(*current, entry_id);
     const std::string old_leaf = current->leaf_id();
@@ -131,16 +164,16 @@ std::optional<MarkedText> Runtime::navigate(const std::string& entry_id,
     }
     current->move_leaf(is_user_message(target) ? target.parent_id : entry_id);
     if (!summary.text.empty()) current->append_branch_summary({summary.text, old_leaf}, summary.usage);
-    bus().emit(event::SessionChanged{"tree"});
+    bus().emit(event::SessionChanged{SessionReason::Tree});
     bus().emit(event::SessionTree{current->leaf_id(), old_leaf}, stop);
     return is_user_message(target) ? marked_text_of(*target.message->as<UserMessage>()) : MarkedText();
   });
 }
 
 CompactionResult Runtime::State::compact(const std::string& focus, const std::stop_token& stop) {
-  auto result = runner.compact_now(CompactionReason::Manual, focus, stop);
+  auto result = runner.compact(*session(), CompactionReason::Manual, focus, stop);
   if (!result) throw Error("nothing to compact: the conversation is too short");
-  session.get()->sync();
+  session()->sync();
   return *result;
 }
 
@@ -155,6 +188,7 @@ void Runtime::request_compaction(std::string focus) {
 }
 
 std::vector<std::string> Runtime::State::reload(const std::stop_token& stop) {
+  if (is_closed) return {};
   std::vector<std::string> failures;
   const auto attempt = [&](const auto& step) {
     try {
@@ -163,12 +197,13 @@ std::vector<std::string> Runtime::State::reload(const std::stop_token& stop) {
       failures.emplace_back(error.what());
     }
   };
-  bus.emit(event::SessionShutdown{"reload"}, stop);
-  attempt([&] { settings.exchange(std::make_shared<Settings>(load_settings(workspace, runtime.warn()))); });
-  models->disconnect();
-  attempt([&] { std::ranges::move(runtime.extensions().reload(stop), std::back_inserter(failures)); });
-  attempt([&] { models->refresh(); });
-  begin_session("reload", {}, stop.stop_requested() ? std::stop_token() : stop);
+  process.bus.emit(event::SessionShutdown{SessionReason::Reload}, stop);
+  attempt([&] { replace_settings(load_settings(process.workspace, process.warn())); });
+  models.disconnect();
+  attempt([&] { std::ranges::move(process.extensions().reload(stop), std::back_inserter(failures)); });
+  attempt([&] { models.refresh(); });
+  process.bus.emit(event::Reloaded{});
+  begin_session(SessionReason::Reload, {}, stop.stop_requested() ? std::stop_token() : stop);
   return failures;
 }
 

@@ -1,10 +1,10 @@
 #include "runtime/side_conversation.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "agent/loop.hpp"
 #include "agent/retry.hpp"
+#include "base/cancellation.hpp"
 #include "base/error.hpp"
 #include "providers/constrained_model.hpp"
 #include "runtime/runtime.hpp"
@@ -17,8 +17,8 @@ ModelChoice side_model(Runtime& runtime, const std::string& reference) {
   return {runtime.models().required()};
 }
 
-std::shared_ptr<Model> connect_aside(Runtime& runtime, const ModelInfo& model) {
-  return make_constrained_model(runtime.models().connect(model), runtime.models().registry().refusals());
+std::shared_ptr<Model> constrained(Runtime& runtime, std::shared_ptr<Model> model) {
+  return make_constrained_model(std::move(model), runtime.models().registry().refusals());
 }
 
 void check_forced_tool(const std::string& forced, const std::vector<ToolSpec>& tools) {
@@ -116,17 +116,10 @@ class SubAgentDriver final : public LoopDriver {
 class SideDeadline {
  public:
   SideDeadline(std::optional<Millis> timeout, const std::stop_token& caller)
-      : timeout_(timeout.value_or(Millis{})),
-        caller_(caller),
-        follow_caller_(caller, [this] { source_.request_stop(); }) {
-    if (!timeout) return;
-    timer_ = std::jthread([this](const std::stop_token& cancelled) {
-      if (sleep_for(timeout_, cancelled)) source_.request_stop();
-    });
-  }
+      : timeout_(timeout.value_or(Millis{})), caller_(caller), cancellation_(caller, timeout) {}
 
-  std::stop_token token() const { return source_.get_token(); }
-  bool has_passed() const { return source_.stop_requested() && !caller_.stop_requested(); }
+  std::stop_token token() const { return cancellation_.token(); }
+  bool has_passed() const { return cancellation_.is_requested() && !caller_.stop_requested(); }
   std::string error() const {
     return fmt::format("it passed its deadline of {:g} s", static_cast<double>(timeout_.count()) / 1000);
   }
@@ -134,9 +127,7 @@ class SideDeadline {
  private:
   const Millis timeout_;
   const std::stop_token caller_;
-  std::stop_source source_;
-  const std::stop_callback<std::function<void()>> follow_caller_;
-  std::jthread timer_;
+  const Cancellation cancellation_;
 };
 
 }  // namespace
@@ -150,7 +141,8 @@ AssistantMessage complete_aside(Runtime& runtime, CompletionSpec spec, const std
 
   const SideDeadline deadline(spec.timeout, stop);
   AssistantMessage reply =
-      complete_with_retries(*connect_aside(runtime, choice.model), request, runtime.settings()->retry, deadline.token())
+      complete_with_retries(*constrained(runtime, runtime.models().connect_for_one_call(choice.model)), request,
+                            runtime.settings()->retry, deadline.token())
           .message;
   if (reply.stop_reason == StopReason::Aborted && deadline.has_passed()) {
     reply.stop_reason = StopReason::Error;
@@ -169,14 +161,15 @@ SubAgentResult run_sub_agent(Runtime& runtime, const SubAgentSpec& spec, const s
   std::vector<ToolSpec> tool_specs;
   for (const ToolPtr& tool : tools) tool_specs.push_back(tool->spec());
   check_forced_tool(spec.forced_tool, tool_specs);
-  SubAgentDriver driver(spec, {.model = connect_aside(runtime, choice.model),
+  SubAgentDriver driver(spec, {.model = constrained(runtime, runtime.models().connect(choice.model)),
                                .tools = tools,
                                .system_prompt = spec.system_prompt,
                                .thinking = choice.model.clamp(thinking),
                                .max_tokens = spec.max_tokens,
                                .retry = runtime.settings()->retry,
                                .reply_schema = spec.reply_schema,
-                               .forced_tool = spec.forced_tool});
+                               .forced_tool = spec.forced_tool,
+                               .final_tool = spec.final_tool});
   const auto session = spec.session_file.empty() ? Session::in_memory({.cwd = cwd})
                                                  : Session::create_at(spec.session_file, {.cwd = cwd}, runtime.warn());
   session->append_model_change(choice.model.provider, choice.model.id);

@@ -18,7 +18,12 @@ constexpr std::string_view kStandingRules =
     "- Report what you did and saw. Say so when something failed or was not checked.\n"
     "- Be brief, answer in the user's language, and name files by their path.";
 
-std::string default_instructions(const Tools& tools) {
+bool can_open_files(const Tools& tools) {
+  return std::ranges::any_of(
+      tools, [](const ToolPtr& tool) { return tool->spec().name == "read" || tool->spec().name == "bash"; });
+}
+
+std::string default_instructions(const Tools& tools, const std::vector<Skill>& skills) {
   std::string snippets;
   std::vector<std::string> rules;
   for (const ToolPtr& tool : tools) {
@@ -29,6 +34,10 @@ std::string default_instructions(const Tools& tools) {
     }
   }
   rules.emplace_back(kStandingRules);
+  const auto guide = std::ranges::find(skills, true, &Skill::is_builtin);
+  if (guide != skills.end() && can_open_files(tools)) {
+    rules.push_back("- To extend piso itself with a plugin, first read " + guide->file.string());
+  }
   return fmt::format("{}{}{}\n\nHow to work:\n{}", kRole, snippets.empty() ? "" : "\n\nYour tools:", snippets,
                      join(rules, "\n"));
 }
@@ -43,10 +52,7 @@ std::string project_instructions(const std::vector<ContextFile>& files) {
 }
 
 std::string skill_list(const std::vector<Skill>& skills, const Tools& tools) {
-  const auto opens_files = [](const ToolPtr& tool) {
-    return tool->spec().name == "read" || tool->spec().name == "bash";
-  };
-  if (std::ranges::none_of(tools, opens_files)) return {};
+  if (!can_open_files(tools)) return {};
   std::string list;
   for (const Skill& skill : skills) {
     if (skill.hidden_from_model) continue;
@@ -61,6 +67,18 @@ std::string skill_list(const std::vector<Skill>& skills, const Tools& tools) {
 
 }  // namespace
 
+void add_plugin_guide(Resources& resources, const InstallTree& tree) {
+  const std::string name = "piso-plugins";
+  const Path file = tree.prefix / "share/piso/skills" / name / "SKILL.md";
+  std::error_code unreadable;
+  if (std::ranges::count(resources.skills, name, &Skill::name) > 0 || !fs::exists(file, unreadable)) return;
+  resources.skills.push_back({.name = name,
+                              .description = "Write a plugin for piso",
+                              .file = file,
+                              .hidden_from_model = true,
+                              .is_builtin = true});
+}
+
 std::string build_system_prompt(const Options& options, const Resources& resources, const Tools& tools,
                                 const std::vector<std::string>& plugin_sections, const Path& cwd) {
   std::string prompt;
@@ -69,7 +87,7 @@ std::string build_system_prompt(const Options& options, const Resources& resourc
   };
 
   const auto& replacement = options.system_prompt ? options.system_prompt : resources.system_prompt;
-  add(replacement ? *replacement : default_instructions(tools));
+  add(replacement ? *replacement : default_instructions(tools, resources.skills));
   if (options.appended_system_prompts.empty()) add(resources.appended_system_prompt);
   std::ranges::for_each(options.appended_system_prompts, add);
   add(project_instructions(resources.context_files));

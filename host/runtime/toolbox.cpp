@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/spelling.hpp"
-#include "runtime/runtime.hpp"
 
 namespace piso {
 namespace {
@@ -37,40 +36,11 @@ bool is_ruled_out(const Options& options, const std::string& tool) {
          std::ranges::any_of(options.excluded_tools, [&](const auto& entry) { return names_tool(entry, tool); });
 }
 
-}  // namespace
-
-Tools Toolbox::known() {
-  Tools tools = builtins();
-  for (ToolPtr& tool : runtime_.extensions().tools()) {
-    const auto replaced = std::ranges::find(tools, name_of_tool(tool), name_of_tool);
-    (replaced != tools.end() ? *replaced : tools.emplace_back()) = std::move(tool);
-  }
-  return tools;
-}
-
-Tools Toolbox::all() {
-  Tools tools = known();
-  std::erase_if(tools, [&](const ToolPtr& tool) { return is_ruled_out(runtime_.options(), name_of_tool(tool)); });
-  return tools;
-}
-
-Tools Toolbox::active() {
-  Tools tools = all();
-  const std::lock_guard lock(mutex_);
-  std::erase_if(tools, [&](const ToolPtr& tool) {
-    const std::string& name = name_of_tool(tool);
-    if (const auto choice = chosen_.find(name); choice != chosen_.end()) return !choice->second;
-    return !is_active_by_default(name, std::ranges::find(builtins_, name, name_of_tool) != builtins_.end());
-  });
-  return tools;
-}
-
-bool Toolbox::is_active_by_default(const std::string& name, bool is_builtin) const {
-  const Options& options = runtime_.options();
+bool is_active_by_default(const Options& options, const Settings& settings, const std::string& name, bool is_builtin) {
   bool active = !is_builtin || name == "read" || name == "bash" || name == "edit" || name == "write";
-  if (const auto settings = runtime_.settings(); settings->default_tools) {
+  if (settings.default_tools) {
     // The setting picks among the built-in tools. A plugin's tool stays unless it is named.
-    const Names& list = *settings->default_tools;
+    const Names& list = *settings.default_tools;
     const bool named = std::ranges::any_of(list, [&](const auto& entry) { return names_tool(entry, name); });
     if (is_builtin || named) active = apply_choice(list, name, active);
   }
@@ -78,15 +48,63 @@ bool Toolbox::is_active_by_default(const std::string& name, bool is_builtin) con
   return options.tools ? apply_choice(*options.tools, name, active) : active;
 }
 
-void Toolbox::set_active(const Names& names) {
+}  // namespace
+
+Toolbox::Toolbox(const ProcessState& process, const CurrentConfiguration& configuration,
+                 std::function<Environment()> environment)
+    : process_(process),
+      configuration_(configuration),
+      shell_options_{process.tree,
+                     [&configuration] {
+                       const auto now = configuration.get();
+                       return ShellSettings{now->settings.shell_path, now->settings.shell_command_prefix};
+                     },
+                     std::move(environment)},
+      shell_(make_shell(shell_options_)),
+      builtins_(make_builtin_tools({.cwd = process.workspace.cwd}, shell_)) {}
+
+Tools Toolbox::known() const {
+  Tools tools = builtins_;
+  for (ToolPtr& tool : process_.extensions().tools()) {
+    if (const auto replaced = std::ranges::find(tools, name_of_tool(tool), name_of_tool); replaced != tools.end()) {
+      *replaced = std::move(tool);
+    } else {
+      tools.push_back(std::move(tool));
+    }
+  }
+  return tools;
+}
+
+Tools Toolbox::all() {
+  const Options options = process_.options.get();
+  Tools tools = known();
+  std::erase_if(tools, [&](const ToolPtr& tool) { return is_ruled_out(options, name_of_tool(tool)); });
+  return tools;
+}
+
+Tools Toolbox::active() {
+  const Options options = process_.options.get();
+  const auto configuration = configuration_.get();
+  const auto chosen = chosen_.get();
+  Tools tools = all();
+  std::erase_if(tools, [&](const ToolPtr& tool) {
+    const std::string& name = name_of_tool(tool);
+    if (const auto choice = chosen.find(name); choice != chosen.end()) return !choice->second;
+    return !is_active_by_default(options, configuration->settings, name, builtin(name) != nullptr);
+  });
+  return tools;
+}
+
+Names Toolbox::set_active(const Names& names) {
   std::map<std::string, bool> chosen;
   for (const ToolPtr& tool : known()) chosen[name_of_tool(tool)] = false;
+  Names unknown;
   for (const std::string& name : names) {
-    if (!chosen.contains(name)) throw Error("there is no tool named {}", name);
+    if (!chosen.contains(name)) unknown.push_back(name);
     chosen[name] = true;
   }
-  const std::lock_guard lock(mutex_);
-  chosen_ = std::move(chosen);
+  chosen_.exchange(std::move(chosen));
+  return unknown;
 }
 
 void Toolbox::check_names() {
@@ -96,54 +114,23 @@ void Toolbox::check_names() {
     return std::ranges::none_of(tools, [&](const std::string& tool) { return names_tool(entry, tool); });
   };
 
-  Names entries = runtime_.options().tools.value_or(Names{});
-  std::ranges::copy(runtime_.options().excluded_tools, std::back_inserter(entries));
+  const Options options = process_.options.get();
+  Names entries = options.tools.value_or(Names{});
+  std::ranges::copy(options.excluded_tools, std::back_inserter(entries));
   for (const std::string& entry : entries) {
-    if (is_unknown(entry)) runtime_.warn()(fmt::format("no tool matches {}", entry));
+    if (is_unknown(entry)) process_.warn()(fmt::format("no tool matches {}", entry));
   }
   // pi shares the setting, so a name that is like none of ours may well be one of its tools.
-  for (const std::string& entry : runtime_.settings()->default_tools.value_or(Names{})) {
+  for (const std::string& entry : configuration_.get()->settings.default_tools.value_or(Names{})) {
     const auto meant =
         is_unknown(entry) ? nearest_spelling(entry.substr(is_adjustment(entry) ? 1 : 0), tools) : std::nullopt;
-    if (meant) runtime_.warn()(fmt::format("defaultTools: no tool matches {}; did you mean {}?", entry, *meant));
+    if (meant) process_.warn()(fmt::format("defaultTools: no tool matches {}; did you mean {}?", entry, *meant));
   }
 }
 
 ToolPtr Toolbox::builtin(const std::string& name) {
-  const Tools tools = builtins();
-  const auto found = std::ranges::find(tools, name, name_of_tool);
-  return found != tools.end() ? *found : nullptr;
-}
-
-Tools Toolbox::builtins() {
-  const auto its_shell = shell();
-  const std::lock_guard lock(mutex_);
-  if (builtins_.empty()) builtins_ = make_builtin_tools({.cwd = runtime_.workspace().cwd}, its_shell);
-  return builtins_;
-}
-
-std::shared_ptr<Shell> Toolbox::shell() {
-  const std::lock_guard lock(mutex_);
-  if (!shell_) shell_ = make_shell(shell_options());
-  return shell_;
-}
-
-ShellOptions Toolbox::shell_options() const {
-  const auto environment = [&runtime = runtime_] {
-    const auto session = runtime.session();
-    Environment variables{{"AI_AGENT", "piso"},
-                          {"PI_CODING_AGENT", "true"},
-                          {"PI_SESSION_ID", session->header().id},
-                          {"PI_SESSION_FILE", session->file().string()},
-                          {"PI_REASONING_LEVEL", std::string(name_of(runtime.models().thinking()))}};
-    if (const auto model = runtime.models().current()) {
-      variables["PI_PROVIDER"] = model->provider;
-      variables["PI_MODEL"] = model->id;
-    }
-    return variables;
-  };
-  const auto settings = runtime_.settings();
-  return {runtime_.tree(), settings->shell_path, settings->shell_command_prefix, environment};
+  const auto found = std::ranges::find(builtins_, name, name_of_tool);
+  return found != builtins_.end() ? *found : nullptr;
 }
 
 }  // namespace piso

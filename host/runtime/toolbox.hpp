@@ -1,28 +1,31 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "core/tool.hpp"
+#include "runtime/lifetimes.hpp"
 #include "tools/builtin_tools.hpp"
 
 namespace piso {
 
-class Runtime;
-
-/// The built-in tools and the plugins', and which of them the model gets. Thread-safe.
+/// The built-in tools and the plugins', and which of them the model gets. It lives as long as the process, because so
+/// do the commands that its shell has left running, and it reads the settings anew at each use. Thread-safe.
 class Toolbox {
  public:
-  explicit Toolbox(Runtime& runtime) : runtime_(runtime) {}
+  /// `environment` is asked for each command of the shell.
+  Toolbox(const ProcessState& process, const CurrentConfiguration& configuration,
+          std::function<Environment()> environment);
 
   /// Without those that the command line rules out: no plugin can turn them on.
   Tools all();
   Tools active();
-  /// Throws an Error that names an unknown tool.
-  void set_active(const std::vector<std::string>& names);
+  /// The choice outlasts sessions and reloads, so that neither gives the model a tool back. Returns the names that no
+  /// tool has.
+  std::vector<std::string> set_active(const std::vector<std::string>& names);
 
   /// The built-in tool even where a plugin has replaced it; null if there is none.
   ToolPtr builtin(const std::string& name);
@@ -30,19 +33,18 @@ class Toolbox {
   /// Warns of each name on the command line that is no tool, and of slips in the setting `defaultTools`.
   void check_names();
 
-  std::shared_ptr<Shell> shell();
-  ShellOptions shell_options() const;
+  std::shared_ptr<Shell> shell() const { return shell_; }
+  ShellOptions shell_options() const { return shell_options_; }
 
  private:
-  Tools builtins();
-  Tools known();
-  bool is_active_by_default(const std::string& name, bool is_builtin) const;
+  Tools known() const;
 
-  Runtime& runtime_;
-  std::mutex mutex_;
-  std::shared_ptr<Shell> shell_;
-  Tools builtins_;
-  std::map<std::string, bool> chosen_;  ///< By set_active. A tool that appears later keeps its default.
+  const ProcessState& process_;
+  const CurrentConfiguration& configuration_;
+  const ShellOptions shell_options_;
+  const std::shared_ptr<Shell> shell_;
+  const Tools builtins_;
+  Guarded<std::map<std::string, bool>> chosen_;  ///< By set_active. A tool that appears later keeps its default.
 };
 
 }  // namespace piso

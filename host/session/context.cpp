@@ -15,7 +15,7 @@ std::vector<EntryIndex> entries_in_context(const EntryTree& tree, EntryIndex lea
   const EntryIndex compaction = tree.nearest(leaf, EntryKind::Compaction);
   if (compaction == kNoEntry) return tree.path_to(leaf);
 
-  const EntryIndex first_kept = tree.find_or_heir(string_field(read(compaction), "firstKeptEntryId"));
+  const EntryIndex first_kept = tree.find_or_successor(string_field(read(compaction), "firstKeptEntryId"));
   std::vector<EntryIndex> entries = tree.path_to(leaf, std::min(first_kept, compaction));
   if (entries.front() != first_kept) entries = tree.path_to(leaf, compaction);
   std::erase_if(entries, [&](EntryIndex entry) { return tree[entry].kind == EntryKind::Compaction; });

@@ -39,7 +39,7 @@ std::optional<Message::Body> summary_or_custom_body(const Json& entry) {
 
 Json parse_entry(std::string_view line) {
   try {
-    return is_valid_utf8(line) ? parse_json(line) : parse_json(sanitize_utf8(line));
+    return is_valid_utf8(line) ? parse_json(line, kMaxOwnJsonDepth) : parse_json(sanitize_utf8(line), kMaxOwnJsonDepth);
   } catch (const Error&) {
     return nullptr;
   }

@@ -74,7 +74,7 @@ EntryIndex EntryTree::find(std::string_view id) const {
   return by_id_[slot_of(id, hash_of_id(id))].entry;
 }
 
-EntryIndex EntryTree::find_or_heir(const std::string& id) const {
+EntryIndex EntryTree::find_or_successor(const std::string& id) const {
   const EntryIndex index = find(id);
   return index == kNoEntry && heirs_.contains(id) ? heirs_.at(id) : index;
 }

@@ -48,7 +48,7 @@ class EntryTree {
   const Node& operator[](EntryIndex index) const { return nodes_[index]; }
   std::string id_of(EntryIndex index) const { return index == kNoEntry ? std::string() : nodes_[index].id; }
   EntryIndex find(std::string_view id) const;
-  EntryIndex find_or_heir(const std::string& id) const;
+  EntryIndex find_or_successor(const std::string& id) const;
   std::string unused_id() const;
 
   /// From the root, or from the first ancestor that is not before `first`.

@@ -107,7 +107,7 @@ class Loader {
 
   void take_damaged(LineReader::Line line) {
     (line.text.empty() ? too_long_ : damaged_).add(line.number);
-    if (const Outline lost = glance_at(line.text); !lost.id.empty() && lost.parent_id) {
+    if (const Outline lost = outline_from_prefix(line.text); !lost.id.empty() && lost.parent_id) {
       const EntryIndex parent = tree_.find(*lost.parent_id);
       const bool known = parent != kNoEntry || lost.parent_id->empty();
       parents_of_lost_.emplace(lost.id, known ? parent : bridge_over(std::string(*lost.parent_id)));
@@ -121,7 +121,7 @@ class Loader {
     const std::string_view text = line.text;
     std::vector<std::size_t> starts;
     for (std::size_t at = 0; starts.size() < kMaxPieces && (at = text.find(R"({"type":")", at)) < text.size(); ++at) {
-      const Outline piece = glance_at(text.substr(at));
+      const Outline piece = outline_from_prefix(text.substr(at));
       if (piece.parent_id || piece.type == "session") starts.push_back(at);
     }
     starts.push_back(text.size());

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fcntl.h>
+#include <piso/encoding.hpp>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -13,7 +14,6 @@
 #include "base/ids.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "config/text_file.hpp"
 #include "session/entry_json.hpp"
 #include "session/line_reader.hpp"
 
@@ -63,26 +63,25 @@ std::string upgraded(std::string_view text) {
   return result;
 }
 
-/// By the BOM or the first brace. Other zero bytes are more likely left by a crash.
-bool is_utf16(int fd) {
-  using namespace std::string_view_literals;
-  const std::string start = read_at(fd, 0, 2);
-  return start == "\xFF\xFE" || start == "\xFE\xFF" || start == "{\0"sv || start == "\0{"sv;
-}
-
 /// No value if the file can be used as it is.
 std::optional<std::string> converted(const Path& file, int fd) {
-  if (!is_utf16(fd)) {
+  using namespace std::string_view_literals;
+  const std::string start = read_at(fd, 0, 4);
+  // Zero bytes are mostly left by a crash, and loading passes over them. Beside the first brace they are not damage,
+  // and nothing may be appended to such a file.
+  if (start.starts_with("{\0\"\0"sv) || start.starts_with("\0{"sv)) {
+    throw Error("{}: {}", file.native(), sdk::decode_text(start).fault);
+  }
+  const std::string encoding = sdk::encoding_of(start);
+  if (encoding == "UTF-8") {
     LineReader lines(fd);
     const auto first = lines.next();
     if (!first || version_in(first->text) >= kSessionVersion) return std::nullopt;
   }
-  std::string text = read_file(file, kMaxConvertedBytes);
-  try {
-    text = decode_text(text);
-  } catch (const Error& error) {
-    throw Error("{}: {}", file.native(), error.what());
-  }
+  sdk::Converted content{read_file(file, kMaxConvertedBytes)};
+  if (encoding != "UTF-8") content = sdk::convert_encoding(std::move(content.bytes), encoding, "UTF-8");
+  if (!content.fault.empty()) throw Error("{}: {}", file.native(), content.fault);
+  std::string text = with_line_feeds(without_bom(content.bytes));
   const std::string_view first_line = trim(text).substr(0, trim(text).find('\n'));
   if (!header_from_json(parse_entry(first_line))) throw Error("{} is not a session", file.native());
   return version_in(first_line) < kSessionVersion ? upgraded(text) : std::move(text);

@@ -57,7 +57,7 @@ SessionSlice read_session(const Path& file, std::uint64_t position, std::size_t 
 }
 
 SessionSlice SessionReader::read(const Path& file, std::uint64_t position, std::size_t max_bytes) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (const std::string state = state_of(file); state != converted_from_) {
     Fd fd = open_for_reading(file);
     if (is_same_file(file, fd.get())) return read_slice(file, fd, position, max_bytes);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "base/mutex.hpp"
 #include "session/session.hpp"
 
 namespace piso {
@@ -35,9 +35,9 @@ class SessionReader {
   SessionSlice read(const Path& file, std::uint64_t position, std::size_t max_bytes);
 
  private:
-  std::mutex mutex_;
-  std::string converted_from_;  ///< The identity, size and time of the file.
-  Fd converted_;
+  Mutex mutex_;
+  std::string converted_from_ PISO_GUARDED_BY(mutex_);  ///< The identity, size and time of the file.
+  Fd converted_ PISO_GUARDED_BY(mutex_);
 };
 
 /// Of the file that `fd` has open. A damaged header is recovered as far as it can be; its folder may be empty.

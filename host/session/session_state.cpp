@@ -51,7 +51,7 @@ std::string Session::State::append(std::string_view type, const Json& fields, co
 }
 
 void Session::State::append_line(std::string line) {
-  const Outline outline = skimmer.skim(line).value_or(glance_at(line));
+  const Outline outline = skimmer.skim(line).value_or(outline_from_prefix(line));
   const bool is_message = outline.type == "message";
   leaf = tree.add(outline, leaf);
   journal.add(std::move(line));

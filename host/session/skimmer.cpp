@@ -70,7 +70,7 @@ std::optional<std::string_view> take_string(std::string_view& rest, std::string_
 
 }  // namespace
 
-Outline glance_at(std::string_view line) {
+Outline outline_from_prefix(std::string_view line) {
   constexpr std::string_view kNoParent = R"(,"parentId":null)";
   Outline outline{.json = line};
   outline.type = take_string(line, R"({"type":")").value_or("");
@@ -90,14 +90,14 @@ class Skimmer::Parser {
  public:
   /// `line` becomes the mended text where it has bytes that are no UTF-8, or half a surrogate pair.
   Skimmed parse(std::string_view& line) {
-    if (parser_.capacity() == 0 && parser_.allocate(1 << 12, kMaxJsonDepth) != simdjson::SUCCESS) {
+    if (parser_.capacity() == 0 && parser_.allocate(1 << 12, kMaxOwnJsonDepth) != simdjson::SUCCESS) {
       throw std::bad_alloc();
     }
     if (!line.starts_with('{') || !line.ends_with('}')) return simdjson::TAPE_ERROR;
     Skimmed root = parser_.parse(line.data(), line.size());
     if (root.error() == simdjson::SUCCESS) return root;
     try {
-      mended_ = dump_json(parse_json(sanitize_utf8(line)));
+      mended_ = dump_json(parse_json(sanitize_utf8(line), kMaxOwnJsonDepth));
     } catch (const Error&) {
       return root;
     }
@@ -123,7 +123,7 @@ std::optional<Outline> Skimmer::check(std::string_view line) {
 }
 
 std::optional<Outline> Skimmer::skim(std::string_view line) {
-  const Outline outline = glance_at(line);
+  const Outline outline = outline_from_prefix(line);
   const bool usual = outline.type == "message" && !outline.id.empty() && outline.parent_id &&
                      !outline.subtype.empty() && line.ends_with("}}");
   return usual ? outline : check(line);

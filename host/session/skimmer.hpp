@@ -19,7 +19,7 @@ struct Outline {
 };
 
 /// Reads the start of a line that is laid out as pi and piso write it, and trusts the rest. It may well be damaged.
-Outline glance_at(std::string_view line);
+Outline outline_from_prefix(std::string_view line);
 
 class Skimmer {
  public:

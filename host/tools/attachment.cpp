@@ -1,16 +1,19 @@
 #include "tools/attachment.hpp"
 
+#include <piso/encoding.hpp>
+
 #include "tools/image.hpp"
 #include "tools/input_file.hpp"
 
 namespace piso {
 
-std::variant<std::string, Image> load_attachment(const Path& path) {
+std::variant<std::string, Image> load_attachment(const Path& path, const Warn& warn) {
   const InputFile file(path);
   if (!image_type(file.head()).empty()) return load_image(path);
   file.require_text();
-  const std::string bytes = read_file(path, kMaxTextBytes);
-  return readable_text(bytes, detect_encoding(bytes));
+  const sdk::Decoded decoded = sdk::decode_text(read_file(path, kMaxTextBytes));
+  if (!decoded.fault.empty()) warn(path.native() + ": " + decoded.fault);
+  return readable_text(decoded.text);
 }
 
 }  // namespace piso

@@ -13,11 +13,16 @@ namespace piso {
 
 class Shell;
 
+struct ShellSettings {
+  std::string path;  ///< Empty: bash, else sh.
+  std::string command_prefix;
+};
+
+/// Both functions are asked for each command, since a shell outlives reloads and sessions. Either may be empty.
 struct ShellOptions {
   InstallTree tree;
-  std::string shell_path;  ///< Empty: bash, else sh.
-  std::string command_prefix;
-  std::function<Environment()> environment;  ///< Asked for each command; may be empty.
+  std::function<ShellSettings()> settings;
+  std::function<Environment()> environment;
 };
 
 /// Owns the processes of its commands: what they leave in the background ends with it, or with piso.

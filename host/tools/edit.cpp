@@ -1,5 +1,6 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "tools/edited_text.hpp"
 #include "tools/factories.hpp"
 #include "tools/function_tool.hpp"
 #include "tools/input_file.hpp"
@@ -21,7 +22,8 @@ ToolSpec edit_spec() {
                          R"("edits":{"type":"array","items":{"type":"object","properties":{)"
                          R"("oldText":{"type":"string","description":"The text to replace, copied exactly"},)"
                          R"("newText":{"type":"string","description":"What takes its place"}},)"
-                         R"("required":["oldText","newText"]}}},)"
+                         R"("required":["oldText","newText"]}},)"
+                         R"("encoding":{"type":"string","description":"Only if it is not UTF-8, such as GBK"}},)"
                          R"("required":["path","edits"]})"},
           .prompt_snippet = "Replace exact pieces of text in a file",
           .prompt_guidelines = {"Change existing files with edit. Put all changes to one file into one call, and keep "
@@ -64,24 +66,18 @@ ToolResult run_edit(const ToolScope& scope, const ToolInvocation& call) {
 
   const Path path = locate(scope, typed);
   const std::string bytes = read_file(path, kMaxTextBytes);
-  const Encoding encoding = detect_encoding(bytes);
-  const std::string label = encoding == Encoding::Utf8 ? typed : fmt::format("{} ({})", typed, name_of(encoding));
-  const std::string before = decode_text(bytes, encoding);
-  std::string after;
-  std::string new_bytes;
+  EditedText edited;
   try {
-    after = apply_replacements(before, replacements);
-    if (after == before) throw Error("the new text is the same as the old");
-    new_bytes = encode_text(after, encoding);
+    edited = edit_text(bytes, string_field(call.arguments, "encoding"), replacements);
   } catch (const Error& error) {
-    throw Error("{} was not changed: {}", label, error.what());
+    throw Error("{} was not changed: {}", typed, error.what());
   }
   // Saving comes last, so that nothing can fail once the file has changed.
-  const LineDiff diff = diff_lines(before, after);
+  const LineDiff diff = diff_lines(edited.before, edited.after);
   ToolResult result{.content = {Text{fmt::format("Made {} replacement{} in {}", replacements.size(),
-                                                 replacements.size() == 1 ? "" : "s", label)}},
+                                                 replacements.size() == 1 ? "" : "s", typed)}},
                     .details = to_raw({{"diff", diff.text}, {"firstChangedLine", diff.first_changed_line}})};
-  save_file(path, new_bytes);
+  save_file(path, edited.bytes);
   return result;
 }
 

@@ -88,8 +88,8 @@ class Grep {
     const std::string_view rest = cuts_start ? utf8_tail(line, line.size() - focus + kMaxGrepLineBytes / 2) : line;
     const std::string_view shown = utf8_head(rest, kMaxGrepLineBytes);
     if (shown.size() < line.size()) listing_.add_notice("Long lines were cut; read shows them whole.");
-    return fmt::format("{0}{1}{2}{1} {3}{4}{5}", name, mark, number, cuts_start ? "…" : "",
-                       readable_text(shown, detect_encoding(shown)), shown.size() < rest.size() ? "…" : "");
+    return fmt::format("{0}{1}{2}{1} {3}{4}{5}", name, mark, number, cuts_start ? "…" : "", readable_text(shown),
+                       shown.size() < rest.size() ? "…" : "");
   }
 
   LinePattern pattern_;

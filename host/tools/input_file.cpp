@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <piso/encoding.hpp>
 #include <sys/stat.h>
 
 #include "base/error.hpp"
@@ -40,7 +41,7 @@ std::string_view binary_format(std::string_view head) {
 
 }  // namespace
 
-InputFile::InputFile(const Path& path) : path_(path) {
+InputFile::InputFile(const Path& path, std::string encoding) : path_(path), encoding_(std::move(encoding)) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) throw_errno("cannot read {}", path.native());
   if (!S_ISREG(status.st_mode)) {
@@ -49,23 +50,31 @@ InputFile::InputFile(const Path& path) : path_(path) {
   size_ = static_cast<std::size_t>(status.st_size);
   file_ = open_file(path, O_RDONLY | O_NONBLOCK);
   fill();
-  if (has_utf16_bom(buffer_) && size_ <= kMaxTextBytes) {
-    while (buffer_.size() <= size_ && fill()) continue;
-    converted_from_ = detect_encoding(buffer_);
-    buffer_ = decode_text(buffer_, *converted_from_);
-    file_ = {};
+  if (encoding_.empty()) encoding_ = sdk::encoding_of(buffer_);
+  if (encoding_ == "UTF-8") return;
+  if (size_ > kMaxTextBytes) {
+    fault_ = fmt::format("it is too large to convert from {0}; use iconv -f {0} -t UTF-8", encoding_);
+    return;
   }
+  while (buffer_.size() <= size_ && fill()) continue;
+  file_ = {};
+  sdk::Converted converted = sdk::convert_encoding(buffer_, encoding_, "UTF-8");
+  fault_ = std::move(converted.fault);
+  if (fault_.empty()) buffer_ = std::move(converted.bytes);
 }
 
 bool InputFile::is_binary() const {
-  return contains(head().substr(0, kSniffedBytes), "\0"sv) || !binary_format(head()).empty();
+  return !fault_.empty() || contains(head().substr(0, kSniffedBytes), "\0"sv) || !binary_format(head()).empty();
 }
 
 void InputFile::require_text() const {
   if (!is_binary()) return;
-  const std::string_view format = binary_format(head());
-  throw Error("{} is a binary file ({}, {}), not text", path_.native(), format.empty() ? "unknown type" : format,
-              format_size(size_));
+  if (!fault_.empty()) throw Error("cannot read {}: {}", path_.native(), fault_);
+  if (const std::string_view format = binary_format(head()); !format.empty()) {
+    throw Error("{} is a binary file ({}, {}), not text", path_.native(), format, format_size(size_));
+  }
+  throw Error("{} is a binary file (unknown type, {}): {}", path_.native(), format_size(size_),
+              sdk::decode_text(head().substr(0, kSniffedBytes)).fault);
 }
 
 std::string_view InputFile::next_line(std::size_t max_bytes) {
@@ -88,8 +97,8 @@ bool InputFile::fill() {
   return !bytes.empty();
 }
 
-std::string readable_text(std::string_view bytes, Encoding encoding) {
-  return replace_all(sanitize_utf8(decode_text(without_bom(bytes), encoding)), "\0"sv, "␀");
+std::string readable_text(std::string_view lines) {
+  return replace_all(sanitize_utf8(without_bom(lines)), "\0"sv, "␀");
 }
 
 }  // namespace piso

@@ -21,7 +21,8 @@ ToolSpec read_spec() {
           .parameters = {R"({"type":"object","properties":{)"
                          R"("path":{"type":"string","description":"The file, absolute or from the working folder"},)"
                          R"("offset":{"type":"number","description":"The first line to read, counting from 1"},)"
-                         R"("limit":{"type":"number","description":"How many lines to read at most"}},)"
+                         R"("limit":{"type":"number","description":"How many lines to read at most"},)"
+                         R"("encoding":{"type":"string","description":"Only if it is not UTF-8, such as GBK"}},)"
                          R"("required":["path"]})"},
           .prompt_snippet = "Read a text file or look at an image",
           .prompt_guidelines = {"Look at files with read, not with cat or sed."}};
@@ -67,10 +68,13 @@ ToolResult read_text(InputFile& file, const Path& path, const ToolInvocation& ca
     throw Error("offset {} is past the end: the file has {} lines", first, excerpt.total_lines);
   }
 
-  const Encoding encoding = detect_encoding(excerpt.bytes);
-  std::string text = readable_text(excerpt.bytes, encoding);
-  if (const Encoding stored = file.converted_from().value_or(encoding); stored != Encoding::Utf8) {
-    text = with_notice(std::move(text), fmt::format("The file is not UTF-8; it was read as {}.", name_of(stored)));
+  std::string text = readable_text(excerpt.bytes);
+  if (file.encoding() != "UTF-8") {
+    text = with_notice(std::move(text), fmt::format("The file was read as {}.", file.encoding()));
+  } else if (!is_valid_utf8(excerpt.bytes)) {
+    text = with_notice(std::move(text),
+                       "The file is not valid UTF-8, so some bytes show as \uFFFD. If you know its encoding, such as "
+                       "WINDOWS-1252 or GBK, read it again with that as encoding.");
   }
   if (first + excerpt.lines > excerpt.total_lines) return ToolResult::text(std::move(text));
 
@@ -84,7 +88,7 @@ ToolResult read_text(InputFile& file, const Path& path, const ToolInvocation& ca
 
 ToolResult run_read(const ToolScope& scope, const ToolInvocation& call) {
   const Path path = locate(scope, required_string(call.arguments, "path"));
-  InputFile file(path);
+  InputFile file(path, string_field(call.arguments, "encoding"));
   if (!image_type(file.head()).empty()) {
     Image image = load_image(path);
     return {.content = {Text{fmt::format("An image ({})", image.mime_type)}, std::move(image)}};

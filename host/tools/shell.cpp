@@ -156,13 +156,14 @@ ShellOutcome Shell::run(const ShellJob& job) {
                            {STDERR_FILENO, output.write.get()},
                            {supervisor::kControlFd, their_control.get()},
                            {supervisor::kOutputFd, output.read.get()}};
-  std::string script = options_.command_prefix.empty() ? job.command : options_.command_prefix + '\n' + job.command;
+  const ShellSettings settings = options_.settings ? options_.settings() : ShellSettings();
+  std::string script = settings.command_prefix.empty() ? job.command : settings.command_prefix + '\n' + job.command;
   const Fd script_file = script.size() > kMaxScriptArgumentBytes ? file_in_memory(script) : Fd();
   if (script_file) {
     descriptors.emplace(kScriptFd, script_file.get());
     script = fmt::format(R"sh(eval "$(command -p cat <&{0})" {0}<&-)sh", kScriptFd);
   }
-  Child child(supervised_command(job, std::move(script)), descriptors);
+  Child child(supervised_command(job, settings.path, std::move(script)), descriptors);
   output.write = {};
   their_control = {};
 
@@ -187,7 +188,7 @@ ShellOutcome Shell::run(const ShellJob& job) {
   return outcome;
 }
 
-Command Shell::supervised_command(const ShellJob& job, std::string script) const {
+Command Shell::supervised_command(const ShellJob& job, const std::string& shell, std::string script) const {
   if (job.command.find('\0') != std::string::npos) throw Error("the command holds a NUL character");
   std::error_code ignored;
   if (!fs::is_directory(job.scope.cwd, ignored)) throw Error("the working folder {} is gone", job.scope.cwd.native());
@@ -196,13 +197,12 @@ Command Shell::supervised_command(const ShellJob& job, std::string script) const
                   .cwd = job.scope.cwd,
                   .environment = options_.environment ? options_.environment() : Environment()};
   if (!job.scope.root.empty()) confine_command(command, job.scope);
-  const std::string shell = options_.shell_path.empty() ? default_shell() : options_.shell_path;
-  command.argv.insert(command.argv.end(), {"--", shell, "-c", std::move(script)});
+  command.argv.insert(command.argv.end(), {"--", shell.empty() ? default_shell() : shell, "-c", std::move(script)});
   return command;
 }
 
 void Shell::keep_open(Fd control) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase_if(background_, [](const Fd& socket) { return peer_has_closed(socket, Millis(0)); });
   background_.push_back(std::move(control));
 }

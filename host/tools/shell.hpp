@@ -1,13 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/mutex.hpp"
 #include "tools/builtin_tools.hpp"
 #include "tools/supervisor/process_tree.hpp"
 
@@ -39,12 +39,13 @@ class Shell {
   ShellOutcome run(const ShellJob& job);
 
  private:
-  Command supervised_command(const ShellJob& job, std::string script) const;
+  Command supervised_command(const ShellJob& job, const std::string& shell, std::string script) const;
   void keep_open(Fd control);
 
   ShellOptions options_;
-  std::mutex mutex_;
-  std::vector<Fd> background_;  ///< Closing one of these sockets ends what its command left running.
+  Mutex mutex_;
+  /// Closing one of these sockets ends what its command left running.
+  std::vector<Fd> background_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso

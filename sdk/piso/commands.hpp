@@ -70,9 +70,29 @@ class Commands : public detail::Api {
  public:
   using Api::Api;
 
+  struct Suggestion {
+    std::string value;
+    std::string description{};
+
+    operator Json() const { return {{"value", value}, {"description", description}}; }
+  };
+  /// Gets what has been typed so far. The chosen value takes its place.
+  using Completer = std::function<std::vector<Suggestion>(const std::string& prefix)>;
+
   /// `/name arguments`
   void add(std::string_view name, std::string_view description, std::function<void(const CommandRun&)> run) const {
     call_with("register_command", {{"name", name}, {"description", description}}, handler_for(std::move(run)));
+  }
+  /// With a menu of completions for its arguments.
+  void add(std::string_view name, std::string_view description, std::function<void(const CommandRun&)> run,
+           Completer complete) const {
+    const std::string completer = connection().add(handler_for_completer(std::move(complete)));
+    call_with("register_command", {{"name", name}, {"description", description}, {"complete", completer}},
+              handler_for(std::move(run)));
+  }
+  /// Completes any word in the editor that starts with `trigger`, such as `#`.
+  void add_completer(std::string_view trigger, Completer complete) const {
+    call_with("register_completer", {{"trigger", trigger}}, handler_for_completer(std::move(complete)));
   }
   /// `{name, description, source, path}` for each slash command of plugins, prompt templates and skills.
   std::vector<Json> all() const { return call("get_commands").items(); }
@@ -109,6 +129,12 @@ class Commands : public detail::Api {
   }
 
  private:
+  static detail::Handler handler_for_completer(Completer complete) {
+    return [complete = std::move(complete)](const detail::Invocation& invocation) {
+      return Json(complete(invocation.input["prefix"].string()));
+    };
+  }
+
   static detail::Handler handler_for(std::function<void(const CommandRun&)> run) {
     return [run = std::move(run)](const detail::Invocation& invocation) {
       run({invocation.input["arguments"].string(), invocation.stop});

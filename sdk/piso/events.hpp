@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -13,12 +16,26 @@
 
 namespace piso::sdk {
 
+namespace detail {
+
+inline constexpr std::string_view kGateEvents[] = {
+    "tool_call",          "user_bash", "session_before_switch", "session_before_fork", "session_before_compact",
+    "session_before_tree"};
+
+}  // namespace detail
+
 struct Event {
   Json json;  ///< All of its fields.
   std::stop_token stop;
   Json reply;
+  /// Shared by all copies, so that a handler which takes the event by value is obeyed too.
+  std::shared_ptr<Json> reply_of_copies{};
 
-  void answer(std::string_view key, const Json& value) { reply = reply.with(key, value); }
+  void set_reply(const Json& whole) {
+    reply = whole;
+    if (reply_of_copies) *reply_of_copies = whole;
+  }
+  void answer(std::string_view key, const Json& value) { set_reply(reply.with(key, value)); }
 
   /// Adds to a list in the reply.
   template <typename Item>
@@ -34,15 +51,37 @@ struct Subscription {
   std::string event;
   detail::Handler handler;
 
+  /// The function replies through the event's methods, or by returning the reply as a Json, as in pi.
   template <typename Kind, typename Function>
   static Subscription to(Function function, std::string_view event = Kind::kName) {
+    using Result = std::remove_cvref_t<std::invoke_result_t<Function&, Kind&>>;
+    constexpr bool kReturnsReply = std::is_same_v<Result, Json> || std::is_same_v<Result, std::optional<Json>>;
+    for (const std::string_view gate : detail::kGateEvents) {
+      if (event != gate || kReturnsReply || std::is_void_v<Result>) continue;
+      throw Error("the handler of " + std::string(event) + " must return a Json or nothing: it is a gate, and piso " +
+                  "cannot tell what another value means");
+    }
     return {std::string(event), [function = std::move(function)](const detail::Invocation& invocation) mutable {
               Kind kind;
               kind.json = invocation.input;
               kind.stop = invocation.stop;
-              function(kind);
-              return kind.reply;
+              const auto shared = kind.reply_of_copies = std::make_shared<Json>();
+              Json returned;
+              if constexpr (kReturnsReply) {
+                returned = function(kind);
+              } else {
+                function(kind);
+              }
+              return merged(kind.reply.is_null() ? *shared : kind.reply, returned);
             }};
+  }
+
+ private:
+  /// What was set through the event wins, so that a returned value never undoes a refusal.
+  static Json merged(const Json& set, Json returned) {
+    if (returned.is_null()) return set;
+    for (const auto& [key, value] : set.members()) returned = returned.with(key, value);
+    return returned;
   }
 };
 
@@ -77,8 +116,8 @@ struct Input : Event {
   std::string text() const { return json["text"].string(); }
   std::string source() const { return json["source"].string(); }  ///< interactive, rpc or extension
   bool from_plugin() const { return json["source"] == "extension"; }
-  void transform(std::string_view text) { reply = {{"action", "transform"}, {"text", text}}; }
-  void mark_handled() { reply = {{"action", "handled"}}; }
+  void transform(std::string_view text) { set_reply({{"action", "transform"}, {"text", text}}); }
+  void mark_handled() { set_reply({{"action", "handled"}}); }
 };
 
 struct UserBash : Event {
@@ -160,6 +199,11 @@ struct AfterProviderResponse : Event {
   Json headers() const { return json["headers"]; }
 };
 
+struct ProviderStreamEvent : Event {
+  static constexpr std::string_view kName = "provider_stream_event";
+  Json data() const { return json["data"]; }  ///< As the server sent it.
+};
+
 // ---- Tools
 
 struct ToolExecutionStart : detail::ToolEvent {
@@ -184,7 +228,7 @@ struct ToolCall : detail::ToolEvent {
   static constexpr std::string_view kName = "tool_call";
   Json input() const { return json["input"]; }
   void set_input(const Json& input) { answer("input", input); }
-  void block(std::string_view reason) { reply = {{"block", true}, {"reason", reason}}; }
+  void block(std::string_view reason) { set_reply({{"block", true}, {"reason", reason}}); }
 };
 
 struct ToolResult : detail::ToolEvent {

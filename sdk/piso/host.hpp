@@ -10,6 +10,7 @@
 #include "piso/commands.hpp"
 #include "piso/events.hpp"
 #include "piso/models.hpp"
+#include "piso/network.hpp"
 #include "piso/processes.hpp"
 #include "piso/session.hpp"
 #include "piso/tools.hpp"
@@ -40,7 +41,7 @@ struct Config {
 /// piso, as a plugin sees it. A cheap handle: keep a copy, of it or of any of its parts.
 ///
 /// One handler of a plugin runs at a time, so its state needs no lock. But while a handler is in a method that
-/// "blocks", others may run.
+/// "blocks", or in unlocked(), others may run.
 class Host : public detail::Api {
  public:
   using Api::Api;
@@ -50,6 +51,7 @@ class Host : public detail::Api {
   Commands commands() const { return Commands(connection()); }
   Models models() const { return Models(connection()); }
   Processes processes() const { return Processes(connection()); }
+  NetworkApi network() const { return NetworkApi(connection()); }
   Ui ui() const { return Ui(connection()); }
 
   /// `host.on<event::TurnEnd>([](event::TurnEnd& turn) { ... });`
@@ -61,6 +63,22 @@ class Host : public detail::Api {
   template <typename Function>
   void on(std::string_view event, Function function) const {
     subscribe(Subscription::to<Event>(std::move(function), event));
+  }
+
+  /// For `ToolResult` and `Input`, where the handler keeps something from the model: if it fails or the plugin is dead,
+  /// the result or the prompt is withheld.
+  template <typename Kind, typename Function>
+  void guard(Function function) const {
+    call_with("subscribe", {{"event", Kind::kName}, {"failClosed", true}},
+              Subscription::to<Kind>(std::move(function)).handler);
+  }
+
+  /// Runs slow work of the plugin's own while its other handlers go on, and returns its result. The work must not touch
+  /// state that they use, and should watch its `stop` token.
+  template <typename Work>
+  decltype(auto) unlocked(Work&& work) const {
+    const detail::ReleasedLock released(connection());
+    return std::forward<Work>(work)();
   }
 
   HostInfo info() const {

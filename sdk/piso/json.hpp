@@ -29,6 +29,7 @@ class Error : public std::runtime_error {
 class Json {
  public:
   struct Member;
+  class Iterator;
 
   Json() = default;
   Json(std::nullptr_t) {}
@@ -113,14 +114,29 @@ class Json {
     return value > -9e18 && value < 9e18 ? static_cast<std::int64_t>(value) : fallback;
   }
 
+  /// As in JavaScript, null, false, 0 and the empty string count as false.
+  explicit operator bool() const { return is_number() ? number() != 0 : boolean(!is_null() && text_ != "\"\""); }
+
   /// Scans the object as far as `key`.
   Json operator[](std::string_view key) const {
-    for (std::string_view rest = inside('{'), name; !(name = detail::take_value(rest)).empty();) {
-      const std::string_view value = detail::take_value(rest);
-      if (detail::unquote(name) == key) return part(value);
+    const std::string_view value = find(key);
+    return value.empty() ? Json() : part(value);
+  }
+  bool contains(std::string_view key) const { return !find(key).empty(); }
+
+  /// Scans the array as far as `index`. Null if it has no such item.
+  template <std::integral Index>
+  Json operator[](Index index) const {
+    std::string_view rest = inside('[');
+    for (std::string_view item; !(item = detail::take_value(rest)).empty(); --index) {
+      if (index == 0) return part(item);
     }
     return {};
   }
+
+  /// The items of an array. Anything else has none; for an object, see members().
+  Iterator begin() const;
+  Iterator end() const;
 
   std::vector<Json> items() const {
     std::vector<Json> items;
@@ -151,6 +167,14 @@ class Json {
  private:
   std::string_view inside(char open) const { return text_[0] == open ? text_.substr(1, text_.size() - 2) : ""; }
 
+  std::string_view find(std::string_view key) const {
+    for (std::string_view rest = inside('{'), name; !(name = detail::take_value(rest)).empty();) {
+      const std::string_view value = detail::take_value(rest);
+      if (detail::unquote(name) == key) return value;
+    }
+    return {};
+  }
+
   Json part(std::string_view text) const {
     Json json = *this;
     json.text_ = text;
@@ -167,6 +191,34 @@ struct Json::Member {
   std::string key;
   Json value;
 };
+
+class Json::Iterator {
+ public:
+  using value_type = Json;
+  using difference_type = std::ptrdiff_t;
+
+  Iterator() = default;
+  explicit Iterator(const Json& array) : item_(array), rest_(array.inside('[')) { ++*this; }
+
+  const Json& operator*() const { return item_; }
+  const Json* operator->() const { return &item_; }
+  Iterator& operator++() {
+    const std::string_view next = detail::take_value(rest_);
+    place_ = next.empty() ? nullptr : next.data();
+    if (place_ != nullptr) item_.text_ = next;
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+  bool operator==(const Iterator& other) const { return place_ == other.place_; }
+
+ private:
+  Json item_;
+  std::string_view rest_;
+  const char* place_ = nullptr;  ///< Null at the end.
+};
+
+inline Json::Iterator Json::begin() const { return Iterator(*this); }
+inline Json::Iterator Json::end() const { return {}; }
 
 inline Json::Json(std::initializer_list<Member> members) : Json(object(members)) {}
 

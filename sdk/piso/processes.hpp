@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct ExecOptions {
   std::string cwd{};                    ///< Empty: the session's.
   Json environment{};                   ///< An object of variables.
   std::chrono::milliseconds timeout{};  ///< 0: no limit.
-  bool interactive = false;             ///< In a subcommand: give it the terminal, as for `$EDITOR`.
+  bool interactive = false;             ///< Give it the terminal, as for `$EDITOR`.
 };
 
 struct ExecResult {
@@ -47,6 +48,42 @@ class Processes : public detail::Api {
                                       {"interactive", options.interactive}});
     return {static_cast<int>(result["code"].integer()), result["stdout"].string(), result["stderr"].string(),
             result["killed"].boolean()};
+  }
+
+  /// A program that runs beside the plugin, with pipes for text. It is killed when the plugin is closed. A handle:
+  /// copies stand for the same program.
+  class Child : detail::Api {
+   public:
+    struct Output {
+      std::string out;
+      std::string err;
+      std::optional<int> exit_code;  ///< Set once it has ended and all its output has been read.
+    };
+
+    Child(detail::Connection& connection, std::int64_t id) : Api(connection), id_(id) {}
+
+    /// Blocks until the program has taken the text. Throws if it has closed its input.
+    void write(std::string_view text) const { call("write_process", {{"id", id_}, {"text", text}}); }
+    void close_input() const { call("write_process", {{"id", id_}, {"close", true}}); }
+    /// Blocks until there is output or the program has ended. All is empty if the handler was cancelled or the
+    /// timeout came first; 0 is no limit.
+    Output read(std::chrono::milliseconds timeout = {}) const {
+      const Json output = call("read_process", {{"id", id_}, {"timeoutMs", timeout.count()}});
+      const Json code = output["exitCode"];
+      return {output["stdout"].string(), output["stderr"].string(),
+              code.is_null() ? std::nullopt : std::optional(static_cast<int>(code.integer()))};
+    }
+    /// Blocks. Ends the program with all that it has started, unless it has ended, and frees the handle.
+    void close() const { call("close_process", {{"id", id_}}); }
+
+   private:
+    std::int64_t id_;
+  };
+
+  /// No shell is involved. Of the options, `cwd` and `environment` count.
+  Child spawn(const std::vector<std::string>& argv, const ExecOptions& options = {}) const {
+    const Json id = call("spawn_process", {{"argv", argv}, {"cwd", options.cwd}, {"env", options.environment}});
+    return {connection(), id.integer()};
   }
 
   /// Returns the job's id.

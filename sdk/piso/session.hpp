@@ -70,7 +70,7 @@ class Session : public detail::Api {
   }
 
   // Sending only queues: what is sent in `turn_end` is in the very next request.
-  /// Starts a run when idle.
+  /// Starts a run when idle. The text goes to the model as it is, even if it starts with a slash.
   void send_user_message(std::string_view text, Delivery delivery = Delivery::Steer) const {
     call("send_user_message", {{"text", text}, {"deliverAs", name_of(delivery)}});
   }
@@ -117,6 +117,21 @@ class Session : public detail::Api {
   /// Done once the turn under way has ended.
   void compact(std::string_view instructions = {}) const { call("compact", {{"instructions", instructions}}); }
 
+  // For commands, shortcuts and timers; an event handler or a tool would wait for itself, and gets an error. Each
+  // blocks, and first aborts a run. False means that a plugin cancelled the change.
+  bool start_new(std::string_view parent_session = {}) const {
+    return change("new_session", {{"parentSession", parent_session}});
+  }
+  bool switch_to(std::string_view file) const { return change("switch_session", {{"file", file}}); }
+  /// A new session that ends just before that user message or, with no id, has the whole branch.
+  bool fork(std::string_view entry_id = {}) const { return change("fork", {{"entryId", entry_id}}); }
+  /// Moves within the session's tree. With a focus, even an empty one, the branch that is left is summarised.
+  bool navigate(std::string_view entry_id, const std::optional<std::string>& summary_focus = {}) const {
+    return change("navigate_tree", {{"entryId", entry_id}, {"summaryFocus", summary_focus}});
+  }
+  /// Aborts nothing. False if the handler was cancelled meanwhile.
+  bool wait_until_idle() const { return call("wait_for_idle").boolean(); }
+
   /// Any session file, also while another process writes it: whole entries, at least one, up to about `max_bytes`.
   SessionSlice read(std::string_view file, std::uint64_t position, std::uint64_t max_bytes = 1 << 20) const {
     const bool is_ascii = std::ranges::all_of(file, [](unsigned char byte) { return byte < 0x80; });
@@ -134,6 +149,11 @@ class Session : public detail::Api {
   /// `{file, id, cwd, name, firstPrompt, messageCount, modified}` for each, newest first.
   std::vector<Json> list(bool all_projects = false) const {
     return call("list_sessions", {{"all", all_projects}}).items();
+  }
+
+ private:
+  bool change(std::string_view method, const Json& parameters) const {
+    return !call(method, parameters)["cancelled"].boolean();
   }
 };
 

@@ -7,6 +7,7 @@
 //   Json reply = host.emit("tool_call", {{"toolName", "bash"}, {"input", {{"command", "rm -rf build"}}}});
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -28,7 +29,19 @@ class TestHost {
   using Method = std::function<Json(const Json& parameters)>;
 
   TestHost() {
-    answer("get_info", {{"plugin", "test"}, {"agentDir", "/nonexistent"}, {"cwd", "."}, {"mode", "print"}});
+    on_call("get_info", [this](const Json&) {
+      return Json{{"plugin", "test"},
+                  {"agentDir", "/nonexistent"},
+                  {"cwd", "."},
+                  {"mode", has_user() ? "interactive" : "print"},
+                  {"hasUI", has_user()}};
+    });
+    on_call("subscribe", [](const Json& request) {
+      check_event_name(request["event"].string());
+      return Json();
+    });
+    on_call("get_active_tools", [this](const Json&) { return Json(active_tools()); });
+    answer("wait_for_idle", true);
     answer("get_session", {{"id", "test-session"}, {"saved", false}});
     answer("is_idle", true);
     answer("sleep", true);
@@ -52,7 +65,7 @@ class TestHost {
   Json flags;                           ///< An object: name to value.
   std::map<std::string, Json> configs;  ///< What `NAME.json` holds, by NAME.
 
-  /// A method that has no answer gives null.
+  /// A method that has no answer gives null. Once a dialog has one, the plugin is told that there is a user.
   void answer(const std::string& method, const Json& result) {
     on_call(method, [result](const Json&) { return result; });
   }
@@ -75,8 +88,9 @@ class TestHost {
 
   // ---- Driving the plugin
 
-  /// Runs the event's handlers, and returns the last reply that is not null.
+  /// Runs the event's handlers, and returns the last reply that is not null. Throws if piso has no such event.
   Json emit(std::string_view event, const Json& fields = {}) {
+    check_event_name(event);
     Json last;
     for (const Json& subscription : calls_with("subscribe", "event", event)) {
       const Json reply = invoke(subscription["handler"].string(), fields.with("type", event));
@@ -122,7 +136,64 @@ class TestHost {
     return texts;
   }
 
+  /// What the plugin has chosen last; before that, piso's default tools and its own.
+  std::vector<std::string> active_tools() const {
+    if (const std::vector<Json> choices = calls("set_active_tools"); !choices.empty()) {
+      return choices.back()["names"].strings();
+    }
+    std::vector<std::string> names{"read", "bash", "edit", "write"};
+    for (std::string& name : texts("register_tool", "name")) {
+      if (std::count(names.begin(), names.end(), name) == 0) names.push_back(std::move(name));
+    }
+    return names;
+  }
+
+  static constexpr std::string_view kEventNames[] = {event::Input::kName,
+                                                     event::UserBash::kName,
+                                                     event::BeforeAgentStart::kName,
+                                                     event::AgentStart::kName,
+                                                     event::AgentEnd::kName,
+                                                     event::AgentSettled::kName,
+                                                     event::TurnStart::kName,
+                                                     event::TurnEnd::kName,
+                                                     event::MessageStart::kName,
+                                                     event::MessageUpdate::kName,
+                                                     event::MessageEnd::kName,
+                                                     event::Context::kName,
+                                                     event::BeforeProviderRequest::kName,
+                                                     event::AfterProviderResponse::kName,
+                                                     event::ProviderStreamEvent::kName,
+                                                     event::ToolExecutionStart::kName,
+                                                     event::ToolExecutionUpdate::kName,
+                                                     event::ToolExecutionEnd::kName,
+                                                     event::ToolCall::kName,
+                                                     event::ToolResult::kName,
+                                                     event::SessionStart::kName,
+                                                     event::SessionShutdown::kName,
+                                                     event::ResourcesDiscover::kName,
+                                                     event::SessionBeforeSwitch::kName,
+                                                     event::SessionBeforeFork::kName,
+                                                     event::SessionBeforeCompact::kName,
+                                                     event::SessionCompact::kName,
+                                                     event::SessionBeforeTree::kName,
+                                                     event::SessionTree::kName,
+                                                     event::ModelSelect::kName,
+                                                     event::ThinkingLevelSelect::kName,
+                                                     event::SessionInfoChanged::kName};
+
  private:
+  static void check_event_name(std::string_view name) {
+    if (std::count(std::begin(kEventNames), std::end(kEventNames), name) == 0) {
+      throw Error("there is no event \"" + std::string(name) + '"');
+    }
+  }
+
+  bool has_user() const {
+    const auto is_answered = [this](const char* dialog) { return methods_.contains(dialog); };
+    const auto dialogs = {"select", "confirm", "input", "editor", "show_component"};
+    return std::any_of(dialogs.begin(), dialogs.end(), is_answered);
+  }
+
   static piso_status dispatch(void* context, piso_text method, piso_text json, piso_sink result) {
     TestHost& host = *static_cast<TestHost*>(context);
     return detail::reply_with(result, [&] {

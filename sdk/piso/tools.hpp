@@ -31,11 +31,15 @@ struct ToolOutput {
   }
 
   std::string text() const { return text_of(content); }
-  Json json() const { return {{"content", content}, {"details", details}, {"isError", is_error}}; }
+  Json json() const {
+    const Json json{{"content", content}, {"details", details}, {"isError", is_error}};
+    return terminate ? json.with("terminate", true) : json;
+  }
 
   Json content;
   Json details;  ///< Stored in the session, for renderers and plugins. The model does not see it.
   bool is_error = false;
+  bool terminate = false;  ///< If all results of a reply say so, the run ends without asking the model again.
 };
 
 /// One call of a tool.
@@ -69,13 +73,15 @@ struct Tool {
   std::string prompt_snippet{};                   ///< Its line in the system prompt's list of tools.
   std::vector<std::string> prompt_guidelines{};   ///< Rules that the system prompt has while the tool is active.
   std::function<ToolOutput(const ToolRun&)> run;  ///< An exception becomes an error result.
+  bool sequential = false;  ///< A reply that calls it has all its calls run one after another, in order.
 
   Json json() const {
     return {{"name", name},
             {"description", description},
             {"parameters", parameters},
             {"promptSnippet", prompt_snippet},
-            {"promptGuidelines", prompt_guidelines}};
+            {"promptGuidelines", prompt_guidelines},
+            {"executionMode", sequential ? "sequential" : "parallel"}};
   }
 
   detail::Handler handler(const detail::Connection& connection) const {
@@ -104,6 +110,7 @@ class Tools : public detail::Api {
   /// `{name, description, parameters, promptSnippet, promptGuidelines}` for each.
   std::vector<Json> all() const { return call("get_all_tools").items(); }
   std::vector<std::string> active() const { return call("get_active_tools").strings(); }
+  /// A name that no tool has is passed over.
   void set_active(const std::vector<std::string>& names) const { call("set_active_tools", {{"names", names}}); }
 
   /// A built-in tool, to wrap: change its `run` and add it.

@@ -1,10 +1,11 @@
 """The three small bundled plugins, the SDK's examples and the demo, in the real program."""
 
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
-from harness import calls, says
+from harness import Reply, calls, calls_all, says
 from harness.memory import git
 from harness.probe import built
 from harness.terminal import Terminal
@@ -112,6 +113,64 @@ def test_sub_agent(piso, model):
     piso.run(*example(piso, "sub-agent"), "-p", "go")
     assert "bash" not in model.requests[1].tool_names
     assert model.last.texts("tool") == ["nowhere"]
+
+
+def test_plan_mode(piso, model):
+    model.will(calls("write", path="early", content=""), "1. Write it.")
+    assert piso.run(*example(piso, "plan-mode"), "--plan", "-p", "go").stderr == ""
+    assert sorted(model.last.tool_names) == ["find", "grep", "ls", "read"]
+    assert model.last.mentions("numbered plan")
+
+    model.will("1. Write it well.", calls("write", path="late", content=""), "written")
+    client = piso.rpc(*example(piso, "plan-mode"), "-c")
+    client.call("reload")
+    client.call("prompt", message="better")
+    dialog = client.take("extension_ui_request", method="confirm")
+    assert "write" not in model.last.tool_names
+    client.send("extension_ui_response", id=dialog["id"], confirmed=True)
+    model.wait_for_request(5)
+    assert [path.name for path in piso.project.iterdir()] == ["late"]
+
+
+def test_handoff(piso, model):
+    model.will("the parser is done", "Carry on with the tests.")
+    terminal = Terminal(piso, *example(piso, "handoff"), "write a parser")
+    terminal.see("the parser is done")
+    terminal.enter("/handoff test it")
+    terminal.see("Carry on with the tests.")
+    assert model.last.mentions("the parser is done")
+    assert model.last.mentions("test it")
+    terminal.press("Enter")
+    assert model.wait_for_request(3).texts("user") == ["Carry on with the tests."]
+    assert piso.session_entries()[0]["parentSession"] == str(piso.session_files()[0])
+
+
+def test_custom_footer(piso, model):
+    model.will(says("hello", prompt_tokens=32))
+    terminal = Terminal(piso, *example(piso, "custom-footer"), "go")
+    terminal.see("42 tokens")
+    assert "a project" not in terminal.screen()
+    terminal.enter("/footer")
+    terminal.see("a project")
+    terminal.lose("42 tokens")
+
+
+def test_web_fetch(piso, model):
+    pages = {
+        "/page": Reply(["héllo".encode()], content_type="text/html"),
+        "/endless": Reply([b"x" * 60_000, threading.Event()], content_type="text/plain"),
+        "/image": Reply([b"\x89PNG"], content_type="image/png"),
+        "/gone": Reply([], 404),
+    }
+    (site := piso.start_server()).always(lambda request: pages[request.path])
+    model.will(calls_all(*[("web_fetch", {"url": site.url + path}) for path in pages]))
+    piso.run(*example(piso, "web-fetch"), "-p", "go")
+    page, endless, image, gone = model.last.texts("tool")
+    assert page == "héllo"
+    assert endless.startswith("x" * 50_000)
+    assert len(endless) < 52_000
+    assert "image/png" in image
+    assert "404" in gone
 
 
 @pytest.mark.parametrize("file", ["examples/turn-counter.so", "tests/built-for-v1.so"])

@@ -1,6 +1,7 @@
 """Finding, building, installing and reloading plugins, and surviving them."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -175,7 +176,7 @@ def test_the_scaffold_builds_passes_its_test_and_installs(piso, model):
     assert "agent_end" in info
     piso.run("install", "b/greeter.so")
     model.will(calls("greeter", name="you"))
-    assert "event agent_end: greeter " in piso.run("--trace-events", "-p", "go").stderr
+    assert re.search(r"event agent_end: .*greeter \d", piso.run("--trace-events", "-p", "go").stderr)
     assert model.last.texts("tool") == ["Hello, you!"]
     assert "exists" in piso.run("plugin", "new", "greeter", code=1).stderr
 

@@ -263,10 +263,10 @@ def test_every_method_and_event_is_in_the_reference_and_in_a_test():
     methods = [
         name
         for path in ROOT.glob("host/plugins/methods/*.cpp")
-        for name in re.findall(r'^ +\{"(\w+)", \w+(?:, kBlocks)?\},$', path.read_text(), re.M)
+        for name in re.findall(r'^    \{"([a-z_]+)", [a-z_]+,\s+"', path.read_text(), re.M)
     ]
     events = re.findall(r"PISO_EVENT\((\w+), (?:Plugins|Both)\)", (ROOT / "host/core/events.hpp").read_text())
-    assert len(methods) > 70
+    assert len(methods) > 90
     assert len(events) > 25
     reference = (ROOT / "docs/plugin-api.md").read_text()
     tests = "".join(path.read_text() for path in Path(__file__).parent.rglob("*.py"))

@@ -77,6 +77,7 @@ def test_scrollback_has_each_line_once_through_resizes(piso, model, columns):
     release.set()
     terminal.see("r119")
     terminal.resize(columns)
+    terminal.see("small")  # A frame for the former width may have been on its way.
     screen = terminal.screen("-J")
     assert [screen.count(f"r{number:03}") for number in range(120)] == [1] * 120
     assert screen.count("small") == 1
@@ -309,7 +310,7 @@ def test_a_reflection_shows_as_a_status_and_then_one_line(piso, model, memory):
     terminal.enter("/reflect")
     terminal.see("reflecting…")
     release.set()
-    terminal.see("Learned: a lesson")
+    terminal.see("+ Likes tea.")
     terminal.lose("reflecting…")
     terminal.enter("/memory show human")
     terminal.see("- Likes tea.")

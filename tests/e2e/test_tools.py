@@ -34,7 +34,7 @@ def pids_in(path, count):
 def test_edit_keeps_the_encoding_and_every_other_byte(piso, use, encoding):
     text = "café\r\nold ï\rthird\nno end"
     path = piso.write("f", text.encode(encoding))
-    use("edit", path="f", edits=replace("old", "née"))
+    use("edit", path="f", edits=replace("old", "née"), **({"encoding": "LATIN1"} if encoding == "latin-1" else {}))
     assert path.read_bytes() == text.replace("old", "née").encode(encoding)
 
 
@@ -132,3 +132,14 @@ def test_control_codes_in_an_answer_do_not_reach_a_terminal(piso, model):
     ours, theirs = pty.openpty()
     assert piso.start("-p", "go", stdout=theirs).wait(PATIENCE) == 0
     assert os.read(ours, 100) == b"ab\r\n"
+
+
+def test_read_guesses_no_encoding_but_takes_one(piso, use):
+    piso.write("gbk", "汉字".encode("gbk"))
+    assert "read it again with that as encoding" in use("read", path="gbk")
+    assert use("read", path="gbk", encoding="GBK").startswith("汉字")
+    assert "no encoding called KLINGON" in use("read", path="gbk", encoding="KLINGON")
+    piso.write("marked", "text".encode("utf-16"))
+    assert use("read", path="marked").startswith("text")
+    piso.write("bare", "text".encode("utf-16-le"))
+    assert "iconv -f UTF-16LE -t UTF-8" in use("read", path="bare")

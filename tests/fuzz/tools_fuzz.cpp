@@ -1,17 +1,17 @@
 // Any bytes as a file, an edit and a glob.
+#include <piso/encoding.hpp>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "fuzz/fuzzing.hpp"
-#include "tools/encoding.hpp"
 #include "tools/glob.hpp"
 #include "tools/line_diff.hpp"
 #include "tools/replacement.hpp"
 
 FUZZ(input) {
   using namespace piso;
-  const Encoding encoding = detect_encoding(input);
-  const std::string text = decode_text(input, encoding);
-  require(encode_text(text, encoding) == input);
+  const auto [text, fault, is_text] = sdk::decode_text(input);
+  require(!fault.empty() || (is_text && is_valid_utf8(text)));
   require(is_valid_utf8(strip_controls(input)));
 
   const std::string head(input.substr(0, input.find('|')));

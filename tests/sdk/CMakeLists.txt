@@ -1,1 +1,1 @@
-piso_test(sdk piso::sdk)
+piso_test(sdk piso::sdk ${CMAKE_DL_LIBS})

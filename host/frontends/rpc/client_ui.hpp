@@ -2,11 +2,11 @@
 
 #include <condition_variable>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "base/json.hpp"
+#include "base/mutex.hpp"
 #include "core/ui.hpp"
 #include "frontends/event_stream.hpp"
 
@@ -28,14 +28,14 @@ class ClientUi final : public Ui {
   void notify(const std::string& message, Severity severity) override;
 
   std::optional<std::string> select(const std::string& title, const std::vector<std::string>& options,
-                                    const std::stop_token& stop) override;
-  bool confirm(const std::string& title, const std::string& message, const std::stop_token& stop) override;
+                                    const DialogLimit& limit) override;
+  bool confirm(const std::string& title, const std::string& message, const DialogLimit& limit) override;
   std::optional<std::string> input(const std::string& title, const std::string& placeholder,
-                                   const std::stop_token& stop) override;
+                                   const DialogLimit& limit) override;
   std::optional<std::string> edit(const std::string& title, const std::string& prefill,
-                                  const std::stop_token& stop) override;
+                                  const DialogLimit& limit) override;
 
-  void set_status(const std::string& key, const std::string& text) override;
+  void set_status(const std::string& key, const StyledLine& line) override;
   void set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) override;
   void set_title(const std::string& title) override;
   void set_editor_text(const std::string& text) override;
@@ -44,15 +44,15 @@ class ClientUi final : public Ui {
   void send(const std::string& id, std::string_view method, const Json& fields);
   void tell(std::string_view method, const Json& fields);
   /// Null if the dialog was dismissed.
-  Json ask(std::string_view method, const Json& fields, const std::stop_token& stop);
+  Json ask(std::string_view method, Json fields, const DialogLimit& limit);
 
-  std::mutex out_mutex_;
-  EventStream* out_;
+  Mutex out_mutex_;
+  EventStream* out_ PISO_GUARDED_BY(out_mutex_);
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any answered_;
-  std::map<std::string, Json> responses_;  ///< Null while the dialog is open.
-  bool dialogs_ended_ = false;
+  std::map<std::string, Json> responses_ PISO_GUARDED_BY(mutex_);  ///< Null while the dialog is open.
+  bool dialogs_ended_ PISO_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace piso::rpc

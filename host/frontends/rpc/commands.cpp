@@ -1,7 +1,6 @@
 #include "frontends/rpc/commands.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/message_json.hpp"
 #include "frontends/rpc/handlers.hpp"
@@ -21,26 +20,15 @@ Prompt prompt_in(const Call& call, std::optional<Delivery> delivery) {
 std::optional<Delivery> delivery_in(const Call& call) {
   const std::string behavior = call.optional_text("streamingBehavior");
   if (behavior.empty()) return std::nullopt;
-  if (behavior != "steer" && behavior != "followUp") throw Error(R"("streamingBehavior" must be steer or followUp)");
-  return behavior == "steer" ? Delivery::Steer : Delivery::FollowUp;
+  if (const auto delivery = kDeliveryNames.find(behavior)) return delivery;
+  throw Error(R"("streamingBehavior" must be steer or followUp)");
 }
 
 void answer_with(Call& call, Disposition disposition) {
-  constexpr std::array kNames{"started", "queued", "handled"};
-  call.succeed({{"disposition", kNames.at(static_cast<std::size_t>(disposition))}});
+  call.succeed({{"disposition", kDispositionNames.name_of(disposition)}});
 }
 
 }  // namespace
-
-std::stop_token Commands::Brake::token() {
-  const std::scoped_lock lock(mutex_);
-  return source_.get_token();
-}
-
-void Commands::Brake::pull(bool for_good) {
-  const std::scoped_lock lock(mutex_);
-  if (source_.request_stop() && !for_good) source_ = std::stop_source();
-}
 
 void Commands::run(Call& call) {
   try {
@@ -52,8 +40,8 @@ void Commands::run(Call& call) {
 }
 
 void Commands::stop_for_good() {
-  input_.pull(true);
-  shell_.pull(true);
+  input_stop_.request_for_good();
+  shell_stop_.request_for_good();
 }
 
 void Commands::dispatch(Call& call) {
@@ -63,7 +51,7 @@ void Commands::dispatch(Call& call) {
   if (type == "follow_up") return enqueue(call, Delivery::FollowUp);
   if (type == "abort") return abort();
   if (type == "bash") return bash(call);
-  if (type == "abort_bash") return shell_.pull();
+  if (type == "abort_bash") return shell_stop_.request();
   for (const Handlers handlers : {settings_handlers(), session_handlers()}) {
     const auto found = std::ranges::find(handlers, type, &Handler::type);
     if (found != handlers.end()) return found->run(runtime_, call);
@@ -73,23 +61,22 @@ void Commands::dispatch(Call& call) {
 
 void Commands::prompt(Call& call) {
   const auto answer = [&call](Disposition disposition) { answer_with(call, disposition); };
-  answer(runtime_.submit(prompt_in(call, delivery_in(call)), input_.token(), answer));
+  answer(runtime_.submit(prompt_in(call, delivery_in(call)), input_stop_.token(), answer));
 }
 
 void Commands::enqueue(Call& call, Delivery delivery) {
-  answer_with(call, runtime_.enqueue(prompt_in(call, delivery), input_.token()));
+  answer_with(call, runtime_.enqueue(prompt_in(call, delivery), input_stop_.token()));
 }
 
 void Commands::abort() {
-  input_.pull();
-  runtime_.abort();
-  runtime_.wait_until_idle();
+  input_stop_.request();
+  runtime_.abort_and_wait();
 }
 
 void Commands::bash(Call& call) {
   const std::string command = call.text("command");
   const bool excluded = !call["excludeFromContext"].is_null() && call.flag("excludeFromContext");
-  const std::stop_token stop = shell_.token();
+  const std::stop_token stop = shell_stop_.token();
   call.let_others_pass();
 
   const auto report = [&call](std::string_view delta) { call.report("bash_execution_update", {{"delta", delta}}); };

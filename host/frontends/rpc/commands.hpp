@@ -1,8 +1,6 @@
 #pragma once
 
-#include <mutex>
-#include <stop_token>
-
+#include "base/cancellation.hpp"
 #include "frontends/rpc/call.hpp"
 #include "runtime/runtime.hpp"
 
@@ -19,17 +17,6 @@ class Commands {
   void stop_for_good();
 
  private:
-  /// Stops the work of one kind that is under way, and none that comes later.
-  class Brake {
-   public:
-    std::stop_token token();
-    void pull(bool for_good = false);
-
-   private:
-    std::mutex mutex_;
-    std::stop_source source_;
-  };
-
   void dispatch(Call& call);
   void prompt(Call& call);
   void enqueue(Call& call, Delivery delivery);
@@ -37,8 +24,8 @@ class Commands {
   void bash(Call& call);
 
   Runtime& runtime_;
-  Brake input_;
-  Brake shell_;
+  RenewedStop input_stop_;
+  RenewedStop shell_stop_;
 };
 
 }  // namespace piso::rpc

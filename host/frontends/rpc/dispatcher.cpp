@@ -4,39 +4,39 @@ namespace piso::rpc {
 
 void Dispatcher::post(Job job, const std::stop_token& stop) {
   constexpr std::size_t kMaxWaiting = 64;
-  std::unique_lock lock(mutex_);
-  if (!changed_.wait(lock, stop, [&] { return waiting_.size() < kMaxWaiting; })) return;
+  Lock lock(mutex_);
+  if (!changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return waiting_.size() < kMaxWaiting; })) return;
   waiting_.push_back(std::move(job));
   changed_.notify_all();
 }
 
 void Dispatcher::close() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   is_closed_ = true;
   changed_.notify_all();
 }
 
 void Dispatcher::run(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, stop, [&] { return is_closed_ || !waiting_.empty(); });
+    changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return is_closed_ || !waiting_.empty(); });
     if (stop.stop_requested() || waiting_.empty()) return;
     start(std::move(waiting_.front()));
     waiting_.pop_front();
     changed_.notify_all();
-    changed_.wait_for(lock, stop, patience_, [&] { return !is_held_up_; });
+    changed_.wait_for(lock, stop, patience_, [&]() PISO_REQUIRES(mutex_) { return !is_held_up_; });
   }
 }
 
 void Dispatcher::let_pass() {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   is_held_up_ = false;
   changed_.notify_all();
 }
 
 bool Dispatcher::wait_until_idle(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  return changed_.wait(lock, stop, [&] { return ended_ == started_; });
+  Lock lock(mutex_);
+  return changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return ended_ == started_; });
 }
 
 void Dispatcher::start(Job job) {
@@ -44,7 +44,7 @@ void Dispatcher::start(Job job) {
   threads_.push_back(std::async(std::launch::async, [this, number = started_ + 1, job = std::move(job)] {
     job([this, number] { let_pass_after(number); });
     let_pass_after(number);
-    const std::scoped_lock lock(mutex_);
+    const Lock lock(mutex_);
     ++ended_;
     changed_.notify_all();
   }));
@@ -53,7 +53,7 @@ void Dispatcher::start(Job job) {
 }
 
 void Dispatcher::let_pass_after(std::uint64_t number) {
-  const std::scoped_lock lock(mutex_);
+  const Lock lock(mutex_);
   if (number == started_) is_held_up_ = false;
   changed_.notify_all();
 }

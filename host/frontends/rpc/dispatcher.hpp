@@ -6,10 +6,10 @@
 #include <functional>
 #include <future>
 #include <list>
-#include <mutex>
 #include <stop_token>
 
 #include "base/clock.hpp"
+#include "base/mutex.hpp"
 
 namespace piso::rpc {
 
@@ -35,18 +35,19 @@ class Dispatcher {
   bool wait_until_idle(const std::stop_token& stop = {});
 
  private:
-  void start(Job job);
+  void start(Job job) PISO_REQUIRES(mutex_);
   void let_pass_after(std::uint64_t number);
 
   Millis patience_;
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Job> waiting_;
-  std::uint64_t started_ = 0;
-  std::uint64_t ended_ = 0;
-  bool is_held_up_ = false;
-  bool is_closed_ = false;
-  std::list<std::future<void>> threads_;  ///< Last, since their destructors wait for jobs that use the rest.
+  std::deque<Job> waiting_ PISO_GUARDED_BY(mutex_);
+  std::uint64_t started_ PISO_GUARDED_BY(mutex_) = 0;
+  std::uint64_t ended_ PISO_GUARDED_BY(mutex_) = 0;
+  bool is_held_up_ PISO_GUARDED_BY(mutex_) = false;
+  bool is_closed_ PISO_GUARDED_BY(mutex_) = false;
+  /// Last, since their destructors wait for jobs that use the rest.
+  std::list<std::future<void>> threads_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso::rpc

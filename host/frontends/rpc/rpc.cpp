@@ -49,7 +49,7 @@ class Server {
     const EventBus::Observation observation(runtime_.bus(), [this](const Event& event) { observe(event); });
     // Reading starts first, since a plugin may open a dialog as soon as the session starts.
     const std::jthread reader([this] { read_commands(); });
-    const std::jthread usher([this] { end_when_a_plugin_asks(); });
+    const std::jthread shutdown_watcher([this] { end_when_a_plugin_asks(); });
     const ScopeExit end_threads([this] { end(); });
 
     runtime_.start();

@@ -93,6 +93,8 @@ void set_auto_compaction(Runtime& runtime, Call& call) {
 
 void set_auto_retry(Runtime& runtime, Call& call) { runtime.change_setting("retry.enabled", call.flag("enabled")); }
 
+void reload_everything(Runtime& runtime, Call& call) { call.succeed({{"failures", runtime.reload()}}); }
+
 void abort_retry(Runtime& runtime, Call&) { runtime.abort_retry(); }
 
 std::string_view scope_of(const Path& file, const Workspace& workspace) {
@@ -133,6 +135,7 @@ Handlers settings_handlers() {
       {"set_auto_compaction", set_auto_compaction},
       {"set_auto_retry", set_auto_retry},
       {"abort_retry", abort_retry},
+      {"reload", reload_everything},
       {"get_commands", get_commands},
   });
   return kHandlers;

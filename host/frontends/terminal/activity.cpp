@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/utility.hpp"
+#include "frontends/terminal/text/layout.hpp"
 #include "frontends/terminal/text/quantities.hpp"
 
 namespace piso::terminal {
@@ -42,9 +43,9 @@ void Activity::hear(const Event& event, Instant now) {
              event);
 }
 
-void Activity::set_errand(std::string label, Instant now) {
+void Activity::set_task(std::string label, Instant now) {
   start_clock(now);
-  errand_ = std::move(label);
+  task_ = std::move(label);
 }
 
 void Activity::start_clock(Instant now) {
@@ -59,13 +60,18 @@ Line Activity::label(Instant now) const {
   if (!is_busy() || (!is_running_ && elapsed < 2 * kFrameTime)) return {};
 
   Line line(kSpinner[static_cast<std::size_t>(elapsed / kFrameTime) % kSpinner.size()], kAccent);
+  if (is_running_ && !indicator_.visible && !retry_at_) return {};
+  if (const StyledLines& frames = indicator_.frames; is_running_ && !frames.empty()) {
+    line = from_styled(frames[static_cast<std::size_t>(elapsed / indicator_.interval) % frames.size()]);
+  }
+  const std::string& step = indicator_.message.empty() ? step_ : indicator_.message;
   if (retry_at_) {
     const Millis left = std::chrono::ceil<std::chrono::seconds>(std::max(*retry_at_, now) - now);
     line.add(fmt::format(" Retry {} in {}", attempt_, short_duration(left)), {Ink::Warning});
   } else {
     line.add(' ' + (is_compacting_ ? "Compacting"
-                    : is_running_  ? step_
-                                   : errand_))
+                    : is_running_  ? step
+                                   : task_))
         .add(' ' + short_duration(elapsed), kMuted);
   }
   return line.add(" · Esc stops", kMuted);

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "config/folders.hpp"
+#include "core/message_json.hpp"
 #include "frontends/terminal/text/layout.hpp"
 #include "frontends/terminal/text/quantities.hpp"
 #include "session/session_stats.hpp"
@@ -62,7 +64,7 @@ SessionFacts SessionFacts::of(Runtime& runtime) {
   return facts;
 }
 
-Lines footer_rows(const SessionFacts& facts, const std::map<std::string, std::string>& statuses, int width) {
+Lines footer_rows(const SessionFacts& facts, const Statuses& statuses, int width) {
   Line place(facts.folder, kMuted);
   if (!facts.branch.empty()) place.add(" (" + facts.branch + ')', kMuted);
 
@@ -79,11 +81,25 @@ Lines footer_rows(const SessionFacts& facts, const std::map<std::string, std::st
 
   Lines rows{spread(clip_start(place, width), Line(facts.name, kMuted), width),
              spread(spend, Line(facts.model, kMuted), width)};
-  std::vector<std::string> texts;
-  texts.reserve(statuses.size());
-  for (const auto& [key, text] : statuses) texts.push_back(text);
-  if (!texts.empty()) rows.push_back(clip(Line(join(texts, " · "), kAccent), width));
+  Line status_row;
+  for (const auto& [key, status] : statuses) {
+    status_row.add(status_row.empty() ? "" : " · ", kAccent).add(from_styled(status));
+  }
+  if (!status_row.empty()) rows.push_back(clip(status_row, width));
   return rows;
+}
+
+RawJson footer_subject(const SessionFacts& facts, const Statuses& statuses) {
+  Json texts = Json::object();
+  for (const auto& [key, status] : statuses) texts[key] = plain_text(status);
+  return to_raw({{"folder", facts.folder},
+                 {"branch", facts.branch},
+                 {"sessionName", facts.name},
+                 {"model", facts.model},
+                 {"usage", to_json(facts.usage)},
+                 {"contextTokens", facts.context.tokens ? Json(*facts.context.tokens) : Json()},
+                 {"contextWindow", facts.context.context_window},
+                 {"statuses", texts}});
 }
 
 }  // namespace piso::terminal

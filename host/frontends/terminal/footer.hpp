@@ -22,7 +22,11 @@ struct SessionFacts {
   static SessionFacts of(Runtime& runtime);
 };
 
-/// `statuses` are the plugins', by key.
-Lines footer_rows(const SessionFacts& facts, const std::map<std::string, std::string>& statuses, int width);
+/// The plugins', by key.
+using Statuses = std::map<std::string, StyledLine>;
+
+Lines footer_rows(const SessionFacts& facts, const Statuses& statuses, int width);
+/// What a plugin's footer is drawn from.
+RawJson footer_subject(const SessionFacts& facts, const Statuses& statuses);
 
 }  // namespace piso::terminal

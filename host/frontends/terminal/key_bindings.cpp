@@ -30,6 +30,10 @@ void KeyBindings::press(const KeyPress& key) {
   }
 }
 
+bool KeyBindings::is_for_editor(const KeyPress& key) const {
+  return scene_.dialogs.empty() && !scene_.keymap.does(key, "app.suspend") && !scene_.keymap.does(key, "app.clear");
+}
+
 bool KeyBindings::press_global(const KeyPress& key) {
   static constexpr std::pair<std::string_view, const char*> kCommands[] = {
       {"app.model.select", "/model"}, {"app.message.copy", "/copy"}, {"app.session.new", "/new"},
@@ -52,13 +56,13 @@ bool KeyBindings::press_global(const KeyPress& key) {
   } else if (does("app.editor.external")) {
     edit_draft_outside();
   } else if (does("app.model.cycleForward") || does("app.model.cycleBackward")) {
-    errands_.add({"Switching", [this, step = does("app.model.cycleForward") ? 1 : -1](const std::stop_token&) {
-                    if (!runtime_.models().cycle(step)) throw Error("there is no other model");
-                  }});
+    tasks_.add({"Switching", [this, step = does("app.model.cycleForward") ? 1 : -1](const std::stop_token&) {
+                  if (!runtime_.models().cycle(step)) throw Error("there is no other model");
+                }});
   } else if (does("app.thinking.cycle")) {
-    errands_.add({"Switching", [this](const std::stop_token&) {
-                    if (!runtime_.models().cycle_thinking()) throw Error("this model has no thinking levels");
-                  }});
+    tasks_.add({"Switching", [this](const std::stop_token&) {
+                  if (!runtime_.models().cycle_thinking()) throw Error("this model has no thinking levels");
+                }});
   } else if (does("app.clipboard.pasteImage")) {
     paste_image();
   } else {
@@ -68,24 +72,23 @@ bool KeyBindings::press_global(const KeyPress& key) {
 }
 
 void KeyBindings::run_command(const char* command) {
-  errands_.add({command, [this, command](const std::stop_token& stop) {
-                  run_typed(runtime_, ui_, {MarkedText(command)}, stop);
-                }});
+  tasks_.add({command,
+              [this, command](const std::stop_token& stop) { run_typed(runtime_, ui_, {MarkedText(command)}, stop); }});
 }
 
 void KeyBindings::paste_image() {
-  errands_.add({"Pasting", [this](const std::stop_token& stop) {
-                  const KeyPress paste{std::string(kPasteKey), '@' + save_clipboard_image(stop).string() + ' '};
-                  ui_.post([paste](Scene& scene) { scene.composer.handle_key(paste); });
-                }});
+  tasks_.add({"Pasting", [this](const std::stop_token& stop) {
+                const KeyPress paste{std::string(kPasteKey), '@' + save_clipboard_image(stop).string() + ' '};
+                ui_.post([paste](Scene& scene) { scene.composer.handle_key(paste); });
+              }});
 }
 
 void KeyBindings::press_shortcut(const std::string& key) {
   for (const Shortcut& shortcut : runtime_.extensions().shortcuts()) {
     if (normalize_key(shortcut.key) != key) continue;
-    return errands_.add({key, [this, shortcut](const std::stop_token& stop) {
-                           runtime_.extensions().run_shortcut(shortcut.key, stop);
-                         }});
+    return tasks_.add({key, [this, shortcut](const std::stop_token& stop) {
+                         runtime_.extensions().run_shortcut(shortcut.key, stop);
+                       }});
   }
 }
 
@@ -98,13 +101,13 @@ void KeyBindings::submit(const MarkedText& typed, Delivery delivery) {
   const auto run = [this, prompt = Prompt{.text = typed, .delivery = delivery}](const std::stop_token& stop) {
     run_typed(runtime_, ui_, prompt, stop);
   };
-  errands_.add({label, run, typed});
+  tasks_.add({label, run, typed});
 }
 
 void KeyBindings::escape(const KeyPress& key) {
   if (scene_.activity.is_busy() || !runtime_.is_idle()) {
     take_queue_back();
-    errands_.stop_current();
+    tasks_.stop_current();
     return runtime_.abort();
   }
   const std::string action = runtime_.settings()->double_escape_action;
@@ -128,7 +131,7 @@ void KeyBindings::interrupt(const KeyPress& key) {
 }
 
 void KeyBindings::take_queue_back() {
-  const std::vector<MarkedText> waiting = errands_.withdraw();
+  const std::vector<MarkedText> waiting = tasks_.withdraw();
   const auto [steering, follow_ups] = runtime_.clear_queue();
   MarkedText all;
   for (const auto* texts : {&steering, &follow_ups, &waiting}) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "frontends/terminal/errands.hpp"
 #include "frontends/terminal/scene.hpp"
+#include "frontends/terminal/task_queue.hpp"
 #include "runtime/runtime.hpp"
 
 namespace piso::terminal {
@@ -11,10 +11,12 @@ namespace piso::terminal {
 /// What each key does. On the thread that draws.
 class KeyBindings {
  public:
-  KeyBindings(Runtime& runtime, TerminalUi& ui, Scene& scene, Errands& errands)
-      : runtime_(runtime), ui_(ui), scene_(scene), errands_(errands) {}
+  KeyBindings(Runtime& runtime, TerminalUi& ui, Scene& scene, TaskQueue& tasks)
+      : runtime_(runtime), ui_(ui), scene_(scene), tasks_(tasks) {}
 
   void press(const KeyPress& key);
+  /// False while a dialog is open, and for the keys that clear, quit and suspend, which no plugin may take away.
+  bool is_for_editor(const KeyPress& key) const;
 
  private:
   bool press_global(const KeyPress& key);
@@ -30,7 +32,7 @@ class KeyBindings {
   Runtime& runtime_;
   TerminalUi& ui_;
   Scene& scene_;
-  Errands& errands_;
+  TaskQueue& tasks_;
   std::string previous_key_;
   Instant previous_time_;
   bool is_repeat_ = false;  ///< Whether the key was just pressed before, with no effect.

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "base/fd.hpp"
+#include "base/mutex.hpp"
 
 namespace piso::terminal {
 
@@ -14,40 +14,40 @@ struct Scene;
 /// Carries changes from any thread to the one that draws.
 class Mailbox {
  public:
-  using Letter = std::function<void(Scene&)>;
+  using Change = std::function<void(Scene&)>;
 
-  /// Readable while there are letters.
+  /// Readable while there are changes.
   int fd() const { return wakeup_.fd(); }
 
-  void post(Letter letter) {
-    const std::lock_guard lock(mutex_);
+  void post(Change change) {
+    const Lock lock(mutex_);
     if (is_closed_) return;
-    if (letters_.empty()) wakeup_.signal();
-    letters_.push_back(std::move(letter));
+    if (changes_.empty()) wakeup_.signal();
+    changes_.push_back(std::move(change));
   }
 
   /// Returns whether there were any.
   bool deliver(Scene& scene) {
-    const std::vector<Letter> letters = take(false);
-    for (const Letter& letter : letters) letter(scene);
-    return !letters.empty();
+    const std::vector<Change> changes = take(false);
+    for (const Change& change : changes) change(scene);
+    return !changes.empty();
   }
 
   /// Drops what has come, and what will.
   void close() { take(true); }
 
  private:
-  std::vector<Letter> take(bool close) {
-    const std::lock_guard lock(mutex_);
+  std::vector<Change> take(bool close) {
+    const Lock lock(mutex_);
     is_closed_ = is_closed_ || close;
-    if (!letters_.empty()) wakeup_.clear();
-    return std::exchange(letters_, {});
+    if (!changes_.empty()) wakeup_.clear();
+    return std::exchange(changes_, {});
   }
 
   Wakeup wakeup_;
-  std::mutex mutex_;
-  std::vector<Letter> letters_;
-  bool is_closed_ = false;
+  Mutex mutex_;
+  std::vector<Change> changes_ PISO_GUARDED_BY(mutex_);
+  bool is_closed_ PISO_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace piso::terminal

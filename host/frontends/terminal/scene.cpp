@@ -44,7 +44,10 @@ View pinned_view(Scene& scene, Size size) {
   const int width = size.columns;
   Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
   append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));
-  append(below, footer_rows(scene.facts, scene.statuses, width));
+  const auto& plugin_lines = scene.plugin_footer.lines;
+  Lines footer = plugin_lines ? from_styled(*plugin_lines, width) : footer_rows(scene.facts, scene.statuses, width);
+  if (plugin_lines) footer.resize(std::min<std::size_t>(footer.size(), size.rows / 4));
+  append(below, std::move(footer));
 
   View view{{Line()}};
   view.add(queue_rows(scene, width));

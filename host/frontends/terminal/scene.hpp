@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -16,14 +17,31 @@
 
 namespace piso::terminal {
 
+/// Requests a stop when it is destroyed.
+class StopAtEnd {
+ public:
+  explicit StopAtEnd(std::stop_source source) : source_(std::move(source)) {}
+  StopAtEnd(const StopAtEnd&) = delete;
+  StopAtEnd& operator=(const StopAtEnd&) = delete;
+  ~StopAtEnd() { source_.request_stop(); }
+
+ private:
+  std::stop_source source_;
+};
+
 struct OpenDialog {
   std::shared_ptr<Dialog> dialog;
-  std::shared_ptr<void> waiter;  ///< Whoever asked goes on when this is released.
+  std::shared_ptr<StopAtEnd> wait;  ///< Whoever asked goes on when the dialog is dropped, in whatever way.
 };
 
 struct Widget {
   StyledLines lines;
   WidgetPlacement placement;
+};
+
+struct PluginFooter {
+  std::pair<RawJson, int> asked_for;  ///< The facts and the width of the latest request.
+  std::optional<StyledLines> lines;   ///< No value: piso draws its own.
 };
 
 /// All that is on the screen. It belongs to the thread that draws; others reach it through a Mailbox.
@@ -48,7 +66,9 @@ struct Scene {
   std::deque<OpenDialog> dialogs;  ///< The first is shown.
   std::string hint;                ///< Until the next key.
   SessionFacts facts;
-  std::map<std::string, std::string> statuses;
+  Statuses statuses;
+  PluginFooter plugin_footer;
+  std::vector<KeyPress> filtered_keys;  ///< They have passed a plugin's filter, and have yet to take effect.
   bool wants_to_quit = false;
   bool has_ended = false;
 };

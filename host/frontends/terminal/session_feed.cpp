@@ -10,7 +10,7 @@ bool is_any(const Event& event) {
   return (std::holds_alternative<Kinds>(event) || ...);
 }
 
-Mailbox::Letter letter_for(const Event& event) {
+Mailbox::Change change_for(const Event& event) {
   const auto tell = [](Scene& scene, const Event& news) {
     scene.narrator.hear(news);
     scene.activity.hear(news, SteadyClock::now());
@@ -28,9 +28,10 @@ Mailbox::Letter letter_for(const Event& event) {
   };
 }
 
-std::string heading_for(const std::string& reason) {
-  if (reason == "tree") return "Back at an earlier point";
-  return reason == "new" ? "New session" : reason == "fork" ? "Forked session" : "Resumed session";
+std::string heading_for(SessionReason reason) {
+  if (reason == SessionReason::Tree) return "Back at an earlier point";
+  if (reason == SessionReason::New) return "New session";
+  return reason == SessionReason::Fork ? "Forked session" : "Resumed session";
 }
 
 }  // namespace
@@ -41,8 +42,9 @@ SessionFeed::SessionFeed(Runtime& runtime, TerminalUi& ui)
 SessionFeed::~SessionFeed() { closing_.request_stop(); }
 
 void SessionFeed::observe(const Event& event) {
-  ui_.post(letter_for(event));
+  ui_.post(change_for(event));
   if (const auto* change = std::get_if<event::SessionChanged>(&event)) show_session(heading_for(change->reason));
+  if (is_any<event::Reloaded>(event)) apply_settings();
   if (const auto* settled = std::get_if<event::AgentSettled>(&event); settled != nullptr && settled->aborted) {
     const RunOutcome outcome = runtime_.last_outcome();
     const bool was_stopped_for_cause = outcome.status == RunOutcome::Status::Failed;
@@ -50,7 +52,7 @@ void SessionFeed::observe(const Event& event) {
                was_stopped_for_cause ? Severity::Error : Severity::Info);
   }
   if (is_any<event::MessageEnd, event::AgentSettled, event::CompactionEnd, event::ModelChanged,
-             event::ThinkingLevelChanged, event::SessionInfoChanged>(event)) {
+             event::ThinkingLevelChanged, event::SessionInfoChanged, event::Reloaded>(event)) {
     refresh_facts();
   }
 }
@@ -95,10 +97,62 @@ void SessionFeed::request_files() {
   });
 }
 
+void SessionFeed::apply_settings() {
+  const auto settings = runtime_.settings();
+  const std::string flag = runtime_.options().theme;
+  const bool hides = settings->hide_thinking_block;
+  ui_.post([theme = flag.empty() ? settings->theme : flag, hides,
+            has_changed = std::exchange(hides_thinking_, hides) != hides,
+            keymap = Keymap::load(runtime_.workspace().agent_dir, runtime_.warn())](Scene& scene) {
+    scene.console.set_theme(theme);
+    scene.keymap = keymap;
+    if (has_changed) scene.narrator.show_thinking(!hides);
+  });
+}
+
+void SessionFeed::request_suggestions(std::string_view before_caret) {
+  if (!runtime_.extensions().has_completer(before_caret)) return;
+  plugin_calls_.post([this, text = std::string(before_caret)] {
+    if (closing_.stop_requested()) return;
+    ui_.post([text, suggestions = runtime_.extensions().complete(text, closing_.get_token())](Scene& scene) {
+      scene.composer.offer(text, suggestions);
+    });
+  });
+}
+
+void SessionFeed::update_footer(Scene& scene) {
+  if (!runtime_.extensions().has_renderer(Renderable::Kind::Footer, "")) {
+    scene.plugin_footer = {};
+    return;
+  }
+  const std::pair wanted(footer_subject(scene.facts, scene.statuses), scene.console.size().columns);
+  if (std::exchange(scene.plugin_footer.asked_for, wanted) == wanted) return;
+  plugin_calls_.post([this, item = Renderable{Renderable::Kind::Footer, "", wanted.first, wanted.second}] {
+    if (closing_.stop_requested()) return;
+    ui_.post([lines = runtime_.extensions().render(item, closing_.get_token())](Scene& shown) {
+      shown.plugin_footer.lines = lines;
+    });
+  });
+}
+
+bool SessionFeed::filter_key(const KeyPress& key) {
+  // A key must not overtake those that are still with a filter which has just gone.
+  if (keys_in_filter_ == 0 && !runtime_.extensions().has_key_filter()) return false;
+  ++keys_in_filter_;
+  plugin_calls_.post([this, key] {
+    if (closing_.stop_requested()) return;
+    ui_.post([this, keys = runtime_.extensions().filter_key(key, closing_.get_token())](Scene& scene) {
+      --keys_in_filter_;
+      scene.filtered_keys.insert(scene.filtered_keys.end(), keys.begin(), keys.end());
+    });
+  });
+  return true;
+}
+
 RenditionPtr SessionFeed::render(Renderable item) {
   if (!runtime_.extensions().has_renderer(item.kind, item.name)) return nullptr;
   auto rendition = std::make_shared<Rendition>();
-  renderers_.post([this, rendition, item = std::move(item)]() mutable {
+  plugin_calls_.post([this, rendition, item = std::move(item)]() mutable {
     Rendition result{.is_awaited = false};
     for (auto* lines : {&result.folded, &result.expanded}) {
       item.expanded = lines == &result.expanded;

@@ -19,7 +19,16 @@ class SessionFeed {
   /// Shows the current session's conversation, under a heading unless that is empty.
   void show_session(const std::string& heading);
   void request_files();
+  /// Gives the screen the theme, the keys and the other settings of its own.
+  void apply_settings();
+
+  // These ask a plugin, if one offers, and post its answer.
   RenditionPtr render(Renderable item);
+  void request_suggestions(std::string_view before_caret);
+  /// On the thread that draws. It asks only if the footer's facts or the width have changed.
+  void update_footer(Scene& scene);
+  /// On the thread that draws. False if no plugin filters keys, so that this one can take effect at once.
+  bool filter_key(const KeyPress& key);
 
  private:
   void observe(const Event& event);
@@ -30,8 +39,10 @@ class SessionFeed {
   TerminalUi& ui_;
   std::stop_source closing_;
   std::atomic<bool> are_facts_due_ = false;
+  std::optional<bool> hides_thinking_;  ///< The setting as it was last applied; a key may have toggled it since.
+  int keys_in_filter_ = 0;              ///< Of the thread that draws.
   SerialQueue lookups_;
-  SerialQueue renderers_;  ///< Apart, since a plugin may be slow.
+  SerialQueue plugin_calls_;  ///< Apart, since a plugin may be slow.
   EventBus::Observation observation_;
 };
 

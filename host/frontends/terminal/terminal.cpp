@@ -22,7 +22,8 @@ class InteractiveSession {
         stop_(std::move(stop)),
         scene_({.cwd = runtime.workspace().cwd,
                 .commands = [this] { return all_commands(runtime_); },
-                .request_files = [this] { feed_.request_files(); }},
+                .request_files = [this] { feed_.request_files(); },
+                .request_suggestions = [this](std::string_view text) { feed_.request_suggestions(text); }},
                [this](Renderable item) {
                  item.width = scene_.console.size().columns - 2;
                  return feed_.render(std::move(item));
@@ -33,7 +34,7 @@ class InteractiveSession {
     const ScopeExit release_waiters([this] {
       ui_.mailbox().close();
       scene_.dialogs.clear();
-      errands_.stop_current();
+      tasks_.stop_current();
     });
     const std::stop_callback on_signal(stop_, [this] { ui_.post([](Scene& scene) { scene.wants_to_quit = true; }); });
     begin(std::move(options));
@@ -45,25 +46,24 @@ class InteractiveSession {
 
  private:
   void begin(TerminalOptions options) {
-    const auto settings = runtime_.settings();
-    const bool is_quiet = settings->quiet_startup && !runtime_.options().verbose;
-    scene_.console.set_theme(runtime_.options().theme.empty() ? settings->theme : runtime_.options().theme);
-    if (settings->hide_thinking_block) scene_.narrator.toggle_thinking();
-    if (!is_quiet) scene_.transcript.add(banner_item());
+    const bool is_quiet = runtime_.settings()->quiet_startup && !runtime_.options().verbose;
+    const Renderable header{Renderable::Kind::Header, "", {}, scene_.console.size().columns};
+    if (!is_quiet) scene_.transcript.add(banner_item(feed_.render(header)));
     scene_.facts = SessionFacts::at_start(runtime_);
-    scene_.keymap = Keymap::load(runtime_.workspace().agent_dir, runtime_.warn());
+    feed_.apply_settings();
+    ui_.mailbox().deliver(scene_);
     scene_.draw();
 
-    errands_.add({"Starting", [this, is_quiet, picks = options.pick_session](const std::stop_token& stop) {
-                    const CommandCall call{runtime_, ui_, "", stop};
-                    if (open_session(call, picks)) return finish_welcome(call, is_quiet);
-                    errands_.withdraw();
-                    ui_.post([](Scene& scene) { scene.wants_to_quit = true; });
-                  }});
+    tasks_.add({"Starting", [this, is_quiet, picks = options.pick_session](const std::stop_token& stop) {
+                  const CommandCall call{runtime_, ui_, "", stop};
+                  if (open_session(call, picks)) return finish_welcome(call, is_quiet);
+                  tasks_.withdraw();
+                  ui_.post([](Scene& scene) { scene.wants_to_quit = true; });
+                }});
     for (Prompt& prompt : options.prompts) {
       prompt.delivery = Delivery::FollowUp;
-      errands_.add({"Working", [this, prompt](const std::stop_token& stop) { run_typed(runtime_, ui_, prompt, stop); },
-                    prompt.text});
+      tasks_.add({"Working", [this, prompt](const std::stop_token& stop) { run_typed(runtime_, ui_, prompt, stop); },
+                  prompt.text});
     }
   }
 
@@ -91,7 +91,11 @@ class InteractiveSession {
     const std::vector<KeyPress> keys = scene_.console.wait(is_resting ? -1 : ui_.mailbox().fd(), deadline);
 
     const bool had_news = ui_.mailbox().deliver(scene_);
-    for (const KeyPress& key : keys) bindings_.press(key);
+    for (const KeyPress& key : std::exchange(scene_.filtered_keys, {})) bindings_.press(key);
+    for (const KeyPress& key : keys) {
+      if (!bindings_.is_for_editor(key) || !feed_.filter_key(key)) bindings_.press(key);
+    }
+    feed_.update_footer(scene_);
     if (scene_.console.is_closed() || (is_shutdown_requested_ && runtime_.is_idle())) scene_.wants_to_quit = true;
     if (scene_.wants_to_quit && !std::exchange(is_quitting_, true)) quit();
     scene_.draw();
@@ -100,18 +104,18 @@ class InteractiveSession {
 
   void quit() {
     scene_.dialogs.clear();
-    errands_.withdraw();
-    errands_.stop_current();
+    tasks_.withdraw();
+    tasks_.stop_current();
     runtime_.abort();
-    errands_.add({"Leaving", [this](const std::stop_token&) {
-                    const ScopeExit end([this] { ui_.post([](Scene& scene) { scene.has_ended = true; }); });
-                    runtime_.shutdown(stop_);
-                    const auto session = runtime_.session();
-                    if (session->file().empty() || !fs::exists(session->file())) return;
-                    const bool is_stored =
-                        session->file().parent_path() == runtime_.session_store().folder_for(runtime_.workspace().cwd);
-                    if (is_stored) ui_.notify("To go on: piso --session " + session->header().id, Severity::Info);
-                  }});
+    tasks_.add({"Leaving", [this](const std::stop_token&) {
+                  const ScopeExit end([this] { ui_.post([](Scene& scene) { scene.has_ended = true; }); });
+                  runtime_.shutdown(stop_);
+                  const auto session = runtime_.session();
+                  if (session->file().empty() || !fs::exists(session->file())) return;
+                  const bool is_stored =
+                      session->file().parent_path() == runtime_.session_store().folder_for(runtime_.workspace().cwd);
+                  if (is_stored) ui_.notify("To go on: piso --session " + session->header().id, Severity::Info);
+                }});
   }
 
   Runtime& runtime_;
@@ -128,8 +132,8 @@ class InteractiveSession {
                                           is_shutdown_requested_ = true;
                                           ui_.post([](Scene&) {});
                                         }};
-  Errands errands_{ui_};
-  KeyBindings bindings_{runtime_, ui_, scene_, errands_};
+  TaskQueue tasks_{ui_};
+  KeyBindings bindings_{runtime_, ui_, scene_, tasks_};
 };
 
 }  // namespace

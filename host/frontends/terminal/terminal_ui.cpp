@@ -1,16 +1,24 @@
 #include "frontends/terminal/terminal_ui.hpp"
 
-#include <condition_variable>
 #include <future>
 
 #include "base/utility.hpp"
 #include "frontends/terminal/dialogs/component_dialog.hpp"
 #include "frontends/terminal/scene.hpp"
+#include "frontends/terminal/text/quantities.hpp"
 
 namespace piso::terminal {
+namespace {
+
+std::string with_time_limit(const std::string& title, const DialogLimit& limit) {
+  return limit.timeout ? title + "\nCloses after " + short_duration(*limit.timeout) : title;
+}
+
+}  // namespace
+
 std::stop_source TerminalUi::open(const std::shared_ptr<Dialog>& dialog) {
   std::stop_source closed;
-  const OpenDialog entry{dialog, {nullptr, [closed](void*) mutable { closed.request_stop(); }}};
+  const OpenDialog entry{dialog, std::make_shared<StopAtEnd>(closed)};
   post([entry](Scene& scene) {
     if (!scene.wants_to_quit) scene.dialogs.push_back(entry);
   });
@@ -51,41 +59,76 @@ void TerminalUi::notify_styled(const StyledLines& lines) {
   });
 }
 
+void TerminalUi::return_prompts(const std::vector<MarkedText>& prompts) {
+  MarkedText all;
+  for (const MarkedText& prompt : prompts) all.join("\n\n", prompt);
+  post([all](Scene& scene) { scene.composer.give_back(all); });
+}
+
 std::optional<std::string> TerminalUi::select(const std::string& title, const std::vector<std::string>& options,
-                                              const std::stop_token& stop) {
-  Choices choices{.title = title};
+                                              const DialogLimit& limit) {
+  Choices choices{.title = with_time_limit(title, limit)};
   for (const std::string& option : options) choices.items.push_back({option});
-  const std::optional<Choice> choice = pick(std::move(choices), stop);
+  const std::optional<Choice> choice = pick(std::move(choices), limit.stop);
   return choice ? std::optional(options[choice->index]) : std::nullopt;
 }
 
-bool TerminalUi::confirm(const std::string& title, const std::string& message, const std::stop_token& stop) {
-  return select(message.empty() ? title : title + '\n' + message, {"Yes", "No"}, stop) == "Yes";
+bool TerminalUi::confirm(const std::string& title, const std::string& message, const DialogLimit& limit) {
+  return select(message.empty() ? title : title + '\n' + message, {"Yes", "No"}, limit) == "Yes";
 }
 
 std::optional<std::string> TerminalUi::input(const std::string& title, const std::string& placeholder,
-                                             const std::stop_token& stop) {
-  return ask({.title = title, .placeholder = placeholder}, stop);
+                                             const DialogLimit& limit) {
+  return ask({.title = with_time_limit(title, limit), .placeholder = placeholder}, limit.stop);
+}
+
+std::optional<std::string> TerminalUi::input_secret(const std::string& title, const DialogLimit& limit) {
+  return ask({.title = with_time_limit(title, limit), .is_secret = true}, limit.stop);
 }
 
 std::optional<std::string> TerminalUi::edit(const std::string& title, const std::string& prefill,
-                                            const std::stop_token& stop) {
-  return ask({.title = title, .prefill = prefill}, stop);
+                                            const DialogLimit& limit) {
+  return ask({.title = with_time_limit(title, limit), .prefill = prefill}, limit.stop);
 }
 
 bool TerminalUi::show(Component& component, const std::stop_token& stop) {
   const auto dialog = std::make_shared<ComponentDialog>();
+  component.attach([dialog] { dialog->request_render(); });
   std::stop_source closed = open(dialog);
   const std::stop_callback give_up(stop, [&] { closed.request_stop(); });
   const ScopeExit leave([&] { close(dialog); });
   return dialog->drive(component, [this] { post([](Scene&) {}); }, closed.get_token());
 }
 
-void TerminalUi::set_status(const std::string& key, const std::string& text) {
-  post([key, text](Scene& scene) {
+bool TerminalUi::lend_terminal(const std::function<void()>& action) {
+  return perform([&](Scene& scene) { scene.console.lend(action); });
+}
+
+void TerminalUi::set_status(const std::string& key, const StyledLine& line) {
+  post([key, line](Scene& scene) {
     scene.statuses.erase(key);
-    if (!text.empty()) scene.statuses.emplace(key, text);
+    if (!line.empty()) scene.statuses.emplace(key, line);
   });
+}
+
+void TerminalUi::set_working_indicator(const WorkingIndicator& indicator) {
+  post([indicator](Scene& scene) { scene.activity.set_indicator(indicator); });
+}
+
+void TerminalUi::set_thinking_label(const std::string& label) {
+  post([label](Scene& scene) { scene.narrator.set_thinking_label(label); });
+}
+
+void TerminalUi::set_theme(const std::string& name) {
+  post([name](Scene& scene) { scene.console.set_theme(name); });
+}
+
+void TerminalUi::redraw_footer() {
+  post([](Scene& scene) { scene.plugin_footer.asked_for = {}; });
+}
+
+void TerminalUi::alert(const std::string& title, const std::string& message) {
+  post([title, message](Scene& scene) { scene.console.alert(title, message); });
 }
 
 void TerminalUi::set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) {
@@ -104,13 +147,20 @@ void TerminalUi::set_editor_text(const std::string& text) {
 }
 
 std::string TerminalUi::editor_text() {
-  auto promise = std::make_shared<std::promise<std::string>>();
-  std::future<std::string> text = promise->get_future();
-  post([promise = std::move(promise)](Scene& scene) { promise->set_value(scene.composer.text()); });
+  std::string text;
+  perform([&](Scene& scene) { text = scene.composer.text(); });
+  return text;
+}
+
+bool TerminalUi::perform(const Mailbox::Change& action) {
+  auto task = std::make_shared<std::packaged_task<void(Scene&)>>(action);
+  std::future<void> done = task->get_future();
+  post([task = std::move(task)](Scene& scene) { (*task)(scene); });
   try {
-    return text.get();
+    done.get();
+    return true;
   } catch (const std::future_error&) {
-    return {};  // The screen is gone.
+    return false;  // The mailbox has dropped the task.
   }
 }
 

@@ -1,5 +1,7 @@
 #include "frontends/terminal/welcome.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -16,7 +18,8 @@ void list_loaded(const CommandCall& call) {
     parts.push_back(file.path.parent_path() == call.runtime.workspace().cwd ? file.path.filename().string()
                                                                             : short_path(file.path));
   }
-  if (!resources->skills.empty()) parts.push_back(plural(resources->skills.size(), "skill"));
+  const auto skills = static_cast<std::size_t>(std::ranges::count(resources->skills, false, &Skill::is_builtin));
+  if (skills > 0) parts.push_back(plural(skills, "skill"));
   if (!resources->templates.empty()) parts.push_back(plural(resources->templates.size(), "template"));
   std::ranges::move(call.runtime.extensions().plugin_names(), std::back_inserter(parts));
   if (!parts.empty()) call.say("Loaded " + join(parts, ", "));
@@ -39,12 +42,14 @@ void name_pi_only_resources(const CommandCall& call) {
 
 }  // namespace
 
-ItemPtr banner_item() {
-  return drawn_item([](Look look) {
-    Line line("piso ", {.ink = Ink::Accent, .bold = true});
-    return Lines{line.add(dotted({std::string(version()), "/help", "@ files", "! shell", "Ctrl+D quits"}, kMuted,
-                                 look.width - line.width()))};
-  });
+ItemPtr banner_item(RenditionPtr header) {
+  return drawn_item(
+      [](Look look) {
+        Line line("piso ", {.ink = Ink::Accent, .bold = true});
+        return Lines{line.add(dotted({std::string(version()), "/help", "@ files", "! shell", "Ctrl+D quits"}, kMuted,
+                                     look.width - line.width()))};
+      },
+      std::move(header));
 }
 
 void finish_welcome(const CommandCall& call, bool is_quiet) {

@@ -6,7 +6,7 @@
 
 namespace piso::terminal {
 
-ItemPtr banner_item();
+ItemPtr banner_item(RenditionPtr header);
 
 /// Lists what has loaded, names once what only pi can load, and sees to a missing model.
 void finish_welcome(const CommandCall& call, bool is_quiet);

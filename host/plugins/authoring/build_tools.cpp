@@ -8,7 +8,15 @@ namespace piso::plugins {
 
 void run_build_tool(const Command& command, const std::stop_token& stop) {
   constexpr std::size_t kMaxShownBytes = 16 << 10;
-  const Captured result = run_process(command, {.stop = stop});
+  Captured result;
+  try {
+    result = run_process(command, {.stop = stop});
+  } catch (const Error& error) {
+    throw Error(
+        "{}; building a plugin needs a C++20 compiler, and for some cmake, make and git (on Debian and Ubuntu: apt "
+        "install g++ cmake make git)",
+        error.what());
+  }
   if (result.killed) throw Error("{} was stopped", command.argv.front());
   if (result.exit_code == 0) return;
   const std::string_view words = trim(result.err.empty() ? result.out : result.err);

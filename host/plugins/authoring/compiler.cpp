@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include <unistd.h>
+
 #include "base/ids.hpp"
 #include "base/text.hpp"
 #include "plugins/authoring/build_tools.hpp"
@@ -19,19 +21,46 @@ void add_words(std::vector<std::string>& command, std::string_view words) {
   }
 }
 
-/// All of it but the output files.
-std::vector<std::string> compiler_command(const InstallTree& tree, const Path& source) {
+/// The linker's flags for each line `// libraries: NAME...`.
+std::vector<std::string> library_flags(std::string_view source_text) {
+  constexpr std::string_view kMarker = "// libraries:";
+  std::vector<std::string> flags;
+  for (const std::string_view line : split(without_bom(source_text), '\n')) {
+    if (!trim(line).starts_with(kMarker)) continue;
+    std::vector<std::string> names;
+    add_words(names, replace_all(replace_all(trim(line).substr(kMarker.size()), ",", " "), "\t", " "));
+    for (const std::string& word : names) {
+      const std::string name = word.substr(word.starts_with("-l") ? 2 : 0);
+      const auto is_allowed = [](char c) { return is_identifier_character(c) || c == '.' || c == '+'; };
+      if (name.empty() || name.front() == '-' || !std::ranges::all_of(name, is_allowed)) {
+        throw Error("\"{}\" after {} is not the name of a library, such as curl", one_line(word, 60), kMarker);
+      }
+      flags.push_back("-l" + name);
+    }
+  }
+  return flags;
+}
+
+/// The compiler with its flags.
+std::vector<std::string> compiler_for(const InstallTree& tree, const Path& source, BuildKind kind) {
   const bool is_c = source.extension() == ".c";
   std::vector<std::string> command;
   add_words(command, environment_variable(is_c ? "CC" : "CXX"));
   if (command.empty()) command.emplace_back(is_c ? "cc" : "c++");
   add_words(command, is_c ? "-std=gnu11" : "-std=c++20");
-  // Not optimised: this is the author's loop, and that halves the wait.
-  add_words(command, "-g1 -pipe -shared -fPIC -fvisibility=hidden -pthread -Wl,--no-undefined");
+  add_words(command, kind == BuildKind::Optimised ? "-O2" : "-g1");
+  add_words(command, "-pipe -fPIC -fvisibility=hidden -pthread");
   command.push_back("-I" + tree.include_dir().string());
-  command.insert(command.end(), {"-Xlinker", "--version-script=" + (tree.cmake_dir() / "plugin.map").string()});
   add_words(command, environment_variable(is_c ? "CFLAGS" : "CXXFLAGS"));
-  command.push_back(source);
+  return command;
+}
+
+/// All of it but the output files.
+std::vector<std::string> build_command(std::vector<std::string> command, const InstallTree& tree, const Path& source,
+                                       std::string_view source_text) {
+  add_words(command, "-shared -Wl,--no-undefined");
+  command.insert(command.end(), {"-Xlinker", "--version-script=" + (tree.cmake_dir() / "plugin.map").string(), source});
+  std::ranges::move(library_flags(source_text), std::back_inserter(command));
   add_words(command, environment_variable("LDFLAGS"));
   return command;
 }
@@ -86,21 +115,25 @@ void prune_builds(const Path& cache) {
 
 }  // namespace
 
-Path compile_cached(const Runtime& runtime, const Path& source, const std::stop_token& stop) {
+Path compile_cached(const Runtime& runtime, const Path& source, BuildKind kind, const std::stop_token& stop) {
   const std::string content = read_file(source, kMaxSourceBytes);
-  std::vector<std::string> command = compiler_command(runtime.tree(), source);
+  std::vector<std::string> command =
+      build_command(compiler_for(runtime.tree(), source, kind), runtime.tree(), source, content);
   const Path cache = runtime.workspace().agent_dir.cache_dir() / "plugins";
   const CacheEntry entry(cache, source, command);
   if (const auto rule = read_file_if_exists(entry.rule_file(), kMaxSourceBytes)) {
     if (Path binary = entry.binary_for(*rule); fs::exists(binary)) return binary;
   }
 
+  if (runtime.ui()->is_interactive() || isatty(STDERR_FILENO) != 0) {
+    runtime.ui()->notify("Compiling " + source.filename().string(), Severity::Info);
+  }
   prune_builds(cache);
   const ScratchFolder scratch(entry.folder());
   command.insert(command.end(), {"-MMD", "-MT", "plugin", "-MF", scratch / "rule", "-o", scratch / "plugin.so"});
   run_build_tool({.argv = command}, stop);
   // A save during the build would otherwise file the old code under the new content.
-  if (read_file(source, kMaxSourceBytes) != content) return compile_cached(runtime, source, stop);
+  if (read_file(source, kMaxSourceBytes) != content) return compile_cached(runtime, source, kind, stop);
 
   Path binary = entry.binary_for(read_file(scratch / "rule", kMaxSourceBytes));
   fs::rename(scratch / "plugin.so", binary);

@@ -23,6 +23,16 @@ using PluginImages = std::map<std::string, std::string>;
 
 Path origins_file(const Path& folder) { return folder / ".piso-origins.json"; }
 
+/// A published file is often called `NAME-1.2-linux-x64.so`, and the next version must replace it.
+std::string without_version(const std::string& stem) {
+  for (std::size_t dash = stem.find('-', 1); dash != std::string::npos; dash = stem.find('-', dash + 1)) {
+    const std::size_t digits = dash + (stem[dash + 1] == 'v' ? 2 : 1);
+    const std::size_t end = stem.find_first_not_of("0123456789", digits);
+    if (end != std::string::npos && end > digits && stem[end] == '.') return stem.substr(0, dash);
+  }
+  return stem;
+}
+
 struct GitSource {
   std::string url;
   std::string ref;
@@ -83,10 +93,12 @@ class PluginBuilder {
 
   PluginImages from_file(const Path& file) const {
     try {
-      std::string image = read_file(
-          plugins::is_source_file(file) ? plugins::compile_cached(runtime_, file, stop_) : file, kMaxPluginBytes);
+      std::string image = read_file(plugins::is_source_file(file)
+                                        ? plugins::compile_cached(runtime_, file, plugins::BuildKind::Optimised, stop_)
+                                        : file,
+                                    kMaxPluginBytes);
       plugins::check_plugin_image(image);
-      return {{file.stem(), std::move(image)}};
+      return {{file.extension() == ".so" ? without_version(file.stem()) : file.stem().string(), std::move(image)}};
     } catch (const Error& error) {
       throw Error("cannot install {}: {}", file.string(), error.what());
     }
@@ -121,10 +133,11 @@ class PluginBuilder {
 };
 
 std::string install_into(const Runtime& runtime, const Path& folder, const std::string& origin,
-                         const std::stop_token& stop) {
+                         const std::stop_token& stop, const std::string& installed_as = {}) {
   std::string report;
   for (const auto& built : PluginBuilder(runtime, stop).build(origin)) {
-    const std::string& name = built.first;
+    // One that was installed with its version in its name keeps that name, or it would be there twice.
+    const std::string& name = without_version(installed_as) == built.first ? installed_as : built.first;
     const Path file = folder / (name + ".so");
     write_file_atomically(file, built.second, 0777);
     update_json_file(origins_file(folder), [&](Json& origins) { origins[name] = origin; });
@@ -175,7 +188,7 @@ std::string update_plugins(const Runtime& runtime, const std::string& name, cons
     for (const auto& origin : origins.items()) {
       if (!name.empty() && origin.key() != name) continue;
       try {
-        report += install_into(runtime, folder, required_string(origins, origin.key()), stop);
+        report += install_into(runtime, folder, required_string(origins, origin.key()), stop, origin.key());
       } catch (const Error& error) {
         failures.push_back(fmt::format("{} stays as it was: {}", origin.key(), error.what()));
       }

@@ -18,6 +18,10 @@ constexpr std::string_view kCMakeTemplate =
 #include "embedded/CMakeLists.txt.in.inc"
     ;
 
+constexpr std::string_view kReadmeTemplate =
+#include "embedded/README.md.in.inc"
+    ;
+
 /// It names a file, a CMake target and a tool.
 void check_plugin_name(const std::string& name) {
   if (!is_plain_identifier(name) || name.front() == '-') {
@@ -38,8 +42,11 @@ std::string scaffold_plugin(const Runtime& runtime, const std::string& name) {
   fill_in(name + ".cpp", kPluginTemplate);
   fill_in(name + "_test.cpp", kTestTemplate);
   fill_in("CMakeLists.txt", kCMakeTemplate);
+  fill_in("README.md", kReadmeTemplate);
+  fill_in(".gitignore", "/build/\n/local.cmake\n");
+  fill_in("local.cmake", "if(NOT piso_DIR)\n  set(piso_DIR [[@PREFIX@/lib/cmake/piso]])\nendif()\n");
   return fmt::format(
-      "Made {0}/ with {0}.cpp, a test and a CMakeLists.txt.\n"
+      "Made {0}/ with {0}.cpp, a test, a CMakeLists.txt and a README.\n"
       "  Try it:      piso -e {0}/{0}.cpp\n"
       "  Install it:  piso install {0}\n",
       name);

@@ -1,7 +1,10 @@
 #include "plugins/boundary/elf_check.hpp"
 
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 
+#include <cxxabi.h>
 #include <link.h>
 
 #include "plugins/boundary/endpoint.hpp"
@@ -21,6 +24,12 @@ Record record_at(std::string_view image, std::uint64_t offset) {
   return record;
 }
 
+std::string demangled(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return name ? name.get() : symbol;
+}
+
 }  // namespace
 
 void check_plugin_image(std::string_view image) {
@@ -37,6 +46,28 @@ void check_plugin_image(std::string_view image) {
   if (image.find(kEntrySymbol) == std::string_view::npos) {
     throw Refusal("it is not a piso plugin: it does not export {}", kEntrySymbol);
   }
+}
+
+std::string shared_variable_in(std::string_view image) {
+  const auto header = record_at<ElfW(Ehdr)>(image, 0);
+  const auto section = [&](std::uint64_t index) {
+    return record_at<ElfW(Shdr)>(image, header.e_shoff + index * header.e_shentsize);
+  };
+  for (std::uint64_t index = 0; index < header.e_shnum; ++index) {
+    const auto table = section(index);
+    if (table.sh_type != SHT_DYNSYM) continue;
+    for (std::uint64_t place = 0; place < table.sh_size; place += sizeof(ElfW(Sym))) {
+      const auto symbol = record_at<ElfW(Sym)>(image, table.sh_offset + place);
+      if (ELF64_ST_BIND(symbol.st_info) != STB_GNU_UNIQUE || symbol.st_shndx >= header.e_shnum) continue;
+      if ((section(symbol.st_shndx).sh_flags & SHF_WRITE) == 0) continue;
+      const std::uint64_t start = section(table.sh_link).sh_offset + symbol.st_name;
+      require_range(image, start, 0);
+      std::string name = demangled(std::string(image.substr(start, image.find('\0', start) - start)));
+      // These are the libraries' constants, which are written only when the file is loaded.
+      if (!name.starts_with("std::") && !name.starts_with("piso::sdk::")) return name;
+    }
+  }
+  return {};
 }
 
 }  // namespace piso::plugins

@@ -19,9 +19,17 @@ struct Reply {
 /// Runs a host method for a plugin. Never throws.
 using Caller = std::function<Reply(std::string_view method, std::string_view parameters)>;
 
+/// How an endpoint reaches the host between invocations, on threads of its own.
+struct EndpointListeners {
+  Caller call;  ///< For calls that are part of no invocation.
+  std::function<void(std::string_view line)> output;
+  std::function<void(const std::string& how)> ended;  ///< Before anything that is pending throws.
+};
+
 struct Manifest {
   std::string version;
   std::string description;
+  std::string shared_state;  ///< What it would share with an earlier build in this process, if anything, and why.
 };
 
 /// The file is no plugin that this piso can run, as opposed to a plugin that fails.
@@ -39,6 +47,7 @@ class Endpoint {
   virtual Reply invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) = 0;
   virtual void cancel(std::uint64_t id) = 0;
 
+  virtual bool can_be_killed() const { return false; }
   /// Where the code can be ended by force, does so: whatever is pending then throws.
   virtual void kill() {}
   /// Lets the plugin begin to wind up, so that many can do so at once. The destructor waits for it.

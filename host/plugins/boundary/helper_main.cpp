@@ -24,18 +24,18 @@ class Helper {
  public:
   explicit Helper(const Path& file)
       : library_(std::make_unique<Library>(file, Library::Loading::PrivateCopy, [this](auto method, auto parameters) {
-          return or_gone(switchboard_.ask(0, method, parameters, {}));
+          return or_gone(control_socket_.ask(0, method, parameters, {}));
         })) {}
 
   /// This thread runs none of the plugin's handlers, so it notices piso's end whatever they do.
   [[noreturn]] void run() {
     std::thread([this] {
-      const Line line{Fd(kFirstLineFd)};
-      if (open(line)) serve(line);
+      const Connection connection{Fd(kFirstConnectionFd)};
+      if (open(connection)) serve(connection);
     }).detach();
-    while (auto notice = switchboard_.receive()) {
-      if (notice->line) {
-        std::thread([this, line = std::move(*notice->line)] { serve(line); }).detach();
+    while (auto notice = control_socket_.receive()) {
+      if (notice->connection) {
+        std::thread([this, connection = std::move(*notice->connection)] { serve(connection); }).detach();
       } else if (const std::shared_lock use(in_use_, std::try_to_lock); use) {
         library_->cancel(notice->cancelled);
       }
@@ -44,34 +44,34 @@ class Helper {
   }
 
  private:
-  bool open(const Line& line) {
+  bool open(const Connection& connection) {
     try {
       std::unique_lock use(in_use_);
       const Manifest manifest = library_->open();
       use.unlock();
-      return line.send(Packet::Kind::Success, 0, manifest.version, manifest.description);
+      return connection.send(Packet::Kind::Success, 0, manifest.version, manifest.description);
     } catch (const Refusal& refusal) {
-      line.send(Packet::Kind::Refusal, 0, {}, refusal.what());
+      connection.send(Packet::Kind::Refusal, 0, {}, refusal.what());
     } catch (const std::exception& error) {
-      line.send({false, error.what()});
+      connection.send({false, error.what()});
     }
     return false;
   }
 
-  void serve(const Line& line) {
+  void serve(const Connection& connection) {
     const Caller caller = [&](auto method, auto parameters) {
       hand_over();
-      Reply reply = or_gone(line.ask(0, method, parameters, {}));
+      Reply reply = or_gone(connection.ask(0, method, parameters, {}));
       hand_over();
       return reply;
     };
-    while (const std::optional<Packet> request = line.receive()) {
+    while (const std::optional<Packet> request = connection.receive()) {
       std::shared_lock use(in_use_);
       hand_over();
       const Reply reply = library_->invoke(request->id, request->name, request->body, caller);
       hand_over();
       use.unlock();
-      line.send(reply);
+      connection.send(reply);
     }
   }
 
@@ -87,7 +87,7 @@ class Helper {
     _exit(0);
   }
 
-  Switchboard switchboard_{Fd(kControlFd)};
+  ControlSocket control_socket_{Fd(kControlFd)};
   std::shared_mutex in_use_;  ///< Exclusive while the instance is made or destroyed.
   std::atomic<unsigned> handovers_ = 0;
   std::unique_ptr<Library> library_;
@@ -96,7 +96,7 @@ class Helper {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 2 || fcntl(kControlFd, F_SETFD, FD_CLOEXEC) != 0 || fcntl(kFirstLineFd, F_SETFD, FD_CLOEXEC) != 0) {
+  if (argc != 2 || fcntl(kControlFd, F_SETFD, FD_CLOEXEC) != 0 || fcntl(kFirstConnectionFd, F_SETFD, FD_CLOEXEC) != 0) {
     std::fputs("piso-plugin-helper is started by piso\n", stderr);
     return 2;
   }

@@ -20,53 +20,53 @@ std::string describe_exit(int code) {
 
 }  // namespace
 
-HelperProcess::HelperProcess(const Path& program, const Path& file, Listeners listeners)
+HelperProcess::HelperProcess(const Path& program, const Path& file, EndpointListeners listeners)
     : listeners_(std::move(listeners)) {
-  auto [control, their_control] = Switchboard::open_control();
-  auto [line, their_line] = Line::open();
+  auto [control, their_control] = ControlSocket::open_control();
+  auto [connection, their_connection] = Connection::open();
   Pipe output = Pipe::open();
   Child child({.argv = {program, file}}, {{STDOUT_FILENO, output.write.get()},
                                           {STDERR_FILENO, output.write.get()},
                                           {kControlFd, their_control.get()},
-                                          {kFirstLineFd, their_line.fd()}});
-  switchboard_.emplace(std::move(control));
-  first_line_ = std::move(line);
-  fate_ = std::async(std::launch::async, &HelperProcess::watch, this, std::move(child), std::move(output.read));
+                                          {kFirstConnectionFd, their_connection.fd()}});
+  control_socket_.emplace(std::move(control));
+  first_connection_ = std::move(connection);
+  how_it_ended_ = std::async(std::launch::async, &HelperProcess::watch, this, std::move(child), std::move(output.read));
 }
 
 HelperProcess::~HelperProcess() {
   hang_up();
-  if (fate_.wait_for(std::chrono::seconds(3)) != std::future_status::ready) kill();
-  fate_.wait();
-  for (const Incoming& incoming : incoming_) incoming.line.cut();
+  if (how_it_ended_.wait_for(std::chrono::seconds(3)) != std::future_status::ready) kill();
+  how_it_ended_.wait();
+  for (const Incoming& incoming : incoming_) incoming.connection.shut_down();
 }
 
 Manifest HelperProcess::open() {
-  const std::optional<Packet> greeting = first_line_->receive();
+  const std::optional<Packet> greeting = first_connection_->receive();
   if (!greeting) fail();
   if (greeting->kind == Packet::Kind::Refusal) throw Refusal("{}", greeting->body);
   if (greeting->kind != Packet::Kind::Success) throw Error("{}", greeting->body);
-  switchboard_->add_idle(std::move(*first_line_));
+  control_socket_->add_idle(std::move(*first_connection_));
   return {greeting->name, greeting->body};
 }
 
 Reply HelperProcess::invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) {
-  std::optional<Reply> reply = switchboard_->ask(id, handler, input, caller);
+  std::optional<Reply> reply = control_socket_->ask(id, handler, input, caller);
   if (!reply) fail();
   return std::move(*reply);
 }
 
 // The watching thread alone touches the child. It takes the end of the control socket as the order to kill.
-void HelperProcess::kill() { shutdown(switchboard_->fd(), SHUT_RD); }
-void HelperProcess::hang_up() { shutdown(switchboard_->fd(), SHUT_WR); }
+void HelperProcess::kill() { shutdown(control_socket_->fd(), SHUT_RD); }
+void HelperProcess::hang_up() { shutdown(control_socket_->fd(), SHUT_WR); }
 
 void HelperProcess::fail() {
   kill();
-  throw Error("it {}", fate_.get());
+  throw Error("it {}", how_it_ended_.get());
 }
 
 std::string HelperProcess::watch(Child child, const Fd& output) {
-  std::array<pollfd, 2> sources{{{switchboard_->fd(), POLLIN, 0}, {output.get(), POLLIN, 0}}};
+  std::array<pollfd, 2> sources{{{control_socket_->fd(), POLLIN, 0}, {output.get(), POLLIN, 0}}};
   for (bool connected = true; connected;) {
     if (poll(sources.data(), sources.size(), -1) <= 0) continue;
     if (sources[1].revents != 0 && !take_output(output)) sources[1].fd = -1;
@@ -80,12 +80,12 @@ std::string HelperProcess::watch(Child child, const Fd& output) {
 }
 
 bool HelperProcess::take_notice() {
-  std::optional<Switchboard::Notice> notice = switchboard_->receive();
-  if (!notice || !notice->line) return false;
-  Incoming& incoming = incoming_.emplace_back(Incoming{std::move(*notice->line)});
-  incoming.thread = std::jthread([this, &line = incoming.line] {
-    while (const std::optional<Packet> request = line.receive()) {
-      line.send(listeners_.call(request->name, request->body));
+  std::optional<ControlSocket::Notice> notice = control_socket_->receive();
+  if (!notice || !notice->connection) return false;
+  Incoming& incoming = incoming_.emplace_back(Incoming{std::move(*notice->connection)});
+  incoming.thread = std::jthread([this, &connection = incoming.connection] {
+    while (const std::optional<Packet> request = connection.receive()) {
+      connection.send(listeners_.call(request->name, request->body));
     }
   });
   return true;

@@ -24,15 +24,28 @@ piso_text to_abi(std::string_view text) { return {text.data(), text.size()}; }
 std::string_view from_abi(piso_text text) { return {text.data, text.size}; }
 std::string or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-/// The copy stays open for good, so that its name is never used again and a debugger can read it.
-Path private_copy(const Path& file, std::string_view image) {
-  const int copy = memfd_create(file.filename().native().substr(0, 200).c_str(), MFD_CLOEXEC);
-  if (copy < 0 || !write_all(copy, image)) throw_errno("cannot copy it");
-  return fmt::format("/proc/{}/fd/{}", getpid(), copy);
+/// A file that has been checked and is ready to load.
+struct Image {
+  Path path;
+  Fd copy;  ///< What `path` leads to, if it is a private copy. The loaded library does not need it.
+  std::string shared_state;
+};
+
+Image private_copy(const Path& file, std::string_view bytes) {
+  Image image{.copy = Fd(memfd_create(file.filename().native().substr(0, 200).c_str(), MFD_CLOEXEC))};
+  struct stat status{};
+  if (!image.copy || !write_all(image.copy.get(), bytes) || fstat(image.copy.get(), &status) != 0) {
+    throw_errno("cannot copy it");
+  }
+  // The dynamic loader takes a path that it has seen for the library that it loaded then, and descriptors' numbers are
+  // used again. So the path spells the bits of the copy's inode number, in steps that lead nowhere.
+  std::string path = fmt::format("/proc/{}/fd/", getpid());
+  for (ino_t bits = status.st_ino; bits != 0; bits /= 2) path += bits % 2 == 0 ? "./" : "../fd/";
+  image.path = path + std::to_string(image.copy.get());
+  return image;
 }
 
-/// Checks the file, and gives the path to load it from.
-Path checked_path(const Path& file, Library::Loading loading) {
+Image checked_image(const Path& file, Library::Loading loading) {
   const Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!fd || fstat(fd.get(), &status) != 0) throw Refusal("{}", std::generic_category().message(errno));
@@ -41,10 +54,18 @@ Path checked_path(const Path& file, Library::Loading loading) {
   if (mapping == MAP_FAILED) throw Refusal("it is not a shared object");
   const ScopeExit unmap([&] { munmap(mapping, size); });
 
-  const std::string_view image(static_cast<const char*>(mapping), size);
-  check_plugin_image(image);
-  // A copy could not find the libraries that lie beside the file.
-  return loading == Library::Loading::InPlace || contains(image, "$ORIGIN") ? file : private_copy(file, image);
+  const std::string_view bytes(static_cast<const char*>(mapping), size);
+  check_plugin_image(bytes);
+  if (loading == Library::Loading::InPlace) return {.path = file};
+  if (contains(bytes, "$ORIGIN")) {
+    // A copy could not find the libraries that lie beside the file.
+    return {.path = file, .shared_state = "all of its code, because it finds its libraries through $ORIGIN"};
+  }
+  Image image = private_copy(file, bytes);
+  if (const std::string variable = shared_variable_in(bytes); !variable.empty()) {
+    image.shared_state = fmt::format("the variable {}, because it was built without -fvisibility=hidden", variable);
+  }
+  return image;
 }
 
 const piso_plugin& load_entry(const Path& path) {
@@ -74,10 +95,11 @@ Library::~Library() {
 }
 
 Manifest Library::open() {
-  plugin_ = &load_entry(checked_path(file_, loading_));
+  const Image image = checked_image(file_, loading_);
+  plugin_ = &load_entry(image.path);
   instance_ = plugin_->create(&host_);
   if (instance_ == nullptr) throw Error("its create() returned NULL");
-  return {or_empty(plugin_->version), or_empty(plugin_->description)};
+  return {or_empty(plugin_->version), or_empty(plugin_->description), image.shared_state};
 }
 
 Reply Library::invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) {

@@ -51,33 +51,33 @@ struct ControlMessage {
     std::memcpy(CMSG_DATA(attachment), &fd, sizeof fd);
   }
 
-  std::optional<Line> attached() {
+  std::optional<Connection> attached() {
     const cmsghdr* const attachment = CMSG_FIRSTHDR(&header);
     if (attachment == nullptr) return std::nullopt;
     int fd = -1;
     std::memcpy(&fd, CMSG_DATA(attachment), sizeof fd);
-    return Line(Fd(fd));
+    return Connection(Fd(fd));
   }
 };
 
 }  // namespace
 
-std::pair<Line, Line> Line::open() {
+std::pair<Connection, Connection> Connection::open() {
   auto [near, far] = open_socket_pair(SOCK_STREAM);
-  return {Line(std::move(near)), Line(std::move(far))};
+  return {Connection(std::move(near)), Connection(std::move(far))};
 }
 
-bool Line::send(Packet::Kind kind, std::uint64_t id, std::string_view name, std::string_view body) const {
+bool Connection::send(Packet::Kind kind, std::uint64_t id, std::string_view name, std::string_view body) const {
   const PacketHeader header{kind, static_cast<std::uint32_t>(name.size()), id, body.size()};
   std::string bytes(reinterpret_cast<const char*>(&header), sizeof header);
   return send_all(fd(), bytes.append(name).append(body));
 }
 
-bool Line::send(const Reply& reply) const {
+bool Connection::send(const Reply& reply) const {
   return send(reply.ok ? Packet::Kind::Success : Packet::Kind::Failure, 0, {}, reply.text);
 }
 
-std::optional<Packet> Line::receive() const {
+std::optional<Packet> Connection::receive() const {
   PacketHeader header{};
   if (!receive_all(fd(), &header, sizeof header)) return std::nullopt;
   if (header.name_size > kMaxPacketBytes || header.body_size > kMaxPacketBytes) return std::nullopt;
@@ -88,8 +88,8 @@ std::optional<Packet> Line::receive() const {
   return packet;
 }
 
-std::optional<Reply> Line::ask(std::uint64_t id, std::string_view name, std::string_view body,
-                               const Caller& caller) const {
+std::optional<Reply> Connection::ask(std::uint64_t id, std::string_view name, std::string_view body,
+                                     const Caller& caller) const {
   if (!send(Packet::Kind::Request, id, name, body)) return std::nullopt;
   while (std::optional<Packet> packet = receive()) {
     if (packet->kind != Packet::Kind::Request) {
@@ -100,38 +100,38 @@ std::optional<Reply> Line::ask(std::uint64_t id, std::string_view name, std::str
   return std::nullopt;
 }
 
-void Line::cut() const { shutdown(fd(), SHUT_RDWR); }
+void Connection::shut_down() const { shutdown(fd(), SHUT_RDWR); }
 
-std::pair<Fd, Fd> Switchboard::open_control() { return open_socket_pair(SOCK_SEQPACKET); }
+std::pair<Fd, Fd> ControlSocket::open_control() { return open_socket_pair(SOCK_SEQPACKET); }
 
-std::optional<Reply> Switchboard::ask(std::uint64_t id, std::string_view name, std::string_view body,
-                                      const Caller& caller) {
-  std::optional<Line> line = take_line();
-  std::optional<Reply> reply = line ? line->ask(id, name, body, caller) : std::nullopt;
-  if (reply) add_idle(std::move(*line));
+std::optional<Reply> ControlSocket::ask(std::uint64_t id, std::string_view name, std::string_view body,
+                                        const Caller& caller) {
+  std::optional<Connection> connection = take_connection();
+  std::optional<Reply> reply = connection ? connection->ask(id, name, body, caller) : std::nullopt;
+  if (reply) add_idle(std::move(*connection));
   return reply;
 }
 
-void Switchboard::add_idle(Line line) {
-  const std::lock_guard lock(mutex_);
-  idle_.push_back(std::move(line));
+void ControlSocket::add_idle(Connection connection) {
+  const Lock lock(mutex_);
+  idle_.push_back(std::move(connection));
 }
 
-void Switchboard::cancel(std::uint64_t id) const { ::send(fd(), &id, sizeof id, MSG_NOSIGNAL | MSG_DONTWAIT); }
+void ControlSocket::cancel(std::uint64_t id) const { ::send(fd(), &id, sizeof id, MSG_NOSIGNAL | MSG_DONTWAIT); }
 
-std::optional<Switchboard::Notice> Switchboard::receive() const {
+std::optional<ControlSocket::Notice> ControlSocket::receive() const {
   ControlMessage message;
   if (TEMP_FAILURE_RETRY(recvmsg(fd(), &message.header, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
   return Notice{message.id, message.attached()};
 }
 
-std::optional<Line> Switchboard::take_line() {
-  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-    Line line = std::move(idle_.back());
+std::optional<Connection> ControlSocket::take_connection() {
+  if (const Lock lock(mutex_); !idle_.empty()) {
+    Connection connection = std::move(idle_.back());
     idle_.pop_back();
-    return line;
+    return connection;
   }
-  auto [near, far] = Line::open();
+  auto [near, far] = Connection::open();
   ControlMessage message;
   message.attach(far.fd());
   if (TEMP_FAILURE_RETRY(sendmsg(fd(), &message.header, MSG_NOSIGNAL)) < 0) return std::nullopt;

@@ -1,11 +1,10 @@
 // How piso talks to its own child processes. Both ends are always the same build, so none of this is an interface.
 //
-// Each conversation has a socket to itself, a Line. A thread sends its request and reads the answer directly: nothing
-// is multiplexed or handed between threads, and calls nest just as they do in one process.
+// Each conversation has a socket to itself, a Connection. A thread sends its request and reads the answer directly:
+// nothing is multiplexed or handed between threads, and calls nest just as they do in one process.
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,13 +12,14 @@
 #include <vector>
 
 #include "base/fd.hpp"
+#include "base/mutex.hpp"
 #include "plugins/boundary/endpoint.hpp"
 
 namespace piso::plugins {
 
 /// The descriptors that a helper process starts with.
 inline constexpr int kControlFd = 3;
-inline constexpr int kFirstLineFd = 4;
+inline constexpr int kFirstConnectionFd = 4;
 
 struct Packet {
   enum class Kind : std::uint32_t { Request, Success, Failure, Refusal };
@@ -30,10 +30,10 @@ struct Packet {
   std::string body;
 };
 
-class Line {
+class Connection {
  public:
-  explicit Line(Fd socket) : socket_(std::move(socket)) {}
-  static std::pair<Line, Line> open();
+  explicit Connection(Fd socket) : socket_(std::move(socket)) {}
+  static std::pair<Connection, Connection> open();
 
   int fd() const { return socket_.get(); }
 
@@ -45,38 +45,38 @@ class Line {
   std::optional<Reply> ask(std::uint64_t id, std::string_view name, std::string_view body, const Caller& caller) const;
 
   /// Ends a receive() on another thread.
-  void cut() const;
+  void shut_down() const;
 
  private:
   Fd socket_;
 };
 
-/// One end of a helper's control socket, which carries new lines and cancellations. Thread-safe.
-class Switchboard {
+/// One end of a helper's control socket, which carries new connections and cancellations. Thread-safe.
+class ControlSocket {
  public:
   struct Notice {
     std::uint64_t cancelled = 0;
-    std::optional<Line> line;
+    std::optional<Connection> connection;
   };
 
-  explicit Switchboard(Fd control) : control_(std::move(control)) {}
+  explicit ControlSocket(Fd control) : control_(std::move(control)) {}
   static std::pair<Fd, Fd> open_control();
 
   int fd() const { return control_.get(); }
 
-  /// Line::ask on an idle line, or on a new one.
+  /// Connection::ask on an idle connection, or on a new one.
   std::optional<Reply> ask(std::uint64_t id, std::string_view name, std::string_view body, const Caller& caller);
-  void add_idle(Line line);
+  void add_idle(Connection connection);
   void cancel(std::uint64_t id) const;
   /// No value once the other end is gone.
   std::optional<Notice> receive() const;
 
  private:
-  std::optional<Line> take_line();
+  std::optional<Connection> take_connection();
 
   Fd control_;
-  std::mutex mutex_;
-  std::vector<Line> idle_;
+  Mutex mutex_;
+  std::vector<Connection> idle_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso::plugins

@@ -5,7 +5,6 @@
 
 #include "base/text.hpp"
 #include "base/utility.hpp"
-#include "plugins/json_shapes.hpp"
 #include "plugins/methods/methods.hpp"
 
 namespace piso::plugins {
@@ -33,6 +32,14 @@ Answer register_command(const Call& call) {
   return offer_typed(call, Registration::Kind::Command, typeable_name(call.parameters));
 }
 
+Answer register_completer(const Call& call) {
+  const std::string trigger = call.required("trigger");
+  if (trigger.empty() || trigger.find_first_of(" \t\n") != std::string::npos) {
+    throw Error("trigger must be the start of a word, such as #");
+  }
+  return offer_typed(call, Registration::Kind::Completer, trigger);
+}
+
 Answer register_shortcut(const Call& call) {
   return offer_typed(call, Registration::Kind::Shortcut, to_lower(call.required("key")));
 }
@@ -56,13 +63,13 @@ Answer get_commands(const Call& call) {
 
 Answer get_flag(const Call& call) {
   FlagValues flags = call.hub.flags();
-  if (const std::string& model = call.runtime.options().model; !model.empty()) flags["model"] = model;
+  if (const std::string model = call.runtime.options().model; !model.empty()) flags["model"] = model;
   const auto found = flags.find(call.required("name"));
   return found == flags.end() ? Json() : Json(found->second);
 }
 
 Answer print_lines(const Call& call) {
-  const StyledLines lines = lines_from_json(call["lines"]);
+  const StyledLines lines = call.lines("lines");
   if (const SubcommandCall* subcommand = call.hub.subcommand) {
     if (!write_all(STDOUT_FILENO, subcommand->format_lines(lines)) && errno != EPIPE) throw_errno("cannot write");
   } else {
@@ -73,7 +80,7 @@ Answer print_lines(const Call& call) {
 
 Answer print_text(const Call& call) {
   if (!call["lines"].is_null()) return print_lines(call);
-  const int fd = call.choice("stream", {"stdout", "stderr"}) == 0 ? STDOUT_FILENO : STDERR_FILENO;
+  const int fd = call.choice("stream", enum_names<int>({{STDOUT_FILENO, "stdout"}, {STDERR_FILENO, "stderr"}}));
   const std::string text = call.required("text");
   if (call.hub.subcommand == nullptr || (call.hub.selection.background && fd == STDERR_FILENO)) {
     call.hub.log(call.plugin, trim(text));
@@ -92,14 +99,15 @@ Answer start_frontend(const Call& call) {
 }
 
 constexpr Method kCommandMethods[] = {
-    {"register_command", register_command},
-    {"get_commands", get_commands},
-    {"register_shortcut", register_shortcut},
-    {"register_flag", register_flag},
-    {"get_flag", get_flag},
-    {"register_subcommand", register_subcommand},
-    {"print", print_text},
-    {"start_frontend", start_frontend, kBlocks},
+    {"register_command", register_command, "name description handler complete"},
+    {"register_completer", register_completer, "trigger handler"},
+    {"get_commands", get_commands, ""},
+    {"register_shortcut", register_shortcut, "key description handler"},
+    {"register_flag", register_flag, "name description takesValue handler"},
+    {"get_flag", get_flag, "name"},
+    {"register_subcommand", register_subcommand, "name description usage flags handler"},
+    {"print", print_text, "text stream lines"},
+    {"start_frontend", start_frontend, "sessionFile", kBlocks},
 };
 
 }  // namespace

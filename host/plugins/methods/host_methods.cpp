@@ -1,11 +1,9 @@
-// Events, config files, timers and processes.
+// Events, config files and timers.
 #include <algorithm>
 
-#include <unistd.h>
-
+#include "base/spelling.hpp"
 #include "config/json_file.hpp"
 #include "core/event_json.hpp"
-#include "plugins/background.hpp"
 #include "plugins/json_shapes.hpp"
 #include "plugins/methods/methods.hpp"
 
@@ -13,13 +11,12 @@ namespace piso::plugins {
 namespace {
 
 Answer get_info(const Call& call) {
-  constexpr std::array kModes{"interactive", "print", "json", "rpc"};
   const Workspace& workspace = call.runtime.workspace();
   return Json{{"version", version()},
               {"plugin", call.plugin.name()},
               {"agentDir", workspace.agent_dir.root.native()},
               {"cwd", workspace.cwd.native()},
-              {"mode", kModes.at(static_cast<std::size_t>(call.runtime.options().mode))},
+              {"mode", kModeNames.name_of(call.runtime.options().mode)},
               {"hasUI", call.runtime.ui()->is_interactive()},
               {"projectTrusted", workspace.trusted},
               {"background", call.hub.selection.background},
@@ -53,8 +50,16 @@ Answer report_update(const Call& call) {
 // ---- Events
 
 Answer subscribe(const Call& call) {
-  check_event_name(call.required("event"));
-  call.offer({.kind = Registration::Kind::Event, .name = call.text("event"), .handler = call.required("handler")});
+  const std::string name = call.required("event");
+  check_event_name(name);
+  const bool fails_closed = bool_field(call.parameters, "failClosed");
+  if (fails_closed && name != event::ToolResultHook::kName && name != event::Input::kName) {
+    throw Error("failClosed is for tool_result and input; a gate always fails closed");
+  }
+  call.offer({.kind = Registration::Kind::Event,
+              .name = name,
+              .handler = call.required("handler"),
+              .fails_closed = fails_closed});
   return {};
 }
 
@@ -112,8 +117,12 @@ Answer set_timer(const Call& call) {
   const std::string handler = call.required("handler");
   const auto tick = [&plugin = call.plugin, delay, handler, input = dump_json({{"handler", handler}}),
                      repeat = bool_field(call.parameters, "repeat")](const std::stop_token& cleared) {
-    for (bool due = true; due && sleep_for(delay, cleared); due = repeat) {
-      plugin.try_invoke({.handler = handler, .purpose = "a timer", .input = input});
+    for (bool due = plugin.wait_until_active(cleared); due && sleep_for(delay, cleared); due = repeat) {
+      plugin.try_invoke({.handler = handler,
+                         .purpose = "a timer",
+                         .input = input,
+                         .stop = plugin.retirement(),
+                         .role = HandlerRole::Background});
     }
     return std::nullopt;
   };
@@ -130,62 +139,22 @@ Answer sleep_a_while(const Call& call) {
   return Json(sleep_for(duration_field(call.parameters, "ms").value_or(Millis(0)), call.stop));
 }
 
-// ---- Processes
-
-Captured run_on_terminal(const Call& call, Command command) {
-  if (call.hub.subcommand == nullptr) throw Error("only a subcommand can give a program the terminal");
-  command.new_session = false;
-  Child child(command, {{STDIN_FILENO, STDIN_FILENO}, {STDOUT_FILENO, STDOUT_FILENO}, {STDERR_FILENO, STDERR_FILENO}});
-  return {.exit_code = child.wait()};
-}
-
-Answer exec_program(const Call& call) {
-  const Path cwd = call.path("cwd");
-  const Command command{.argv = strings_field(call.parameters, "argv"),
-                        .cwd = cwd.empty() ? call.runtime.workspace().cwd : cwd,
-                        .environment = environment_from_json(call["env"])};
-  const Captured result =
-      bool_field(call.parameters, "interactive")
-          ? run_on_terminal(call, command)
-          : run_process(command, {.timeout = duration_field(call.parameters, "timeoutMs"), .stop = call.stop});
-  return Json{{"code", result.exit_code}, {"stdout", result.out}, {"stderr", result.err}, {"killed", result.killed}};
-}
-
-Answer start_background(const Call& call) {
-  return Json(
-      start_background_job(call.hub, call.plugin, strings_field(call.parameters, "arguments"), call.text("handler")));
-}
-
-Answer wait_background(const Call& call) {
-  const std::optional<int> code = call.plugin.jobs().wait(integer_field(call.parameters, "id"), call.stop);
-  return code ? Json(*code) : Json();
-}
-
-Answer report_progress(const Call& call) {
-  if (call.hub.selection.background) send_progress(to_raw(call["progress"]));
-  return {};
-}
-
 constexpr Method kHostMethods[] = {
-    {"get_info", get_info},
-    {"log", log_line},
-    {"redact_credentials", redact_credentials},
-    {"reload", request_reload},
-    {"shutdown", request_shutdown},
-    {"report_update", report_update, kBlocks},
-    {"subscribe", subscribe},
-    {"listen", listen_to_channel},
-    {"publish", publish, kBlocks},
-    {"read_config", read_config},
-    {"update_config", update_config},
-    {"read_json_file", read_any_json_file},
-    {"set_timer", set_timer},
-    {"clear_timer", clear_timer},
-    {"sleep", sleep_a_while, kBlocks},
-    {"exec", exec_program, kBlocks},
-    {"start_background", start_background},
-    {"wait_background", wait_background, kBlocks},
-    {"report_progress", report_progress},
+    {"get_info", get_info, ""},
+    {"log", log_line, "text"},
+    {"redact_credentials", redact_credentials, "text"},
+    {"reload", request_reload, "", kChanges},
+    {"shutdown", request_shutdown, "", kChanges},
+    {"report_update", report_update, "invocation update", kBlocks},
+    {"subscribe", subscribe, "event handler failClosed"},
+    {"listen", listen_to_channel, "channel handler"},
+    {"publish", publish, "channel data", kBlocks},
+    {"read_config", read_config, "name defaults schema"},
+    {"update_config", update_config, "name changes"},
+    {"read_json_file", read_any_json_file, "path"},
+    {"set_timer", set_timer, "ms repeat handler"},
+    {"clear_timer", clear_timer, "id"},
+    {"sleep", sleep_a_while, "ms", kBlocks},
 };
 
 }  // namespace
@@ -194,7 +163,9 @@ std::span<const Method> host_methods() { return kHostMethods; }
 
 void check_event_name(const std::string& name) {
   static const std::vector<std::string_view> known = plugin_event_names();
-  if (std::ranges::count(known, name) == 0) throw Error("there is no event \"{}\"", name);
+  if (std::ranges::count(known, name) > 0) return;
+  const auto meant = nearest_spelling(name, {known.begin(), known.end()});
+  throw Error("there is no event \"{}\"{}", name, meant ? "; did you mean " + *meant + '?' : "");
 }
 
 }  // namespace piso::plugins

@@ -11,23 +11,26 @@ Path Call::path(std::string_view key) const {
   return typed.empty() ? Path() : resolve_path(typed, runtime.workspace().cwd);
 }
 
-std::size_t Call::choice(std::string_view key, const std::vector<std::string>& choices) const {
-  const auto chosen = std::ranges::find(choices, string_field(parameters, key, choices.front()));
-  if (chosen == choices.end()) throw Error("{} must be one of {}", key, join(choices, ", "));
-  return static_cast<std::size_t>(chosen - choices.begin());
-}
+StyledLines Call::lines(std::string_view key) const { return checked_lines(hub, plugin, (*this)[key]); }
 
 void Call::offer(Registration registration) const {
   registration.plugin = plugin.shared_from_this();
   hub.registry.add(std::move(registration));
-  hub.warn_of_conflicts();
+  hub.registry_changed();
+}
+
+bool Call::withdraw(Registration::Kind kind, std::string_view name) const {
+  if (!hub.registry.remove(plugin, kind, name)) return false;
+  hub.registry_changed();
+  return true;
 }
 
 const std::vector<Method>& all_methods() {
   static const std::vector<Method> methods = [] {
     std::vector<Method> all;
     for (const auto group :
-         {host_methods(), command_methods(), tool_methods(), session_methods(), model_methods(), ui_methods()}) {
+         {host_methods(), command_methods(), tool_methods(), session_methods(), session_control_methods(),
+          model_methods(), provider_methods(), process_methods(), network_methods(), ui_methods(), dialog_methods()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

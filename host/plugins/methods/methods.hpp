@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/json.hpp"
+#include "base/text.hpp"
 #include "plugins/hub.hpp"
 
 namespace piso::plugins {
@@ -18,17 +19,27 @@ struct Call {
   Plugin& plugin;
   const Json& parameters;
   std::stop_token stop;  ///< Of the invocation that the call is part of, else of the plugin.
+  bool may_change_session = false;
 
   const Json& operator[](std::string_view key) const { return field(parameters, key); }
   std::string required(std::string_view key) const { return required_string(parameters, key); }
   std::string text(std::string_view key) const { return string_field(parameters, key); }
   /// Absolute; empty if it is not given.
   Path path(std::string_view key) const;
-  /// The place of the value among `choices`; 0 if it is not given.
-  std::size_t choice(std::string_view key, const std::vector<std::string>& choices) const;
+  StyledLines lines(std::string_view key) const;
+
+  /// The first of the table's values if it is not given.
+  template <typename Enum, std::size_t Count>
+  Enum choice(std::string_view key, const EnumNames<Enum, Count>& names) const {
+    const auto chosen = names.find(string_field(parameters, key, names.entries.front().second));
+    if (!chosen) throw Error("{} must be one of {}", key, join(names.all(), ", "));
+    return *chosen;
+  }
 
   /// Adds to the registry, in the plugin's name.
   void offer(Registration registration) const;
+  /// False if the plugin has no such registration.
+  bool withdraw(Registration::Kind kind, std::string_view name) const;
 };
 
 struct Answer {
@@ -42,14 +53,22 @@ struct Answer {
 struct Method {
   std::string_view name;
   Answer (*run)(const Call&);
-  bool blocks = false;  ///< It waits, or runs handlers: the plugin's others may run meanwhile.
+  std::string_view parameters;  ///< Their names, with a space between. Any other gets a warning.
+  MethodKind kind = MethodKind::Immediate;
 };
 
-inline constexpr bool kBlocks = true;
+inline constexpr MethodKind kBlocks = MethodKind::Blocks;
+inline constexpr MethodKind kChanges = MethodKind::Changes;
+inline constexpr MethodKind kChangesAndBlocks = MethodKind::ChangesAndBlocks;
 
 std::span<const Method> command_methods();
+std::span<const Method> dialog_methods();
 std::span<const Method> host_methods();
 std::span<const Method> model_methods();
+std::span<const Method> network_methods();
+std::span<const Method> process_methods();
+std::span<const Method> provider_methods();
+std::span<const Method> session_control_methods();
 std::span<const Method> session_methods();
 std::span<const Method> tool_methods();
 std::span<const Method> ui_methods();
@@ -61,6 +80,8 @@ const Method& find_method(std::string_view name);
 void check_event_name(const std::string& name);
 /// The name under which a renderer is registered.
 std::string renderer_name(Renderable::Kind kind, std::string_view subject);
+/// Also warns of a colour that piso does not know.
+StyledLines checked_lines(Hub& hub, const Plugin& plugin, const Json& json);
 /// `cwd`, `root` and `readable` of a tool scope.
 ToolScope scope_from_json(const Json& json, const Path& cwd);
 

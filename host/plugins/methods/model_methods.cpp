@@ -1,4 +1,4 @@
-// Models, providers, side calls and sub-agents.
+// Models, side calls and sub-agents.
 #include "core/message_json.hpp"
 #include "core/tokens.hpp"
 #include "plugins/adapters.hpp"
@@ -41,35 +41,6 @@ Answer set_thinking_level(const Call& call) {
 }
 
 Answer estimate_text(const Call& call) { return Json(estimate_tokens(call.required("text"))); }
-
-// ---- Providers
-
-Answer register_provider(const Call& call) {
-  const std::string id = call.required("id");
-  const std::string handler = call.text("handler");
-  if (!call["definition"].is_object()) throw Error("definition must be an object");
-  // A provider that answers by itself has no server and no key, which an entry of models.json must have.
-  Json definition =
-      handler.empty() ? Json::object() : Json{{"api", "plugin"}, {"baseUrl", "plugin:"}, {"apiKey", "none"}};
-  definition.update(call["definition"]);
-  call.runtime.models().registry().add_provider(id, definition);
-  call.offer({.kind = Registration::Kind::Provider, .name = id, .handler = handler});
-  return {};
-}
-
-Answer unregister_provider(const Call& call) {
-  const std::string id = call.required("id");
-  if (!call.hub.registry.remove(call.plugin, Registration::Kind::Provider, id)) {
-    throw Error("the plugin has no provider {}", id);
-  }
-  call.runtime.models().registry().remove_provider(id);
-  return {};
-}
-
-Answer register_mock_responder(const Call& call) {
-  call.offer({.kind = Registration::Kind::MockResponder, .handler = call.required("handler")});
-  return {};
-}
 
 // ---- Conversations beside the session's
 
@@ -148,10 +119,9 @@ Answer run_own_agent(const Call& call) {
     if (found != handlers.end()) deliver_event(call.hub, found->second, event, stop);
   };
 
-  constexpr std::array kStatuses{"finished", "truncated", "failed", "aborted", "turnLimit"};
   const auto [outcome, messages, usage] = run_sub_agent(call.runtime, spec, call.stop);
   const auto* reply = outcome.last_reply ? outcome.last_reply->as<AssistantMessage>() : nullptr;
-  return Json{{"status", kStatuses.at(static_cast<std::size_t>(outcome.status))},
+  return Json{{"status", kRunStatusNames.name_of(outcome.status)},
               {"error", outcome.error},
               {"text", reply != nullptr ? text_of(reply->content) : ""},
               {"usage", to_json(usage)},
@@ -159,18 +129,20 @@ Answer run_own_agent(const Call& call) {
 }
 
 constexpr Method kModelMethods[] = {
-    {"get_model", get_model},
-    {"find_model", find_any_model},
-    {"list_models", list_models},
-    {"set_model", set_model, kBlocks},
-    {"get_thinking_level", get_thinking_level},
-    {"set_thinking_level", set_thinking_level, kBlocks},
-    {"estimate_tokens", estimate_text},
-    {"register_provider", register_provider},
-    {"unregister_provider", unregister_provider},
-    {"register_mock_responder", register_mock_responder},
-    {"complete", complete_once, kBlocks},
-    {"run_sub_agent", run_own_agent, kBlocks},
+    {"get_model", get_model, ""},
+    {"find_model", find_any_model, "model"},
+    {"list_models", list_models, ""},
+    {"set_model", set_model, "model", kChangesAndBlocks},
+    {"get_thinking_level", get_thinking_level, ""},
+    {"set_thinking_level", set_thinking_level, "level", kChangesAndBlocks},
+    {"estimate_tokens", estimate_text, "text"},
+    {"complete", complete_once,
+     "model systemPrompt messages thinking maxTokens replySchema tools forcedTool temperature timeoutMs countCost",
+     kBlocks},
+    {"run_sub_agent", run_own_agent,
+     "systemPrompt prompt model thinking maxTokens scope builtinTools tools finalTool forcedTool replySchema "
+     "passParentGates maxTurns timeoutMs tokenBudget sessionFile countCost events",
+     kBlocks},
 };
 
 }  // namespace

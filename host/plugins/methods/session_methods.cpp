@@ -48,17 +48,20 @@ Answer send_user_message(const Call& call) {
   call.runtime.send(Prompt{.text = MarkedText(call.required("text")),
                            .images = images_from_json(call["images"]),
                            .source = InputSource::Extension,
-                           .delivery = static_cast<Delivery>(call.choice("deliverAs", {"steer", "followUp"})),
+                           .delivery = call.choice("deliverAs", kDeliveryNames),
                            .plugin = call.plugin.name()});
   return {};
 }
 
 Answer send_custom_message(const Call& call) {
-  const std::size_t when = call.choice("deliverAs", {"steer", "followUp", "nextTurn"});
+  enum class When { Steer, FollowUp, NextPrompt };
+  const When when = call.choice(
+      "deliverAs",
+      enum_names<When>({{When::Steer, "steer"}, {When::FollowUp, "followUp"}, {When::NextPrompt, "nextTurn"}}));
   call.runtime.send(custom_message_from_json(call.parameters),
-                    {.during_run = when == 0 ? Delivery::Steer : Delivery::FollowUp,
+                    {.during_run = when == When::Steer ? Delivery::Steer : Delivery::FollowUp,
                      .trigger_turn = bool_field(call.parameters, "triggerTurn"),
-                     .next_prompt = when == 2});
+                     .next_prompt = when == When::NextPrompt});
   return {};
 }
 
@@ -103,7 +106,7 @@ Answer get_system_prompt(const Call& call) { return Json(call.runtime.system_pro
 Answer set_prompt_section(const Call& call) {
   constexpr auto kKind = Registration::Kind::PromptSection;
   if (call.text("text").empty()) {
-    call.hub.registry.remove(call.plugin, kKind, call.required("name"));
+    call.withdraw(kKind, call.required("name"));
   } else {
     call.offer({.kind = kKind, .name = call.required("name"), .text = call.text("text")});
   }
@@ -165,26 +168,26 @@ Answer list_sessions(const Call& call) {
 }
 
 constexpr Method kSessionMethods[] = {
-    {"get_session", get_session},
-    {"send_user_message", send_user_message},
-    {"send_message", send_custom_message},
-    {"append_entry", append_entry},
-    {"get_custom_entries", get_custom_entries},
-    {"get_entries", get_entries},
-    {"get_branch", get_branch},
-    {"get_messages", get_messages},
-    {"set_session_name", set_session_name, kBlocks},
-    {"set_label", set_label},
-    {"get_label", get_label},
-    {"get_system_prompt", get_system_prompt},
-    {"set_prompt_section", set_prompt_section},
-    {"get_context_usage", get_context_usage},
-    {"is_idle", is_idle},
-    {"has_pending_messages", has_pending_messages},
-    {"abort", abort_run},
-    {"compact", request_compaction},
-    {"read_session", read_any_session},
-    {"list_sessions", list_sessions},
+    {"get_session", get_session, ""},
+    {"send_user_message", send_user_message, "text images deliverAs", kChanges},
+    {"send_message", send_custom_message, "customType content display details deliverAs triggerTurn", kChanges},
+    {"append_entry", append_entry, "customType data", kChanges},
+    {"get_custom_entries", get_custom_entries, "customType"},
+    {"get_entries", get_entries, ""},
+    {"get_branch", get_branch, ""},
+    {"get_messages", get_messages, ""},
+    {"set_session_name", set_session_name, "name", kChangesAndBlocks},
+    {"set_label", set_label, "entryId label", kChanges},
+    {"get_label", get_label, "entryId"},
+    {"get_system_prompt", get_system_prompt, ""},
+    {"set_prompt_section", set_prompt_section, "name text"},
+    {"get_context_usage", get_context_usage, ""},
+    {"is_idle", is_idle, ""},
+    {"has_pending_messages", has_pending_messages, ""},
+    {"abort", abort_run, "reason", kChanges},
+    {"compact", request_compaction, "instructions", kChanges},
+    {"read_session", read_any_session, "file position maxBytes"},
+    {"list_sessions", list_sessions, "all"},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/spelling.hpp"
 #include "core/message_json.hpp"
 #include "plugins/adapters.hpp"
 #include "plugins/json_shapes.hpp"
@@ -17,7 +18,7 @@ Answer register_tool(const Call& call) {
 
 Answer unregister_tool(const Call& call) {
   const std::string name = call.required("name");
-  if (!call.hub.registry.remove(call.plugin, Registration::Kind::Tool, name)) {
+  if (!call.withdraw(Registration::Kind::Tool, name)) {
     throw Error("the plugin has no tool {}", name);
   }
   return {};
@@ -36,8 +37,19 @@ Answer get_active_tools(const Call& call) {
 }
 
 Answer set_active_tools(const Call& call) {
-  call.runtime.tools().set_active(strings_field(call.parameters, "names"));
-  return {};
+  Toolbox& toolbox = call.runtime.tools();
+  const std::vector<std::string> unknown = toolbox.set_active(strings_field(call.parameters, "names"));
+  std::vector<std::string> known;
+  for (const ToolPtr& tool : toolbox.all()) known.push_back(tool->spec().name);
+  // A list may well name a tool that is not installed, so only a slip is worth a warning.
+  for (const std::string& name : unknown) {
+    const std::string problem = "set_active_tools: there is no tool named " + name;
+    call.hub.log(call.plugin, problem);
+    if (const auto meant = nearest_spelling(name, known)) {
+      call.hub.warn_once(call.plugin, fmt::format("{}; did you mean {}?", problem, *meant));
+    }
+  }
+  return Json{{"unknown", unknown}};
 }
 
 ToolPtr session_builtin(const Call& call) {
@@ -74,13 +86,14 @@ Answer run_builtin_tool(const Call& call) {
 }
 
 constexpr Method kToolMethods[] = {
-    {"register_tool", register_tool},
-    {"unregister_tool", unregister_tool},
-    {"get_all_tools", get_all_tools},
-    {"get_active_tools", get_active_tools},
-    {"set_active_tools", set_active_tools},
-    {"get_builtin_tool", get_builtin_tool},
-    {"run_builtin_tool", run_builtin_tool, kBlocks},
+    {"register_tool", register_tool,
+     "name description parameters promptSnippet promptGuidelines executionMode handler"},
+    {"unregister_tool", unregister_tool, "name"},
+    {"get_all_tools", get_all_tools, ""},
+    {"get_active_tools", get_active_tools, ""},
+    {"set_active_tools", set_active_tools, "names", kChanges},
+    {"get_builtin_tool", get_builtin_tool, "name"},
+    {"run_builtin_tool", run_builtin_tool, "name arguments cwd root readable env", kBlocks},
 };
 
 }  // namespace

@@ -23,6 +23,17 @@ std::string origin_of(const std::string& url) {
   return fmt::format("{}://{}:{}", scheme, part(CURLUPART_HOST), part(CURLUPART_PORT));
 }
 
+std::string resolve_url(const std::string& base, const std::string& reference) {
+  const CurlPtr<CURLU, &Libcurl::url_cleanup> parsed(libcurl().url());
+  for (const std::string& step : {base, reference}) {
+    if (libcurl().url_set(parsed.get(), CURLUPART_URL, step.c_str(), 0) != CURLUE_OK) return {};
+  }
+  char* text = nullptr;
+  libcurl().url_get(parsed.get(), CURLUPART_URL, &text, 0);
+  const CurlPtr<char, &Libcurl::free> owner(text);
+  return text != nullptr ? text : "";
+}
+
 std::string append_path(std::string_view base, std::string_view path) {
   const std::string_view query = base.substr(std::min(base.find('?'), base.size()));
   base.remove_suffix(query.size());

@@ -12,6 +12,9 @@ namespace piso {
 /// an HTTP or HTTPS address.
 std::string origin_of(const std::string& url);
 
+/// Where `reference`, which may be relative, leads from `base`. Empty if either cannot be read.
+std::string resolve_url(const std::string& base, const std::string& reference);
+
 /// `base` with `path` at the end of its own path, before any query.
 std::string append_path(std::string_view base, std::string_view path);
 

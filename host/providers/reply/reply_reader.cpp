@@ -21,8 +21,9 @@ ProviderFailure not_a_reply(std::string_view content_type, std::string_view body
 
 }  // namespace
 
-ReplyReader::ReplyReader(std::unique_ptr<Decoder> decoder)
+ReplyReader::ReplyReader(std::unique_ptr<Decoder> decoder, std::function<void(std::string_view)> on_event)
     : decoder_(std::move(decoder)),
+      on_event_(std::move(on_event)),
       parser_(std::make_unique<ChunkParser>()),
       splitter_([this](const SseEvent& event) { read_event(event); }) {}
 
@@ -62,6 +63,7 @@ void ReplyReader::read_event(const SseEvent& event) {
 }
 
 void ReplyReader::read_json(std::string_view text) {
+  if (on_event_) on_event_(text);
   const JsonView json = parser_->parse(text);
   const JsonView error = json["error"];
   if (error.is_object() || !error.text().empty() || (json.is_array() && contains(text, "\"error\""))) {

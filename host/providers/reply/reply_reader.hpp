@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,7 +31,8 @@ class Decoder {
 /// Reads the body of a 2xx response, which should be a stream of events but may be one JSON document, or a web page.
 class ReplyReader {
  public:
-  explicit ReplyReader(std::unique_ptr<Decoder> decoder);
+  /// `on_event` hears the text of each event, and may be empty.
+  explicit ReplyReader(std::unique_ptr<Decoder> decoder, std::function<void(std::string_view)> on_event = {});
   ReplyReader(const ReplyReader&) = delete;
   ReplyReader& operator=(const ReplyReader&) = delete;
   ~ReplyReader();
@@ -54,6 +56,7 @@ class ReplyReader {
   void read_json(std::string_view text);
 
   std::unique_ptr<Decoder> decoder_;
+  std::function<void(std::string_view)> on_event_;
   std::unique_ptr<ChunkParser> parser_;
   SseSplitter splitter_;
   Shape shape_ = Shape::Unknown;

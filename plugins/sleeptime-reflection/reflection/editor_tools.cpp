@@ -23,24 +23,21 @@ constexpr const char* kFinishParameters = R"({"type": "object", "required": ["su
 
 void EditorTools::equip(piso::sdk::SubAgent& editor, bool with_shell) {
   editor.builtin_tools = {"read", "ls"};
-  editor.tools = {{.name = "remember",
-                   .description = "Add one fact to a memory file, which is made if need be.",
-                   .parameters = Json::parse(kRememberParameters),
-                   .run = [this](const ToolRun& call) { return in_turn([&] { return remember(call.arguments); }); }},
-                  checked("edit", editor.scope),
-                  checked("write", editor.scope),
-                  {.name = "finish",
-                   .description = "End your work. Call it once, last.",
-                   .parameters = Json::parse(kFinishParameters),
-                   .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
+  editor.tools = {
+      {.name = "remember",
+       .description = "Add one fact to a memory file, which is made if need be.",
+       .parameters = Json::parse(kRememberParameters),
+       .run = [this](const ToolRun& call) { return record_write([&] { return remember(call.arguments); }); }},
+      checked("edit", editor.scope),
+      checked("write", editor.scope),
+      {.name = "finish",
+       .description = "End your work. Call it once, last.",
+       .parameters = Json::parse(kFinishParameters),
+       .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
   if (with_shell) editor.tools.push_back(checked("bash", editor.scope));
   editor.final_tool = "finish";
-
-  // All calls of a reply pass this gate before the first runs.
-  editor.on<event::ToolCall>([this](event::ToolCall& call) {
-    const std::string tool = call.tool_name();
-    if (tool != "read" && tool != "ls" && tool != "finish") ++awaited_writes_;
-  });
+  // Each write must see only its own change, and `finish` how all of them went.
+  for (Tool& tool : editor.tools) tool.sequential = true;
   editor.on<event::TurnStart>([this](auto&) { first_step_.clear(); });
 }
 
@@ -53,7 +50,7 @@ EditorReport EditorTools::report(std::string_view last_words) const {
 Tool EditorTools::checked(std::string_view builtin, const piso::sdk::ToolScope& scope) {
   Tool tool = host_.tools().builtin(builtin, scope);
   tool.run = [this, run = tool.run, undoes = builtin != "bash"](const ToolRun& call) {
-    return in_turn([&] {
+    return record_write([&] {
       const Tree before = worktree_.read();
       ToolOutput output = run(call);
       const Tree after = worktree_.read();
@@ -97,7 +94,6 @@ EditorTools::ToolOutput EditorTools::remember(const Json& arguments) {
 }
 
 EditorTools::ToolOutput EditorTools::finish(const Json& arguments) {
-  if (!wait_until([this] { return awaited_writes_ == 0; })) return ToolOutput::error("stopped");
   report_.summary = one_line(redact_secrets(arguments["summary"].string()), 120);
   claims_change_ = arguments["changed"].boolean();  // It counts even if it is put off, and only words follow.
   // Called in one reply with them, it would end the run before their results are read. Only once, or a model that
@@ -108,27 +104,16 @@ EditorTools::ToolOutput EditorTools::finish(const Json& arguments) {
   return "Finished.";
 }
 
-EditorTools::ToolOutput EditorTools::in_turn(const std::function<ToolOutput()>& write) {
-  if (!wait_until([this] { return !is_writing_; })) return ToolOutput::error("stopped");
-  has_written_ = is_writing_ = true;
+EditorTools::ToolOutput EditorTools::record_write(const std::function<ToolOutput()>& write) {
+  has_written_ = true;
   ToolOutput output("");
   try {
     output = write();
   } catch (const std::exception& error) {
     output = ToolOutput::error(error.what());
   }
-  is_writing_ = false;
-  --awaited_writes_;
   if (output.is_error) first_step_ = "mend the call that failed, if you can";
   return output;
-}
-
-bool EditorTools::wait_until(const std::function<bool()>& is_ready) const {
-  // Only while a handler blocks in the host may the plugin's others run.
-  while (!is_ready()) {
-    if (!host_.sleep(std::chrono::milliseconds(1))) return false;
-  }
-  return true;
 }
 
 }  // namespace sleeptime

@@ -31,18 +31,14 @@ class EditorTools {
   piso::sdk::Tool checked(std::string_view builtin, const piso::sdk::ToolScope& scope);
   ToolOutput remember(const Json& arguments);
   ToolOutput finish(const Json& arguments);
-  /// Calls of one reply overlap, and each must see only its own change.
-  ToolOutput in_turn(const std::function<ToolOutput()>& write);
-  /// False if the run was stopped first.
-  bool wait_until(const std::function<bool()>& is_ready) const;
+  /// Runs a tool that writes, and notes for `finish` how it went.
+  ToolOutput record_write(const std::function<ToolOutput()>& write);
 
   Host host_;
   const Worktree& worktree_;
   EditorReport report_;
   std::optional<bool> claims_change_;  ///< No value until `finish` is called.
   std::string first_step_;             ///< What the results of the reply under way ask for, if anything.
-  int awaited_writes_ = 0;             ///< Of the reply under way.
-  bool is_writing_ = false;
   bool has_written_ = false;
   bool has_put_off_finish_ = false;
 };

@@ -5,15 +5,19 @@
 #include <string_view>
 #include <vector>
 
+#include <piso/text.hpp>
+
 namespace sleeptime {
 
 using Strings = std::vector<std::string>;
 
-inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-std::string_view trim(std::string_view text);
-std::string to_lower(std::string_view text);  ///< ASCII letters only.
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-std::string join(const Strings& parts, std::string_view separator);
+using piso::sdk::contains;
+using piso::sdk::count_characters;
+using piso::sdk::join;
+using piso::sdk::replace_all;
+using piso::sdk::to_lower;
+using piso::sdk::trim;
+
 /// Without their line breaks.
 Strings lines_of(std::string_view text);
 /// What lies between blanks.
@@ -22,7 +26,6 @@ Strings words_of(std::string_view text);
 /// Such as "1 line" or "2 lines".
 std::string counted(std::size_t count, std::string_view singular, std::string_view plural);
 
-std::size_t count_characters(std::string_view text);
 /// The start of `text`, with an ellipsis if that is not all.
 std::string shorten(std::string_view text, std::size_t max_characters);
 /// Also with no line breaks or other control characters.
@@ -30,7 +33,7 @@ std::string one_line(std::string_view text, std::size_t max_characters);
 /// The nearest place at or before `place` where a character starts.
 std::size_t character_boundary(std::string_view text, std::size_t place);
 
-/// A file as any editor saved it, as UTF-8 with LF.
+/// A file as any editor saved it, as UTF-8 with LF. Where it cannot be decoded, the result is not is_text().
 std::string decode_text(std::string_view bytes);
 bool is_text(std::string_view text);
 

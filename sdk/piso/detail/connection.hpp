@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -161,6 +162,26 @@ class ScopedHandlers {
  private:
   Connection& connection_;
   std::vector<std::string> names_;
+};
+
+/// Lets the plugin's other handlers run for as long as it lives.
+class ReleasedLock {
+ public:
+  explicit ReleasedLock(Connection& connection)
+      : connection_(connection), was_held_(connection.call("release_lock").boolean()) {}
+  ReleasedLock(const ReleasedLock&) = delete;
+  ReleasedLock& operator=(const ReleasedLock&) = delete;
+  ~ReleasedLock() {
+    try {
+      if (was_held_) connection_.call("acquire_lock");
+    } catch (const Error&) {
+      return;  // piso has ended, so no other handler will start.
+    }
+  }
+
+ private:
+  Connection& connection_;
+  bool was_held_;
 };
 
 /// A part of the host's API: a cheap handle, valid for as long as the plugin lives.

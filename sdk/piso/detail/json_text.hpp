@@ -110,10 +110,12 @@ inline std::string_view take_value(std::string_view& inside) {
   return value;
 }
 
+/// The lead byte tells how many follow, and each of those carries six bits of the code point.
 inline void append_utf8(std::string& out, unsigned code) {
-  const int extra = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  out += static_cast<char>(extra == 0 ? code : (0xFF80U >> extra) | (code >> (6 * extra)));
-  for (int i = extra - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
+  constexpr unsigned kLeadBytes[] = {0x00, 0xC0, 0xE0, 0xF0};
+  const int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  out += static_cast<char>(kLeadBytes[following] | (code >> (6 * following)));
+  for (int i = following - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((code >> (6 * i)) & 0x3F));
 }
 
 /// What follows `\u`. Half a surrogate pair becomes U+FFFD.
@@ -123,7 +125,8 @@ inline unsigned take_code_point(std::string_view& text) {
   accept_code_unit(text, high);
   if (high < 0xD800 || high > 0xDFFF) return high;
   std::string_view rest = text;
-  if (high > 0xDBFF || !skip(rest, "\\u") || !accept_code_unit(rest, low) || low >> 10 != 0xDC00 >> 10) return 0xFFFD;
+  const bool has_second = high <= 0xDBFF && skip(rest, "\\u") && accept_code_unit(rest, low);
+  if (!has_second || low < 0xDC00 || low > 0xDFFF) return 0xFFFD;
   text = rest;
   return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
 }
@@ -153,7 +156,8 @@ inline std::string quote(std::string_view text) {
     } else if (const std::size_t known = kEscapedCharacters.find(c); known != std::string_view::npos) {
       out += {'\\', kEscapeLetters[known]};
     } else {
-      out += {'\\', 'u', '0', '0', "01"[c >> 4], "0123456789abcdef"[c & 15]};
+      constexpr std::string_view kHexDigits = "0123456789abcdef";
+      out += {'\\', 'u', '0', '0', kHexDigits[c / 16], kHexDigits[c % 16]};
     }
   }
   return out += '"';

@@ -127,6 +127,9 @@ class _Exchange(BaseHTTPRequestHandler):
         with contextlib.suppress(OSError):  # piso may hang up, or be killed, at any point.
             super().__init__(*connection)
 
+    def do_GET(self) -> None:
+        self._send(self.model.reply_to(Request(self.path, self.headers, b"{}", self.client_address[1])))
+
     def do_POST(self) -> None:
         length = int(self.headers["Content-Length"])
         body = self.rfile.read(length)

@@ -60,6 +60,13 @@ class Terminal:
         """With the scrollback."""
         return self._tmux("capture-pane", "-p", "-S", "-", *options)
 
+    def record(self) -> Path:
+        """A file that gets every byte which is written to the terminal from now on."""
+        path = self._piso.root / "terminal-output"
+        path.touch()
+        self._tmux("pipe-pane", f"cat >> {shlex.quote(str(path))}")
+        return path
+
     def see(self, text: str) -> None:
         try:
             wait_for(lambda: text in self.screen("-J"), repr(text))

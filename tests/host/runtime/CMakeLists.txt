@@ -1,1 +1,3 @@
-piso_test(runtime piso_runtime)
+find_package(rapidcheck REQUIRED)
+
+piso_test(runtime piso_runtime rapidcheck)

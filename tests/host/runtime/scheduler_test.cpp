@@ -19,7 +19,7 @@ TEST_CASE_METHOD(SchedulerRig, "a job for between turns overtakes a run, and run
   scheduler.post([&](const std::stop_token& stop) {
     go.get_future().wait();
     record += "turn,";
-    scheduler.run_interjections(stop);
+    scheduler.run_jobs_between_turns(stop);
     record += "turn,";
   });
   scheduler.post([&](const auto&) { record += "next run"; });

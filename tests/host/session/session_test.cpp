@@ -80,11 +80,18 @@ TEST_CASE_METHOD(SessionFixture, "a session of version 1 is converted, and its o
 }
 
 TEST_CASE_METHOD(SessionFixture, "a session that was saved as UTF-16 is converted") {
-  std::string wide = GENERATE("\xFF\xFE", "");
+  std::string wide = "\xFF\xFE";
   for (const char c : kHeaderLine + user_line("a", "", "caf\xE9")) wide += {c, '\0'};
   open(wide)->append_message(reply_of("two"));
   CHECK_THAT(warnings, has_text("converted"));
   CHECK(texts_in(*open()) == Texts{"café", "two"});
+}
+
+TEST_CASE_METHOD(SessionFixture, "UTF-16 without a byte order mark is refused with the way to convert it") {
+  std::string wide;
+  for (const char c : kHeaderLine + user_line("a", "", "one")) wide += {c, '\0'};
+  CHECK_THROWS_WITH(open(wide), has_text("iconv -f UTF-16LE -t UTF-8"));
+  CHECK(content() == wide);
 }
 
 TEST_CASE_METHOD(SessionFixture, "a message keeps its address through appends and a compaction") {

@@ -1,6 +1,6 @@
 #include "support/pieces.hpp"
 #include "support/property.hpp"
-#include "tools/encoding.hpp"
+#include "tools/edited_text.hpp"
 #include "tools/glob.hpp"
 #include "tools/replacement.hpp"
 
@@ -13,20 +13,20 @@ TEST_CASE("an edit changes its match and no other byte") {
                                           "—", "x²", "\xE9", "\xFF", "汉", "  \n"};
     const std::string before = 'a' + text_from(pieces);
     const std::string after = text_from(pieces);
-    const std::string bytes = before + "OLD" + after;
-    const Encoding encoding = detect_encoding(bytes);
-    RC_ASSERT(encode_text(apply_replacements(decode_text(bytes, encoding), {{"OLD", "new"}}), encoding) ==
-              before + "new" + after);
+    RC_ASSERT(edit_text(before + "OLD" + after, "", {{"OLD", "new"}}).bytes == before + "new" + after);
   });
 }
 
-TEST_CASE("any bytes survive decoding and encoding") {
-  check_property([] {
-    const std::string bytes =
-        *rc::gen::element<std::string>("", "\xFF\xFE", "\xFE\xFF", "\xEF\xBB\xBF") + *rc::gen::arbitrary<std::string>();
-    const Encoding encoding = detect_encoding(bytes);
-    RC_ASSERT(encode_text(decode_text(bytes, encoding), encoding) == bytes);
-  });
+TEST_CASE("an edit keeps the encoding that it is given, and guesses none") {
+  CHECK(edit_text("caf\xE9 old", "WINDOWS-1252", {{"café old", "née"}}).bytes ==
+        "n\xE9"
+        "e");
+  CHECK_THROWS_WITH(edit_text("caf\xE9 old", "", {{"old", "née"}}), has_text("not valid UTF-8; give its encoding"));
+  CHECK_THROWS_WITH(edit_text("old", "ISO-8859-1", {{"old", "汉"}}), has_text("ISO-8859-1 has no \"汉\""));
+  CHECK_THROWS_WITH(edit_text("old", "ASCII//IGNORE", {{"old", "汉"}}), has_text("no encoding called"));
+  using namespace std::string_literals;
+  CHECK_THROWS_WITH(edit_text("\xFF\xFEo\0\0\xD8o\0"s, "", {{"o", "n"}}), has_text("not valid UTF-16LE at byte 4"));
+  CHECK_THROWS_WITH(edit_text("o\0l\0d\0"s, "", {{"old", "new"}}), has_text("iconv -f UTF-16LE"));
 }
 
 TEST_CASE("a loose match changes only its span, and new lines end as their neighbours do") {

@@ -39,7 +39,8 @@ class Probe {
   void call(const Json& step, std::uint64_t id) const {
     const std::string method = step["call"].string();
     try {
-      log({{"call", method}, {"result", connection_.call(method, step["with"].with("invocation", id))}});
+      const Json parameters = method == "report_update" ? step["with"].with("invocation", id) : step["with"];
+      log({{"call", method}, {"result", connection_.call(method, parameters)}});
     } catch (const Error& error) {
       log({{"call", method}, {"error", error.what()}});
     }

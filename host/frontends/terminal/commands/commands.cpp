@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "frontends/terminal/scene.hpp"
+#include "runtime/builtin_commands.hpp"
 
 namespace piso::terminal {
 namespace {
@@ -51,20 +52,11 @@ void show_help(const CommandCall& call) {
   show_keys(call);
 }
 
-void reload_all(const CommandCall& call) {
-  const std::vector<std::string> failures = call.runtime.reload();
-  const Keymap keymap = Keymap::load(call.runtime.workspace().agent_dir, call.runtime.warn());
-  call.ui.post([keymap](Scene& scene) { scene.keymap = keymap; });
-  for (const std::string& failure : failures) call.ui.notify(failure, Severity::Error);
-  if (failures.empty()) call.say("Reloaded plugins, settings, skills and templates.");
-}
-
 void quit_session(const CommandCall& call) {
   call.ui.post([](Scene& scene) { scene.wants_to_quit = true; });
 }
 
 constexpr BuiltinCommand kGeneralCommands[] = {
-    {"reload", "Load plugins, settings, skills and templates anew", reload_all},
     {"help", "List the commands and keys", show_help},
     {"hotkeys", "List the keys", show_keys},
     {"quit", "Leave piso", quit_session},
@@ -110,13 +102,17 @@ void run_shell_command(Runtime& runtime, TerminalUi& ui, std::string_view typed,
   ui.post([card, run](Scene&) { card->finish(run); });
 }
 
-/// False if it is no command of the terminal's.
+/// False if it is none of piso's own.
 bool run_slash_command(Runtime& runtime, TerminalUi& ui, std::string_view typed, const std::stop_token& stop) {
-  const std::size_t end = std::min(typed.find_first_of(" \t\n"), typed.size());
-  const std::string_view name = typed.substr(1, end - 1);
+  const auto [name, arguments] = SlashCommand(typed);
+  const RuntimeCommand* const shared = find_runtime_command(name);
   for (const BuiltinCommand& command : builtin_commands()) {
-    if (command.name != name) continue;
-    command.run({runtime, ui, std::string(trim(typed.substr(end))), stop});
+    if (command.name != name || (shared != nullptr && !arguments.empty())) continue;
+    command.run({runtime, ui, arguments, stop});
+    return true;
+  }
+  if (shared != nullptr) {
+    shared->run(runtime, arguments);
     return true;
   }
   if (std::ranges::count(runtime.commands(), name, &CommandInfo::name) > 0) return false;
@@ -135,7 +131,11 @@ void CommandCall::print(Definitions table) const {
 
 std::vector<CommandInfo> all_commands(const Runtime& runtime) {
   std::vector<CommandInfo> commands;
+  for (const RuntimeCommand& shared : runtime_commands()) {
+    commands.push_back({std::string(shared.name), std::string(shared.description)});
+  }
   for (const BuiltinCommand& own : builtin_commands()) {
+    if (find_runtime_command(own.name) != nullptr) continue;
     commands.push_back({std::string(own.name), std::string(own.description)});
   }
   for (CommandInfo& other : runtime.commands()) {

@@ -1,4 +1,5 @@
-// The terminal's own slash commands. Each runs as an errand, so it may block.
+// The slash commands that need the screen, and the pickers for those of the runtime that are typed without an argument.
+// Each runs as a task, so it may block.
 #pragma once
 
 #include <span>
@@ -24,14 +25,14 @@ struct CommandCall {
 
 struct BuiltinCommand {
   std::string_view name;
-  std::string_view description;
+  std::string_view description;  ///< Empty for the picker of a runtime's command.
   void (*run)(const CommandCall&);
 };
 
 std::span<const BuiltinCommand> model_commands();
 std::span<const BuiltinCommand> session_commands();
 
-/// The terminal's own, then those of plugins, templates and skills.
+/// piso's own, then those of plugins, templates and skills.
 std::vector<CommandInfo> all_commands(const Runtime& runtime);
 
 /// Does what the user typed: a slash command, a `!` command or a prompt. A prompt that is refused returns to the

@@ -38,7 +38,6 @@ void pick_model(const CommandCall& call, const std::vector<ModelInfo>& models, b
 
 void change_model(const CommandCall& call) {
   ModelRegistry& registry = call.runtime.models().registry();
-  if (!call.arguments.empty()) return use_model(call, registry.resolve(call.arguments), false);
   const std::vector<ModelInfo> models = registry.available();
   models.empty() ? offer_models(call) : pick_model(call, models, false);
 }
@@ -47,20 +46,16 @@ void change_thinking(const CommandCall& call) {
   ModelSelection& models = call.runtime.models();
   const ModelInfo model = models.required();
   if (!model.reasoning) throw Error("{} has no thinking levels", model.reference());
-  if (call.arguments.empty()) {
-    const std::vector<ThinkingLevel> levels = model.thinking_levels();
-    Choices choices{.title = "Thinking level", .other_key = kSaveKey, .other_hint = kSaveHint};
-    for (const ThinkingLevel level : levels) {
-      if (level == models.thinking()) choices.selected = choices.items.size();
-      choices.items.push_back({std::string(name_of(level))});
-    }
-    const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
-    if (!choice || choice->index == levels.size()) return;
-    models.set_thinking(levels[choice->index]);
-    if (choice->by_other_key) call.runtime.change_setting("defaultThinkingLevel", name_of(models.thinking()));
-  } else {
-    models.set_thinking(parse_thinking_level(call.arguments));
+  const std::vector<ThinkingLevel> levels = model.thinking_levels();
+  Choices choices{.title = "Thinking level", .other_key = kSaveKey, .other_hint = kSaveHint};
+  for (const ThinkingLevel level : levels) {
+    if (level == models.thinking()) choices.selected = choices.items.size();
+    choices.items.push_back({std::string(name_of(level))});
   }
+  const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
+  if (!choice || choice->index == levels.size()) return;
+  models.set_thinking(levels[choice->index]);
+  if (choice->by_other_key) call.runtime.change_setting("defaultThinkingLevel", name_of(models.thinking()));
   call.say(fmt::format("Thinking: {}", name_of(models.thinking())));
 }
 
@@ -84,8 +79,8 @@ void log_in(const CommandCall& call) {
 }
 
 constexpr BuiltinCommand kModelCommands[] = {
-    {"model", "Pick the model", change_model},
-    {"thinking", "Pick how much the model thinks", change_thinking},
+    {"model", "", change_model},
+    {"thinking", "", change_thinking},
     {"login", "Save a provider's API key", log_in},
 };
 

@@ -7,8 +7,6 @@
 #include "frontends/terminal/commands/tree_rows.hpp"
 #include "frontends/terminal/scene.hpp"
 #include "frontends/terminal/text/quantities.hpp"
-#include "session/html_export.hpp"
-#include "session/session_stats.hpp"
 
 namespace piso::terminal {
 namespace {
@@ -21,10 +19,6 @@ void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& 
   expect_done(text.has_value());
   call.ui.post([text = text.value_or(MarkedText())](Scene& scene) { scene.composer.give_back(text); });
 }
-
-void start_new_session(const CommandCall& call) { expect_done(call.runtime.new_session()); }
-void clone_session(const CommandCall& call) { expect_done(call.runtime.clone()); }
-void compact_session(const CommandCall& call) { call.runtime.compact(call.arguments); }
 
 void resume_session(const CommandCall& call) {
   if (const std::optional<Path> file = pick_session(call)) expect_done(call.runtime.switch_session(*file));
@@ -66,33 +60,8 @@ void fork_session(const CommandCall& call) {
 }
 
 void name_session(const CommandCall& call) {
-  const auto name = call.arguments.empty()
-                        ? call.ui.edit("The session's name", call.runtime.session()->name(), call.stop)
-                        : call.arguments;
+  const auto name = call.ui.edit("The session's name", call.runtime.session()->name(), call.stop);
   if (name) call.runtime.set_session_name(*name);
-}
-
-void describe_session(const CommandCall& call) {
-  const auto session = call.runtime.session();
-  const SessionStats stats = stats_of(*session);
-  const auto spend = [](const Usage& usage) {
-    return fmt::format("{} in, {} cached, {} out, ${:.4f}", short_count(usage.input + usage.cache_write),
-                       short_count(usage.cache_read), short_count(usage.output), usage.cost.total());
-  };
-  Definitions table{{"File", session->file().empty() ? "not saved" : short_path(session->file())},
-                    {"Id", session->header().id},
-                    {"Messages", fmt::format("{} prompts, {} replies, {}", stats.user_messages,
-                                             stats.assistant_messages, plural(stats.tool_calls, "tool call"))},
-                    {"Tokens", spend(stats.usage)}};
-  if (!session->name().empty()) table.insert(table.begin(), {"Name", session->name()});
-  for (const auto& [model, usage] : stats.usage_by_model) table.emplace_back(model, spend(usage));
-  call.print(std::move(table));
-}
-
-void export_page(const CommandCall& call) {
-  const Path& cwd = call.runtime.workspace().cwd;
-  const Path file = call.arguments.empty() ? Path() : resolve_path(call.arguments, cwd);
-  call.say("Exported to " + short_path(export_html(*call.runtime.session(), file, cwd)));
 }
 
 void copy_reply(const CommandCall& call) {
@@ -107,15 +76,10 @@ void copy_reply(const CommandCall& call) {
 }
 
 constexpr BuiltinCommand kSessionCommands[] = {
-    {"new", "Start a new session", start_new_session},
-    {"resume", "Go on with another session", resume_session},
-    {"tree", "Go back to any point of this session", walk_tree},
-    {"fork", "Start a new session from an earlier prompt", fork_session},
-    {"clone", "Copy this branch into a new session", clone_session},
-    {"name", "Name the session", name_session},
-    {"session", "Show the session's file, tokens and cost", describe_session},
-    {"compact", "Summarize the older messages, with an optional focus", compact_session},
-    {"export", "Write the session as an HTML page", export_page},
+    {"resume", "", resume_session},
+    {"tree", "", walk_tree},
+    {"fork", "", fork_session},
+    {"name", "", name_session},
     {"copy", "Copy the last reply", copy_reply},
 };
 

@@ -3,9 +3,9 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <stop_token>
 
+#include "base/mutex.hpp"
 #include "frontends/terminal/dialogs/dialog.hpp"
 
 namespace piso::terminal {
@@ -16,15 +16,19 @@ class ComponentDialog final : public Dialog {
   View view(Size size) override;
   bool handle_key(const KeyPress& key) override;
 
+  /// From any thread.
+  void request_render();
+
   /// On the plugin's thread: feeds the component until it is finished (true) or `stop` is requested.
   bool drive(Component& component, const std::function<void()>& redraw, const std::stop_token& stop);
 
  private:
-  std::mutex mutex_;
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<KeyPress> keys_;
-  int width_ = 0;
-  StyledLines lines_;
+  std::deque<KeyPress> keys_ PISO_GUARDED_BY(mutex_);
+  Size size_ PISO_GUARDED_BY(mutex_) = {0, 0};
+  bool needs_render_ PISO_GUARDED_BY(mutex_) = false;
+  StyledLines lines_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso::terminal

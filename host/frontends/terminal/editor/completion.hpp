@@ -17,7 +17,7 @@ struct Candidate {
 };
 
 struct Completion {
-  enum class Kind { Command, Mention, Path };
+  enum class Kind { Command, Mention, Path, Plugin };
 
   Kind kind = Kind::Path;
   std::size_t start = 0;  ///< Of the word, which ends at the caret.

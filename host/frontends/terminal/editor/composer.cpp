@@ -41,6 +41,17 @@ void Composer::set_files(std::vector<std::string> files) {
   if (is_mentioning_) suggest();
 }
 
+void Composer::offer(std::string_view asked_for, const Suggestions& suggestions) {
+  if (asked_for != before_caret() || suggestions.items.empty()) return;
+  menu_ = {Completion::Kind::Plugin, suggestions.start};
+  selected_ = 0;
+  for (const auto& [value, description] : suggestions.items) {
+    // Enter sends what is typed in full, rather than take another candidate.
+    if (value == asked_for.substr(suggestions.start)) selected_ = menu_.candidates.size();
+    menu_.candidates.push_back({value, description});
+  }
+}
+
 std::string_view Composer::before_caret() const {
   return std::string_view(editor_.buffer().shown()).substr(0, editor_.buffer().caret());
 }
@@ -89,6 +100,7 @@ void Composer::suggest() {
   if (!rest.empty() && rest.front() != ' ' && rest.front() != '\n') return;
   if (mentions) menu_.candidates = complete_mention(word, files_, sources_.cwd);
   if (menu_.kind == Completion::Kind::Command) menu_.candidates = complete_command(word, sources_.commands());
+  if (sources_.request_suggestions) sources_.request_suggestions(before_caret());
 }
 
 void Composer::complete_plain_path() {

@@ -16,7 +16,8 @@ class Composer {
   struct Sources {
     Path cwd;
     std::function<std::vector<CommandInfo>()> commands;
-    std::function<void()> request_files;  ///< Leads to set_files(), sooner or later.
+    std::function<void()> request_files;                                     ///< Leads to set_files(), sooner or later.
+    std::function<void(std::string_view before_caret)> request_suggestions;  ///< May lead to offer(). May be empty.
   };
 
   explicit Composer(Sources sources) : sources_(std::move(sources)) {}
@@ -32,6 +33,8 @@ class Composer {
   MarkedText take();
   void remember(MarkedText prompt);
   void set_files(std::vector<std::string> files);
+  /// Opens a menu, unless the text before the caret is no longer `asked_for`.
+  void offer(std::string_view asked_for, const Suggestions& suggestions);
 
   /// False if the key is for someone else: Enter, once there is something to send, and Escape with no menu open.
   bool handle_key(const KeyPress& key);

@@ -95,7 +95,11 @@ void Narrator::tell_reply(const AssistantMessage& reply) {
 
 void Narrator::stream(const StreamDelta& delta) {
   const bool is_thinking = delta.kind == StreamDelta::Kind::Thinking;
-  if (delta.kind == StreamDelta::Kind::ToolCall || (is_thinking && !shows_thinking_)) return;
+  const bool is_hidden = is_thinking && !shows_thinking_;
+  if (is_hidden && delta.phase == StreamDelta::Phase::Start && !thinking_label_.empty()) {
+    notify(thinking_label_, Severity::Info);
+  }
+  if (delta.kind == StreamDelta::Kind::ToolCall || is_hidden) return;
   std::shared_ptr<ProseItem>& prose = prose_[delta.content_index];
   if (!prose) transcript_.add(prose = std::make_shared<ProseItem>(is_thinking));
   if (delta.phase == StreamDelta::Phase::Delta) prose->add(delta.text);

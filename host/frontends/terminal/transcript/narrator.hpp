@@ -21,6 +21,8 @@ class Narrator {
 
   /// Returns the new state.
   bool toggle_thinking() { return shows_thinking_ = !shows_thinking_; }
+  void show_thinking(bool is_shown) { shows_thinking_ = is_shown; }
+  void set_thinking_label(std::string label) { thinking_label_ = std::move(label); }
 
   void hear(const Event& event);
   /// The end of a conversation that is being resumed.
@@ -41,6 +43,7 @@ class Narrator {
   Transcript& transcript_;
   Render render_;
   bool shows_thinking_ = true;
+  std::string thinking_label_;                                   ///< Stands for thinking that is hidden.
   std::map<std::size_t, std::shared_ptr<ProseItem>> prose_;      ///< Of the reply under way, by content index.
   std::multimap<std::string, std::shared_ptr<ToolCard>> cards_;  ///< Running, by call id.
 };

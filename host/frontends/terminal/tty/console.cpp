@@ -105,6 +105,14 @@ void Console::set_title(std::string_view title) {
   send("\x1b]2;" + one_line(title, 200) + '\a');
 }
 
+void Console::alert(std::string_view title, std::string_view message) {
+  if (is_linux_console()) return send("\a");
+  const std::string heading = replace_all(one_line(title.empty() ? "piso" : title, 200), ";", ",");
+  const std::string body = one_line(message, 1000);
+  const bool is_kitty = !environment_variable("KITTY_WINDOW_ID").empty();
+  send(is_kitty ? "\x1b]99;;" + heading + ": " + body + '\a' : "\x1b]777;notify;" + heading + ';' + body + '\a');
+}
+
 void Console::copy(std::string_view text) { send("\x1b]52;c;" + base64_encode(text) + '\a'); }
 
 void Console::lend(const std::function<void()>& action) {

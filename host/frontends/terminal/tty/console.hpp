@@ -33,6 +33,8 @@ class Console {
 
   void draw(Frame frame, Size size);
   void set_title(std::string_view title);
+  /// Asks the terminal for a notification on the desktop.
+  void alert(std::string_view title, std::string_view message);
   /// Asks the terminal to put `text` on the clipboard, which also works over ssh.
   void copy(std::string_view text);
 

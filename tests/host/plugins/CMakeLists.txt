@@ -1,0 +1,1 @@
+piso_test(plugins piso_plugins)
