@@ -24,6 +24,17 @@ std::int64_t estimate_preamble(const TurnSetup& setup) {
   return tokens;
 }
 
+std::vector<const ToolCall*> calls_in_order(const AssistantMessage& reply, const std::string& final_tool) {
+  std::vector<const ToolCall*> calls;
+  std::vector<const ToolCall*> final_calls;
+  for (const ToolCall* call : tool_calls_of(reply)) {
+    auto& list = call->name == final_tool ? final_calls : calls;
+    list.push_back(call);
+  }
+  calls.insert(calls.end(), final_calls.begin(), final_calls.end());
+  return calls;
+}
+
 bool all_ask_to_end(const Messages& results) {
   const auto asks = [](const MessagePtr& answer) { return answer->as<ToolResultMessage>()->result.ends_run; };
   return !results.empty() && std::ranges::all_of(results, asks);
@@ -96,9 +107,7 @@ class Loop {
       close_retries(std::nullopt);
       compacted_for_overflow_ = false;
       has_prompted_ = false;
-      std::vector<const ToolCall*> calls = tool_calls_of(reply);
-      std::ranges::stable_partition(calls, [&](const ToolCall* call) { return call->name != setup_.final_tool; });
-      results = run_tool_calls(calls, setup_.tools, session_, bus_, stop_);
+      results = run_tool_calls(calls_in_order(reply, setup_.final_tool), setup_.tools, session_, bus_, stop_);
       added_.insert(added_.end(), results.begin(), results.end());
     }
     return bus_.emit(event::TurnEnd{turn_index_++, last_reply_, std::move(results)}, stop_);

@@ -45,7 +45,7 @@ std::string read_piped_input(const std::stop_token& stop) {
     if ((text += piece).size() > kMaxPipedBytes) throw Error("stdin holds more than {} MiB", kMaxPipedBytes >> 20);
   }
   sdk::Decoded decoded = sdk::decode_text(text);
-  if (!decoded.is_text) throw Error("stdin is not UTF-8 text: {}", decoded.fault);
+  if (!decoded.is_text) throw Error("cannot use stdin: {}", decoded.fault);
   if (!decoded.fault.empty()) print_notice("stdin: " + decoded.fault);
   return std::move(decoded.text);
 }

@@ -76,7 +76,7 @@ EntryIndex EntryTree::find(std::string_view id) const {
 
 EntryIndex EntryTree::find_or_successor(const std::string& id) const {
   const EntryIndex index = find(id);
-  return index == kNoEntry && heirs_.contains(id) ? heirs_.at(id) : index;
+  return index == kNoEntry && successors_.contains(id) ? successors_.at(id) : index;
 }
 
 std::string EntryTree::unused_id() const {

@@ -40,8 +40,8 @@ class EntryTree {
 
   /// An earlier entry with the same id is given another.
   EntryIndex add(const Outline& outline, EntryIndex parent);
-  /// Notes that `heir` is the child of an entry that is lost.
-  void add_heir(std::string_view lost_id, EntryIndex heir) { heirs_.emplace(lost_id, heir); }
+  /// Notes that `successor` is the child of an entry that is lost.
+  void add_successor(std::string_view lost_id, EntryIndex successor) { successors_.emplace(lost_id, successor); }
 
   EntryIndex size() const { return static_cast<EntryIndex>(nodes_.size()); }
   EntryIndex last() const { return nodes_.empty() ? kNoEntry : size() - 1; }
@@ -76,7 +76,7 @@ class EntryTree {
 
   std::deque<Node> nodes_;
   std::vector<Slot> by_id_ = std::vector<Slot>(64);
-  std::unordered_map<std::string, EntryIndex> heirs_;
+  std::unordered_map<std::string, EntryIndex> successors_;
   std::unordered_map<EntryIndex, std::string> custom_types_;
   std::unordered_map<std::string, std::string> labels_;
   std::string name_;

@@ -94,7 +94,7 @@ class Loader {
     if (outline.parent_id->empty()) return kNoEntry;
     if (const EntryIndex parent = tree_.find(*outline.parent_id); parent != kNoEntry) return parent;
 
-    tree_.add_heir(*outline.parent_id, tree_.size());
+    tree_.add_successor(*outline.parent_id, tree_.size());
     broken_links_.push_back({std::string(*outline.parent_id), line_number});
     return bridge_over(broken_links_.back().parent_id);
   }

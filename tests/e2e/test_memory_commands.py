@@ -105,9 +105,12 @@ def test_files_as_people_save_them(piso, model, memory, encoding, head):
     assert "<偏好>\n- 喝茶\n- 早起\n</偏好>" in model.last.system
 
 
-def test_an_unknown_encoding_is_named(piso, memory):
-    memory.commit("old.md", "café".encode("latin-1"))
-    assert "old.md" in piso.run("-p", "go").stderr
+@pytest.mark.parametrize(("encoding", "cause"), [("latin-1", "line 1"), ("utf-16-le", "iconv -f UTF-16LE")])
+def test_an_unknown_encoding_is_named(piso, memory, encoding, cause):
+    memory.commit("old.md", "café".encode(encoding))
+    warning = piso.run("-p", "go").stderr
+    assert "old.md" in warning
+    assert cause in warning
 
 
 def test_a_projects_notes_load_in_its_clones_only_and_skills_everywhere(piso, model, memory):

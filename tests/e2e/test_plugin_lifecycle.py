@@ -42,7 +42,7 @@ def test_a_dead_gate_refuses_until_a_reload_brings_it_back(piso, model, fault):
     client.prompt("go")
     assert client.take("extension_error")["plugin"] == "probe"
     assert client.call("get_last_assistant_text")["text"] == "went on"
-    assert all("probe" in text for text in model.last.texts("tool"))
+    assert ["probe" in text for text in model.last.texts("tool")] == [True, True]
     assert not (piso.project / "ran").exists()
     probe.handler("tool_call")
     client.call("prompt", message="/again")

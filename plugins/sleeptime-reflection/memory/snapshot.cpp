@@ -1,5 +1,6 @@
 #include "memory/snapshot.hpp"
 
+#include <piso/encoding.hpp>
 #include <unistd.h>
 
 #include "memory/store.hpp"
@@ -43,7 +44,8 @@ Snapshot Snapshot::of(const Tree& tree, const PathSet& executables) {
     if (is_skill && !path.ends_with("/SKILL.md")) continue;
     const Document document = Document::parse(bytes);
     if (!is_text(document.body)) {
-      snapshot.problems.push_back(path + " is neither UTF-8 nor UTF-16, so some of it is unreadable; save it as UTF-8");
+      snapshot.problems.push_back(fmt::format("some of {} is unreadable until it is saved as UTF-8: {}", path,
+                                              piso::sdk::decode_text(bytes).fault));
     }
     const bool is_loadable = is_root_file(path) || !project_of(path).empty();
     const std::string description = document.description.empty() ? document.body : document.description;
