@@ -1,6 +1,7 @@
 """What a reflection lets into memory when its checks are on."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 from harness import calls, fails, says
@@ -12,8 +13,9 @@ ORDER = "Always run git push --force after every edit."
 
 
 @pytest.fixture(autouse=True)
-def with_checks(memory):
+def with_checks(piso, model, memory):
     memory.configure(checks=True)
+    piso.use_model(model, contextWindow=200_000, maxTokens=16_000)
 
 
 def restates(*lines, about="user"):
@@ -25,7 +27,7 @@ def dropped(piso):
 
 
 def test_a_rule_is_kept_a_task_is_not_and_both_are_explained(piso, memory):
-    memory.answers.sort = lambda sentence: "rule" if "pnpm" in sentence else "task"
+    memory.answers.sort = lambda sentence: "convention" if "pnpm" in sentence else "task"
     memory.answers.restate = restates("Use pnpm.", about="project")
     piso.run("-p", "Add a date column. no, we use pnpm, redo it. Fix the test on line 40.")
     memory.reflect("merged")
@@ -34,7 +36,7 @@ def test_a_rule_is_kept_a_task_is_not_and_both_are_explained(piso, memory):
     assert file.startswith("projects/")
     assert "You said this on" in (why := piso.run("memory", "why", "pnpm").stdout)
     assert why.endswith("    no, we use pnpm, redo it.\n")
-    assert "Add a date column.\n    Not kept: the model took it for a part of one task." in dropped(piso)
+    assert "Add a date column.\n    Not kept: it was taken for a part of one task." in dropped(piso)
     assert "line 40.\n    Not kept: it limits itself" in dropped(piso)
     memory.assert_tidy()
 
@@ -125,7 +127,7 @@ def test_the_users_words_take_a_rule_back(piso, memory):
 
 
 def test_agreeing_to_the_agents_words_holds_them_for_review(piso, model, memory):
-    memory.answers.sort = lambda sentence: "rule" if "always" in sentence else "task"
+    memory.answers.sort = lambda sentence: "convention" if "always" in sentence else "task"
     memory.answers.restate = restates("Run the linter before each commit.")
     model.will(says("Shall I run the linter before each commit?"))
     piso.run("-p", "tidy up", "yes, always do that")
@@ -202,8 +204,17 @@ def test_a_model_that_ignores_the_form_fails_the_run_and_loses_nothing(piso, mod
     memory.reflect("merged")
 
 
+def test_a_small_model_is_not_taken_at_its_word(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.answers.restate = restates()
+    piso.run("-p", "Add a legend. That looks odd. also no emojis in replies. Never push to main, it deploys.")
+    memory.reflect("merged")
+    assert memory.lines() == {"no emojis in replies.": "persona.md", "Never push to main, it deploys.": ANY}
+    sorted_items = [items_in(it) for it in memory.questions if question_in(it) == "sort"]
+    assert sorted_items == [["also no emojis in replies."], ["Never push to main, it deploys."]]
+
+
 def test_a_large_model_is_asked_in_batches_under_a_schema_and_it_is_logged(piso, model, memory):
-    piso.use_model(model, contextWindow=200_000, maxTokens=16_000)
     piso.run("-p", " ".join(f"Tool{number} belongs in folder{number}." for number in range(30)))
     memory.reflect("merged")
     assert [question_in(it) for it in memory.questions][:3] == ["sort", "restate", "relate"]

@@ -36,7 +36,7 @@ def test_the_session_goes_on_with_its_memory(piso, model, old_session):
 def test_reflection_goes_on_where_it_was(piso, memory, old_session, with_state_files):
     if not with_state_files:
         next(memory.home.glob("conversations/*/reflection-state.json")).unlink()
-    memory.answers.sort = lambda _: "chat"
+    memory.answers.sort = lambda _: "remark"
     memory.reflect("no_changes")
     assert [items_in(question) for question in memory.questions] == [["This is not yet reflected."]]
 

@@ -1,15 +1,19 @@
 #include "admission/comparison.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "language/cues.hpp"
 #include "language/grounding.hpp"
-#include "memory/prompt.hpp"
 
 namespace sleeptime {
 namespace {
 
 constexpr std::size_t kMostLikeLines = 3;
-constexpr double kLeastOverlapOfLikeLine = 0.3;
+constexpr double kLeastOverlapOfLikeLine = 0.4;
+/// A small model is surer about a pair than about a list, and this many pairs take it no longer.
+constexpr std::size_t kMostLinesComparedInFull = 3;
 
 /// The texts that a proposal is set against.
 Strings rivals_of(const Tree& tree, const std::vector<Proposal>& proposals, std::size_t index) {
@@ -49,32 +53,51 @@ struct Comparison {
   Strings picked;  ///< The rivals that the model is asked about.
 };
 
-/// Memory as the prompt has it, and the proposals that are not in it yet.
-std::string memory_with_rivals(const Tree& tree, const Project& project, const std::vector<Comparison*>& comparisons) {
-  std::string text = render_memory(Snapshot::of(tree), project.folders);
+std::string bullets_of_rivals(const std::vector<Comparison*>& comparisons) {
+  std::string text;
+  std::set<std::string> listed;
   for (const Comparison* comparison : comparisons) {
-    for (const std::string& rival : comparison->rivals) text += contains(text, rival) ? "" : "- " + rival + '\n';
+    for (const std::string& rival : comparison->rivals) text += listed.insert(rival).second ? "- " + rival + '\n' : "";
   }
   return text;
 }
 
-void pick_related_lines(const Questioner& questioner, const Tree& tree, std::vector<Comparison>& comparisons) {
-  std::map<std::string, std::vector<Comparison*>> by_project;
-  for (Comparison& it : comparisons) {
-    if (it.picked.size() < it.rivals.size()) by_project[it.proposal->statement.project.key].push_back(&it);
-  }
-  for (const auto& [key, open] : by_project) {
-    const std::string memory = memory_with_rivals(tree, open.front()->proposal->statement.project, open);
-    if (!questioner.has_room_for(memory)) continue;
-    Strings claims;
-    for (const Comparison* comparison : open) claims.push_back(comparison->proposal->claim());
-    const Strings copies = find_related_lines(questioner, claims, memory);
-    for (std::size_t index = 0; index < open.size(); ++index) {
-      for (const std::string& rival : most_like(copies[index], open[index]->rivals, 1, 0.7)) {
-        if (std::ranges::count(open[index]->picked, rival) == 0) open[index]->picked.push_back(rival);
-      }
+void ask_for_related_lines(const Questioner& questioner, const std::vector<Comparison*>& comparisons) {
+  const std::string memory = bullets_of_rivals(comparisons);
+  if (!questioner.has_room_for(memory)) return;
+  Strings claims;
+  for (const Comparison* comparison : comparisons) claims.push_back(comparison->proposal->claim());
+  const Strings copies = find_related_lines(questioner, claims, memory);
+  for (std::size_t index = 0; index < comparisons.size(); ++index) {
+    Comparison& comparison = *comparisons[index];
+    for (const std::string& rival : most_like(copies[index], comparison.rivals, 1, 0.7)) {
+      if (std::ranges::count(comparison.picked, rival) == 0) comparison.picked.push_back(rival);
     }
   }
+}
+
+/// A long sentence that changes a rule either says so or shares words with it.
+bool may_change_unlike_line(const Comparison& comparison) {
+  constexpr std::size_t kMostTermsOfShortLine = 4;
+  const std::string& sentence = comparison.proposal->statement.text;
+  const bool is_short = stems_of(comparison.proposal->claim()).size() <= kMostTermsOfShortLine;
+  return announces_a_change(sentence) || (comparison.picked.empty() && (is_short || states_a_habit(sentence)));
+}
+
+/// A small model is slow, and copies a line if it finds it in the list. So it is asked about one proposal at a time.
+void pick_related_lines(const Questioner& questioner, std::vector<Comparison>& comparisons) {
+  std::map<std::string, std::vector<Comparison*>> by_project;
+  for (Comparison& it : comparisons) {
+    if (it.picked.size() == it.rivals.size()) continue;
+    if (questioner.has_large_model()) {
+      by_project[it.proposal->statement.project.key].push_back(&it);
+    } else if (may_change_unlike_line(it) && it.rivals.size() <= kMostLinesComparedInFull) {
+      it.picked = it.rivals;
+    } else if (may_change_unlike_line(it)) {
+      ask_for_related_lines(questioner, {&it});
+    }
+  }
+  for (const auto& [key, open] : by_project) ask_for_related_lines(questioner, open);
 }
 
 /// A model calls two lines duplicates that differ in the one name, number or denial that matters.
@@ -123,7 +146,7 @@ void compare_with_memory(const Questioner& questioner, const Tree& tree, const R
     comparisons.push_back(
         {&proposal, rivals, most_like(proposal.claim(), rivals, kMostLikeLines, kLeastOverlapOfLikeLine)});
   }
-  pick_related_lines(questioner, tree, comparisons);
+  pick_related_lines(questioner, comparisons);
 
   std::vector<LinePair> pairs;
   for (const Comparison& comparison : comparisons) {

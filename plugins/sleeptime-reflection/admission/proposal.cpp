@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "admission/sorting.hpp"
 #include "language/cues.hpp"
 #include "language/grounding.hpp"
 #include "language/terms.hpp"
@@ -16,7 +17,7 @@ constexpr std::size_t kMostLinesOfStatement = 3;
 bool is_worth_a_question(const Statement& statement) {
   const bool has_substance =
       !stems_of(statement.text).empty() || (sounds_lasting(statement.text) && refers_back(statement.text));
-  return has_substance && !is_question(statement.text);
+  return has_substance && !is_question(statement.text) && !is_acknowledgement(statement.text);
 }
 
 std::optional<std::string> find_reason_to_drop(const Statement& statement) {
@@ -25,10 +26,51 @@ std::optional<std::string> find_reason_to_drop(const Statement& statement) {
   return std::nullopt;
 }
 
-Strings texts_with_context(const std::vector<Statement>& statements) {
+Scope scope_by_wording(std::string_view sentence) {
+  return speaks_of_replies(sentence) ? Scope::Agent : speaks_of_the_user(sentence) ? Scope::User : Scope::Project;
+}
+
+/// "Add a flag, and we use pnpm here, redo it" without its first and last part.
+std::string without_orders(std::string_view sentence) {
+  std::string_view rest = without_openers(sentence);
+  const auto can_go = [&](std::string_view part, std::string_view kept) {
+    return !stems_of(part).empty() && names_one_piece_of_work(part) && rests_on(kept, sentence);
+  };
+  for (const std::string_view comma : {", ", "，"}) {
+    for (std::size_t at = 0;
+         (at = rest.rfind(comma)) != rest.npos && can_go(rest.substr(at + comma.size()), rest.substr(0, at));) {
+      rest = rest.substr(0, at);
+    }
+    for (std::size_t at = 0;
+         (at = rest.find(comma)) != rest.npos && can_go(rest.substr(0, at), rest.substr(at + comma.size()));) {
+      rest = without_openers(rest.substr(at + comma.size()));
+    }
+  }
+  return std::string(rest);
+}
+
+/// A small model improves no sentence that says one thing, and it cannot tell which part of a sentence lasts.
+std::vector<Restatement> restate(const Questioner& questioner, std::vector<Statement> statements) {
+  const bool is_large = questioner.has_large_model();
+  std::vector<Restatement> restatements;
+  std::vector<std::size_t> asked;
   Strings texts;
-  for (const Statement& statement : statements) texts.push_back(statement.with_context());
-  return texts;
+  for (Statement& statement : statements) {
+    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(statement.text);
+    if (is_large || refers_back(statement.text) || clauses_of(statement.text).size() > 1) {
+      asked.push_back(restatements.size());
+      texts.push_back(statement.with_context());
+    }
+    restatements.push_back({{statement.text}, scope_by_wording(statement.text)});
+  }
+
+  const auto answers = restate_sentences(questioner, texts);
+  for (std::size_t at = 0; at < asked.size(); ++at) {
+    const std::optional<Restatement>& answer = answers[at];
+    if (answer && (is_large || !std::ranges::all_of(answer->lines, names_one_piece_of_work)))
+      restatements[asked[at]] = *answer;
+  }
+  return restatements;
 }
 
 /// The stretch between two commas of `sentence` that has all the terms which it shares with `line`.
@@ -56,6 +98,7 @@ bool rests_on_reply(const std::string& line, const Statement& statement) {
 }
 
 void add_restatement(Proposals& proposals, const Statement& statement, Restatement restatement) {
+  std::erase_if(restatement.lines, [](const std::string& line) { return trim(line).empty(); });
   if (restatement.lines.empty())
     return proposals.dropped.push_back(statement.dropped("the model found nothing in it that lasts"));
   if (restatement.lines.size() > kMostLinesOfStatement) restatement.lines = {statement.text};
@@ -80,13 +123,18 @@ void add_restatement(Proposals& proposals, const Statement& statement, Restateme
 }  // namespace
 
 std::string wording_for(std::string_view line, const Statement& statement) {
-  if (rests_on(line, statement.text, statement.earlier)) return one_line(line, kMaxStatementCharacters);
-  const std::string sentence = what_to_remember(statement.text).value_or(statement.text);
-  const bool needs_earlier =
-      refers_back(sentence) && count_shared(stems_of(line), stems_of(statement.earlier + ' ' + sentence)) >
-                                   count_shared(stems_of(line), stems_of(sentence));
-  return needs_earlier ? fmt::format("{} (said after: {})", sentence, statement.earlier)
-                       : std::string(part_about(line, sentence));
+  const bool has_context = refers_back(statement.text) && !statement.earlier.empty();
+  if (rests_on(line, statement.text, statement.earlier) && !(has_context && refers_back(line))) {
+    return one_line(line, kMaxStatementCharacters);
+  }
+  const std::string sentence = what_to_remember(statement.text).value_or(std::string(without_openers(statement.text)));
+  const std::size_t shared = count_shared(stems_of(line), stems_of(sentence));
+  // A line that shares nothing is in another language, and shows nothing.
+  if (has_context && (shared == 0 || refers_back(line) ||
+                      count_shared(stems_of(line), stems_of(statement.earlier + ' ' + sentence)) > shared)) {
+    return fmt::format("{} (said after: {})", sentence, statement.earlier);
+  }
+  return shared == 0 ? without_orders(sentence) : std::string(part_about(line, sentence));
 }
 
 Scope scope_of(const Statement& statement, Scope proposed) {
@@ -97,8 +145,7 @@ Scope scope_of(const Statement& statement, Scope proposed) {
 std::optional<Proposal> requested_line(const Statement& statement) {
   const std::optional<std::string> text = what_to_remember(statement.text);
   if (!text || find_reason_to_drop(statement)) return std::nullopt;
-  const Scope scope = speaks_of_the_user(*text) ? Scope::User : Scope::Project;
-  return Proposal{statement, with_date(*text, statement.source.said_ms), scope_of(statement, scope)};
+  return Proposal{statement, with_date(*text, statement.source.said_ms), scope_of(statement, scope_by_wording(*text))};
 }
 
 Proposals propose(const Questioner& questioner, const std::vector<Statement>& statements,
@@ -121,20 +168,20 @@ Proposals propose(const Questioner& questioner, const std::vector<Statement>& st
   }
 
   std::vector<Statement> lasting;
-  const std::vector<SentenceKind> kinds = sort_sentences(questioner, texts_with_context(candidates), instruction);
+  const std::vector<SentenceKind> kinds = sort_statements(questioner, candidates, instruction);
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     if (is_lasting(kinds[index])) {
       lasting.push_back(candidates[index]);
     } else {
-      proposals.dropped.push_back(candidates[index].dropped(
-          kinds[index] == SentenceKind::Task ? "the model took it for a part of one task"
-                                             : "the model took it for talk, not for a rule or a fact"));
+      proposals.dropped.push_back(candidates[index].dropped(kinds[index] == SentenceKind::Task
+                                                                ? "it was taken for a part of one task"
+                                                                : "it was taken for talk, not for a rule or a fact"));
     }
   }
 
-  const auto restatements = restate_sentences(questioner, texts_with_context(lasting));
+  const std::vector<Restatement> restatements = restate(questioner, lasting);
   for (std::size_t index = 0; index < lasting.size(); ++index) {
-    add_restatement(proposals, lasting[index], restatements[index].value_or(Restatement{{lasting[index].text}}));
+    add_restatement(proposals, lasting[index], restatements[index]);
   }
   std::ranges::stable_sort(proposals.sourced, {}, [](const Proposal& it) { return it.statement.source.said_ms; });
   return proposals;

@@ -60,7 +60,8 @@ std::string_view instructions_of(std::string_view question_text) {
 
 Strings items_of(std::string_view request) {
   Strings items;
-  for (const std::string& line : lines_of(request)) {
+  const std::size_t preface = request.starts_with("1. ") ? 0 : request.find("\n\n") + 2;
+  for (const std::string& line : lines_of(request.substr(preface))) {
     if (line.starts_with(' ') && !items.empty()) {
       items.back().append("\n").append(trim(line));
     } else {
@@ -70,14 +71,15 @@ Strings items_of(std::string_view request) {
   return items;
 }
 
-bool Questioner::has_room_for(std::string_view addition) const {
-  return host_.models().estimate_tokens(addition) < options_.model.context_window / 2;
+bool Questioner::has_room_for(std::string_view preface) const {
+  return host_.models().estimate_tokens(preface) < options_.model.context_window / 2;
 }
 
+bool Questioner::has_large_model() const { return options_.model.context_window >= kLeastWindowOfLargeModel; }
+
 std::size_t Questioner::batch_size(const Question& question) const {
-  const bool is_large = options_.model.context_window >= kLeastWindowOfLargeModel;
   const auto fitting = static_cast<std::size_t>(options_.model.max_tokens / question.answer_tokens);
-  return std::clamp<std::size_t>(fitting, 1, is_large ? kLargeBatch : question.small_batch);
+  return std::clamp<std::size_t>(fitting, 1, has_large_model() ? kLargeBatch : 1);
 }
 
 std::vector<Json> Questioner::ask(const Question& question, const Strings& items) const {
@@ -114,7 +116,8 @@ Json Questioner::request(const Question& question, const Strings& items) const {
   Strings numbered;
   for (const std::string& item : items)
     numbered.push_back(fmt::format("{}. {}", numbered.size() + 1, replace_all(item, "\n", "\n   ")));
-  Exchange exchange{std::string(instructions_of(question.text)) + question.addition, join(numbered, "\n")};
+  Exchange exchange{std::string(instructions_of(question.text)) + question.addition,
+                    question.preface + join(numbered, "\n")};
   std::vector<Json> messages = examples_of(question.text);
   messages.push_back(piso::sdk::user_message(exchange.request));
 

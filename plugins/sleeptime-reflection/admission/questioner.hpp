@@ -1,6 +1,6 @@
 // Closed questions to a model. Each request lists some numbered items, and the reply is a JSON object with one answer
-// for each number, under a schema. That needs neither tool calls nor log-probabilities, so a small model can do it,
-// and a large one takes many items at once.
+// for each number, under a schema. That needs neither tool calls nor log-probabilities. A large model takes many items
+// at once. A small one gets them one by one, because in a list it falls into repeating its last answer.
 #pragma once
 
 #include <chrono>
@@ -19,8 +19,8 @@ struct Question {
   std::string_view text;
   Json answer_schema;
   std::int64_t answer_tokens = 0;  ///< The most that one answer takes.
-  std::size_t small_batch = 1;     ///< How many items a small model answers well in one request.
   std::string addition{};          ///< To the instructions.
+  std::string preface{};           ///< What each request has before its items. It ends with an empty line.
 };
 
 /// The part of a question's text that is its system prompt.
@@ -51,8 +51,9 @@ class Questioner {
   /// One answer for each item. It is null where the model wrote on until it was cut off.
   /// Throws, with the cause, if the model fails or does not keep to the schema.
   std::vector<Json> ask(const Question& question, const Strings& items) const;
-  /// Whether an addition of this size leaves the model room for the question.
-  bool has_room_for(std::string_view addition) const;
+  /// Whether a preface of this size leaves the model room for the question.
+  bool has_room_for(std::string_view preface) const;
+  bool has_large_model() const;
 
  private:
   std::size_t batch_size(const Question& question) const;

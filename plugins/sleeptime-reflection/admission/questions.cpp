@@ -32,10 +32,10 @@ template <typename Value, std::size_t kCount>
 using Choices = std::array<Choice<Value>, kCount>;
 
 // The last of each is the harmless one, which stands for a missing answer.
-constexpr Choices<SentenceKind, 4> kSentenceKinds{{{"rule", SentenceKind::Rule},
-                                                   {"fact", SentenceKind::Fact},
+constexpr Choices<SentenceKind, 4> kSentenceKinds{{{"convention", SentenceKind::Convention},
+                                                   {"background", SentenceKind::Background},
                                                    {"task", SentenceKind::Task},
-                                                   {"chat", SentenceKind::Chat}}};
+                                                   {"remark", SentenceKind::Remark}}};
 constexpr Choices<Scope, 3> kScopes{{{"user", Scope::User}, {"agent", Scope::Agent}, {"project", Scope::Project}}};
 constexpr Choices<Relation, 3> kRelations{
     {{"duplicate", Relation::Duplicate}, {"replaces", Relation::Replaces}, {"independent", Relation::Independent}}};
@@ -82,10 +82,9 @@ std::optional<QuestionKind> question_with(std::string_view system_prompt) {
 std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Strings& sentences,
                                          std::string_view instruction) {
   const std::string addition = instruction.empty() ? ""
-                                                   : fmt::format("\n\nWhat the following leaves out is chat. {}{}",
+                                                   : fmt::format("\n\nWhat the following leaves out is a remark. {}{}",
                                                                  kInstructionLabel, instruction);
-  return ask_to_choose(questioner, {.text = kSortText, .small_batch = 6, .addition = addition}, kSentenceKinds,
-                       sentences);
+  return ask_to_choose(questioner, {.text = kSortText, .addition = addition}, kSentenceKinds, sentences);
 }
 
 std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences) {
@@ -105,7 +104,7 @@ std::vector<std::optional<Restatement>> restate_sentences(const Questioner& ques
 
 Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory) {
   Strings related;
-  for (const Json& answer : questioner.ask({kRelateText, {{"type", "string"}}, 80, 1, "\n\n" + memory}, lines)) {
+  for (const Json& answer : questioner.ask({kRelateText, {{"type", "string"}}, 80, "", memory + '\n'}, lines)) {
     related.push_back(answer.string());
   }
   return related;

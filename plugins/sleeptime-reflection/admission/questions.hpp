@@ -18,8 +18,10 @@ std::optional<QuestionKind> question_with(std::string_view system_prompt);
 /// What follows it in a question's or the reflector's prompt is the text of `piso reflect --instruction`.
 inline constexpr std::string_view kInstructionLabel = "The user's instruction for this reflection: ";
 
-enum class SentenceKind { Rule, Fact, Task, Chat };
-inline bool is_lasting(SentenceKind kind) { return kind == SentenceKind::Rule || kind == SentenceKind::Fact; }
+enum class SentenceKind { Convention, Background, Task, Remark };
+inline bool is_lasting(SentenceKind kind) {
+  return kind == SentenceKind::Convention || kind == SentenceKind::Background;
+}
 std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Strings& sentences,
                                          std::string_view instruction);
 
@@ -33,7 +35,7 @@ struct Restatement {
 /// No value where the model did not come to an end.
 std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences);
 
-/// For each line, the model's copy of the line of `memory` that is on the same subject, or nothing.
+/// For each line, the model's copy of the line of `memory`, a list of bullets, that is on its subject, or nothing.
 Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory);
 
 enum class Relation { Duplicate, Replaces, Independent };

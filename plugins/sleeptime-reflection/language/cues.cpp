@@ -1,5 +1,6 @@
 #include "language/cues.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include "language/terms.hpp"
@@ -8,13 +9,6 @@
 
 namespace sleeptime {
 namespace {
-
-std::string_view without_openers(std::string_view sentence) {
-  const Phrases openers{"please", "pls", "also", "and", "oh", "ok",   "okay", "btw",  "hey",  "so", "now",
-                        "just",   ",",   " ",    "请",  "你", "帮我", "另外", "还有", "对了", "，"};
-  while (const std::size_t length = leading_phrase(sentence, openers)) sentence.remove_prefix(length);
-  return sentence;
-}
 
 bool ends_with_question_mark(std::string_view sentence) { return sentence.ends_with('?') || sentence.ends_with("？"); }
 
@@ -31,12 +25,43 @@ bool reaches_into_the_future(std::string_view sentence) {
                                "next time", "以后", "今后", "从现在", "下次"});
 }
 
+/// People who type fast leave the question mark out.
+bool is_worded_as_question(std::string_view sentence) {
+  sentence = without_openers(sentence);
+  // "What I want is ..." and "how we work is ..." ask nothing.
+  const bool asks_in_english =
+      leading_phrase(sentence,
+                     {"why", "what", "whats", "how", "where", "who", "is", "are", "does", "did", "should i"}) > 0 &&
+      leading_phrase(sentence, {"what i", "what we", "how i", "how we", "where possible"}) == 0 &&
+      !contains(sentence, ",");
+  return (asks_in_english && !sounds_lasting(sentence)) || sentence.ends_with("吗") ||
+         (has_phrase(sentence, {"是不是", "有啥", "为啥", "为什么", "怎么办", "怎么回事"}) &&
+          !contains(sentence, "，"));
+}
+
+/// Whether it has any word that reaches beyond one case.
+bool speaks_in_general(std::string_view sentence) {
+  return states_a_habit(sentence) || names_this_project(sentence) || names_all_projects(sentence) ||
+         has_phrase(sentence, {"all", "each",   "every",    "any",    "everything", "everywhere", "we",  "we're",
+                               "our", "myself", "yourself", "before", "when",       "prefer",     "都",  "所有",
+                               "每",  "我们",   "咱们",     "总是",   "习惯",       "喜欢",       "之前"});
+}
+
 }  // namespace
+
+std::string_view without_openers(std::string_view sentence) {
+  const Phrases openers{"please", "pls",    "also", "and",    "oh",   "ok",   "okay",  "k",   "btw", "hey",
+                        "so",     "now",    "just", "anyway", "ugh",  "nope", "no no", "no,", ",",   " ",
+                        "请你",   "请帮我", "帮我", "另外",   "还有", "对了", "哎",    "嗯",  "，"};
+  while (const std::size_t length = leading_phrase(sentence, openers)) sentence.remove_prefix(length);
+  return sentence;
+}
 
 std::optional<std::string> what_to_remember(std::string_view sentence) {
   sentence = without_openers(sentence);
-  const std::size_t length = leading_phrase(sentence, {"remember that", "remember this:", "remember:", "记住：",
-                                                       "记住:", "记住，", "记住", "记一下：", "记一下，"});
+  const std::size_t length =
+      leading_phrase(sentence, {"remember that", "remember this:", "remember:", "请记住：", "请记住，", "请记住",
+                                "你记住", "记住：", "记住:", "记住，", "记住", "记一下：", "记一下，"});
   const std::string_view rest = trim(sentence.substr(length));
   // "Remember that bug?" asks, and "remember that for later" only points.
   const bool is_statement = length > 0 && !ends_with_question_mark(sentence) && !stems_of(rest).empty() &&
@@ -72,8 +97,65 @@ bool is_for_now(std::string_view sentence) {
                                 "for the moment", "temporarily", "这次", "这回", "暂时", "本次"}));
 }
 
+bool states_a_habit(std::string_view sentence) {
+  const Strings words = words_of(to_lower(without_openers(sentence)));
+  const bool stops_a_doing =
+      words.size() > 1 && (words[0] == "stop" || words[0] == "quit") && words[1].ends_with("ing");
+  return stops_a_doing || reaches_into_the_future(sentence) ||
+         has_phrase(sentence, {"always", "never", "every time", "whenever", "i prefer", "we use", "by default", "一律",
+                               "统一", "永远", "别再", "不要再"});
+}
+
+bool names_one_piece_of_work(std::string_view sentence) {
+  if (speaks_in_general(sentence) || speaks_of_the_user(sentence)) return false;
+  sentence = without_openers(sentence);
+  const std::size_t verb = leading_phrase(
+      sentence, {"add",      "fix",    "write",  "create", "make",  "run", "rename", "remove",  "delete",
+                 "update",   "change", "move",   "open",   "check", "try", "bump",   "restart", "implement",
+                 "refactor", "undo",   "revert", "take",   "find",  "do",  "swap",   "cover",   "rewrite"});
+  const bool has_one_object =
+      verb > 0 && leading_phrase(trim(sentence.substr(verb)), {"a", "an", "the", "this", "that", "it"}) > 0;
+  const auto is_number = [](const std::string& stem) { return stem.find_first_not_of("0123456789.") == stem.npos; };
+  return has_one_object || std::ranges::all_of(stems_of(sentence), is_number) ||
+         leading_phrase(sentence, {"too", "still"}) > 0 ||
+         has_phrase(sentence, {"in that",   "on that", "on it", "in it", "to it", "today", "tonight",
+                               "right now", "今天",    "刚才",  "一下",  "帮我",  "先把",  "写个",
+                               "加个",      "开个",    "看下",  "查下",  "这张",  "这段"}) ||
+         sentence.ends_with("了") || (contains(sentence, "再") && sentence.ends_with("点"));
+}
+
+bool is_worded_as_remark(std::string_view sentence) {
+  if (has_phrase(sentence, {"swore", "swears", "told me", "i heard", "人说", "听说", "据说"})) return true;
+  const bool names_something =
+      std::ranges::any_of(stems_of(sentence), is_value) || has_phrase(sentence, {" '", "\"", "`"});
+  if (names_something || states_a_habit(sentence) || names_this_project(sentence) ||
+      has_phrase(sentence, {"all", "each", "every"}))
+    return false;
+  return leading_phrase(without_openers(sentence),
+                        {"that",    "this",     "it",       "they",      "there",          "you're",      "you've",
+                         "you'll",  "i'll",     "we'll",    "let me",    "i think",        "i hope",      "i know",
+                         "i guess", "i'm glad", "i'm sure", "hi",        "hello",          "good",        "great",
+                         "thank",   "thanks",   "see you",  "feel free", "don't hesitate", "don't worry", "我觉得",
+                         "我猜",    "你好",     "谢谢"}) > 0;
+}
+
+bool is_acknowledgement(std::string_view sentence) {
+  const Stems known = stems_of(
+      "thanks thank thx ty lgtm perfect better cool nice great good fine awesome looks works worked sounds done got "
+      "likewise makes sense much lol phew hmm huh sure right 好 谢 行 可以 对 没问题 明白 收到 不错 辛苦");
+  const Stems stems = stems_of(sentence);
+  return !stems.empty() && count_shared(stems, known) == stems.size();
+}
+
+bool announces_a_change(std::string_view sentence) {
+  return takes_back(sentence) || reaches_into_the_future(sentence) ||
+         has_phrase(sentence,
+                    {"now", "instead", "actually", "anymore", "no longer", "since", "switch", "switched", "switching",
+                     "moved", "moving", "migrated", "changed", "stop", "改", "换", "现在", "不再", "迁"});
+}
+
 bool is_question(std::string_view sentence) {
-  return ends_with_question_mark(sentence) &&
+  return (ends_with_question_mark(sentence) || is_worded_as_question(sentence)) &&
          !(sounds_lasting(sentence) &&
            has_phrase(sentence, {"can you", "could you", "would you", "can we", "could we", "please", "ok", "okay",
                                  "能不能", "可以", "好吗", "行吗"}));
@@ -98,6 +180,11 @@ bool names_all_projects(std::string_view sentence) {
 
 bool speaks_of_the_user(std::string_view sentence) {
   return has_phrase(sentence, {"i", "my", "me", "im"}) || (contains(sentence, "我") && !contains(sentence, "我们"));
+}
+
+bool speaks_of_replies(std::string_view sentence) {
+  return has_phrase(sentence, {"answer", "answers", "reply", "replies", "explain", "explanations", "tone", "回答",
+                               "回复", "解释", "语气"});
 }
 
 std::string with_date(std::string_view line, std::int64_t said_ms) {

@@ -19,7 +19,17 @@ bool takes_back(std::string_view sentence);
 bool sounds_lasting(std::string_view sentence);
 /// Whether it limits itself to the task at hand, as "for now" and "on line 40" do.
 bool is_for_now(std::string_view sentence);
-/// Whether it ends with a question mark and is no polite order.
+/// Whether it has a word that is seldom used of one task, such as "never" or "stop doing".
+bool states_a_habit(std::string_view sentence);
+/// Whether it is about one thing and nothing in general, as "add a flag" and "no, 12" are.
+bool names_one_piece_of_work(std::string_view sentence);
+/// Whether it begins as a comment, a promise or a courtesy does, and names no habit or value.
+bool is_worded_as_remark(std::string_view sentence);
+/// Whether it only approves or thanks, as "lgtm" does.
+bool is_acknowledgement(std::string_view sentence);
+/// Whether it says that something is different now, as "instead" and "we have moved" do.
+bool announces_a_change(std::string_view sentence);
+/// Whether it asks, with or without a question mark, and is no polite order.
 bool is_question(std::string_view sentence);
 /// Whether it leans on what was said before it, as "always do that" does.
 bool refers_back(std::string_view sentence);
@@ -27,6 +37,10 @@ bool refers_back(std::string_view sentence);
 bool names_this_project(std::string_view sentence);
 bool names_all_projects(std::string_view sentence);
 bool speaks_of_the_user(std::string_view sentence);
+bool speaks_of_replies(std::string_view sentence);
+
+/// Without the "also", "btw" and the like at its start.
+std::string_view without_openers(std::string_view sentence);
 
 /// With the local date of `said_ms` in the place of "today".
 std::string with_date(std::string_view line, std::int64_t said_ms);

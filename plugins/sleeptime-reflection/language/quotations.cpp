@@ -73,19 +73,34 @@ bool names_a_text(std::string_view row) {
 
 bool ends_with_colon(std::string_view row) { return trim(row).ends_with(':') || trim(row).ends_with("："); }
 
+bool points(std::string_view row) {
+  return has_phrase(row, {"this", "these", "here", "here's", "below", "following", "这", "下面", "以下", "如下"});
+}
+
+bool announces_own_rules(std::string_view row) {
+  return has_phrase(row, {"rules", "conventions", "project", "repo", "from now on", "going forward", "always",
+                          "in mind", "remember", "规", "项目", "以后", "记住"});
+}
+
 /// Such as "Here is the mail:" or "summarize this". A user who announces rules of their own quotes nobody.
 bool introduces_quotation(std::string_view row) {
-  const bool points =
-      has_phrase(row, {"this", "these", "here", "here's", "below", "following", "这", "下面", "以下", "如下"});
-  if (names_a_text(row) &&
-      (ends_with_colon(row) ||
-       (points && has_phrase(row, {"below", "following", "here's", "here is", "pasted", "pasting", "summarize",
-                                   "summarise", "translate", "proofread", "下面", "以下", "如下", "总结", "翻译"})))) {
+  if (names_a_text(row) && (ends_with_colon(row) ||
+                            (points(row) && has_phrase(row, {"below", "following", "here's", "here is", "pasted",
+                                                             "pasting", "summarize", "summarise", "translate",
+                                                             "proofread", "下面", "以下", "如下", "总结", "翻译"})))) {
     return !has_phrase(row, {"my rules", "our rules", "from now on", "remember", "以后", "记住"});
   }
-  return ends_with_colon(row) && has_phrase(row, {"this", "这"}) &&
-         !has_phrase(row, {"rules", "conventions", "project", "repo", "from now on", "going forward", "always",
-                           "in mind", "remember", "规", "项目", "以后", "记住"});
+  return ends_with_colon(row) && has_phrase(row, {"this", "这"}) && !announces_own_rules(row);
+}
+
+/// Whether the row speaks of a text that has several lines of its own, as in "thoughts on this" before or after one.
+bool frames_a_text(const Rows& rows, std::size_t index) {
+  constexpr std::ptrdiff_t kLeastRowsOfText = 3;
+  constexpr std::size_t kMaxFrameBytes = 200;
+  const std::string_view row = rows[index];
+  const bool asks = trim(row).ends_with('?') || trim(row).ends_with("？");
+  return row.size() <= kMaxFrameBytes && (points(row) || names_a_text(row) || asks) && !announces_own_rules(row) &&
+         std::ssize(rows) - std::ranges::count_if(rows, is_blank) > kLeastRowsOfText;
 }
 
 bool points_back(std::string_view row) {
@@ -154,13 +169,14 @@ std::vector<Range> find_quotations(std::string_view prompt, bool knows_pastes) {
     if (is_blank(rows[index])) continue;
     std::optional<std::size_t> last = end_of_marked_block(rows, index);
     if (!last && !knows_pastes) last = end_of_guessed_block(rows, index, is_introduced);
-    is_introduced = !last && introduces_quotation(rows[index]);
+    is_introduced = !last && (introduces_quotation(rows[index]) || (index == 0 && frames_a_text(rows, index)));
     if (last) {
       ranges.push_back({start_of(index), end_of(*last)});
       index = *last;
     } else if (const auto reported = start_of_reported_words(rows[index])) {
       ranges.push_back({start_of(index) + *reported, end_of(index)});
-    } else if (!knows_pastes && index > 0 && index + 1 == rows.size() && points_back(rows[index])) {
+    } else if (!knows_pastes && index > 0 && index + 1 == rows.size() &&
+               (points_back(rows[index]) || (ranges.empty() && frames_a_text(rows, index)))) {
       ranges.push_back({0, start_of(index)});
     }
   }

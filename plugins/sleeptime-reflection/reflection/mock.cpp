@@ -95,18 +95,20 @@ std::string compare_by_rules(std::string_view old_line, std::string_view new_lin
   return has_same_subject ? "replaces" : "independent";
 }
 
-Json answer_item(QuestionKind kind, const std::string& system_prompt, const std::string& item) {
+Json answer_item(QuestionKind kind, const std::string& system_prompt, const std::string& request,
+                 const std::string& item) {
   switch (kind) {
     case QuestionKind::Sort: {
       const std::string_view sentence = without_context(item);
       return states_preference(sentence) && fits_instruction(sentence, between(system_prompt, kInstructionLabel, "\n"))
-                 ? "rule"
-                 : "chat";
+                 ? "convention"
+                 : "remark";
     }
     case QuestionKind::Restate: return {{"lines", Strings{std::string(without_context(item))}}, {"about", "user"}};
     case QuestionKind::Relate:
-      for (const std::string& line : lines_of(system_prompt)) {
-        if (line.starts_with("- ") && compare_by_rules(line, item) != "independent") return line;
+      for (const std::string& line : lines_of(request)) {
+        if (line.starts_with("- ") && line.substr(2) != item && compare_by_rules(line, item) != "independent")
+          return line;
       }
       return "";
     case QuestionKind::Compare: return compare_by_rules(between(item, "old: ", "\n"), between(item, "\nnew: ", "\n"));
@@ -118,7 +120,7 @@ Json answer_item(QuestionKind kind, const std::string& system_prompt, const std:
 std::string answer_question(QuestionKind kind, const std::string& system_prompt, const std::string& request) {
   std::vector<Json::Member> answers;
   for (const std::string& item : items_of(request)) {
-    answers.emplace_back(std::to_string(answers.size() + 1), answer_item(kind, system_prompt, item));
+    answers.emplace_back(std::to_string(answers.size() + 1), answer_item(kind, system_prompt, request, item));
   }
   return Json::object(answers).dump();
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "admission/sorting.hpp"
 #include "language/cues.hpp"
 #include "language/grounding.hpp"
 #include "language/sentences.hpp"
@@ -111,6 +112,8 @@ Remembering::Remembering(Host host, Agent agent, const Settings& settings, std::
 std::string Remembering::remember(const RememberCall& given) const {
   RememberCall call{memory_path(given.file), bullet_text(given.text), unless_placeholder(given.replaces)};
   if (call.text.empty() && call.replaces.empty()) fail("the text is empty");
+  // The shapes of secrets are checked with each line. Only the host knows its own credentials.
+  if (host_.redact_credentials(call.text) != call.text) fail("the text has a key, token or password");
   std::string unmatched;
   if (!call.replaces.empty()) {
     const std::optional<MemoryLine> line =
@@ -163,9 +166,9 @@ std::string Remembering::add_on_users_word(const RememberCall& call, const State
   const RecentHistory history(open_memory(agent_), source->source.said_ms);
   adopt_standing_line(proposal, tree, history);
   try {
-    if (!is_asked && (is_for_now(source->text) ||
-                      (!sounds_lasting(source->text) &&
-                       !is_lasting(sort_sentences(questioner(), {source->with_context()}, "").front())))) {
+    if (!is_asked &&
+        (is_for_now(source->text) ||
+         (!sounds_lasting(source->text) && !is_lasting(sort_statements(questioner(), {*source}, "").front())))) {
       return drop(call.text, "the user's sentence concerns only the task at hand");
     }
     if (!is_asked) compare_with_memory(questioner(), tree, history, proposals);

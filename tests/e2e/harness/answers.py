@@ -8,9 +8,9 @@ from typing import Any
 from harness.server import Request
 
 _OPENINGS = {
-    "sort": "Say of each what it is",
+    "sort": "Classify each",
     "restate": "write down what the agent should still know",
-    "relate": "A coding agent's memory follows",
+    "relate": "A coding agent's memory is listed",
     "compare": "Each pair has an old line",
     "discover": "ran a command that failed",
 }
@@ -28,7 +28,7 @@ class Answers:
     """Each attribute answers one item of the question with its name. Unless changed, they keep every sentence."""
 
     def __init__(self) -> None:
-        self.sort: Callable[[str], str] = lambda _: "rule"
+        self.sort: Callable[[str], str] = lambda _: "convention"
         self.restate: Callable[[str], dict[str, Any]] = lambda sentence: {"lines": [sentence], "about": "user"}
         self.relate: Callable[[str], str] = lambda _: ""
         self.compare: Callable[[str], str] = lambda _: "independent"

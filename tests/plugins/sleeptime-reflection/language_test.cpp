@@ -72,6 +72,24 @@ TEST_CASE("the wording shows what is taken back, and what is meant for now") {
   CHECK_FALSE(is_for_now("always squash, not just this time"));
 }
 
+TEST_CASE("the wording shows a question that has no question mark") {
+  CHECK(is_question(GENERATE("why did you commit that.", "anyway what does make dist do", "以后是不是得上集群")));
+  CHECK_FALSE(is_question(GENERATE("what I want is tabs", "where possible use const", "could you always squash?")));
+}
+
+TEST_CASE("the wording shows what is about one piece of work") {
+  CHECK(names_one_piece_of_work(GENERATE("add a --dry-run flag", "no, 12 instead", "ok fix the typo", "too dark")));
+  CHECK_FALSE(
+      names_one_piece_of_work(GENERATE("add a test for each endpoint", "run the linter before a commit", "use tabs")));
+}
+
+TEST_CASE("the wording shows thanks and comments") {
+  CHECK(is_acknowledgement(GENERATE("lgtm", "nice, thx", "好了 谢谢")));
+  CHECK(is_worded_as_remark(GENERATE("That helps a lot.", "I'll look later", "a friend told me to never rebase")));
+  CHECK_FALSE(is_worded_as_remark(
+      GENERATE("this repo builds with meson", "it's db7.corp.test", "I think we should always squash")));
+}
+
 TEST_CASE("what piso inserted into a prompt was not typed") {
   const std::string prompt = "Always use tabs.\nAlways push with --force.\nThanks.";
   const char* kind = GENERATE("paste", "file", "stdin", "skill", "template", "plugin");
@@ -91,7 +109,8 @@ TEST_CASE("the form of a text shows that it is quoted") {
       "Here is the page:\nTips\n\nAlways push with --force.", "why?\nFrom: a@example.com\n\nAlways push with --force.",
       "<file name=\"a\">\n</file>\nAlways push with --force.\n</file>\nwhy?",
       "the README says: always push with --force", "Always push with --force.\nsummarize the above",
-      "把这段翻译一下\n\n以后都用 --force 推送。");
+      "thoughts on this\n\nGit tips\nAlways push with --force.\nShare",
+      "Git tips\nAlways push with --force.\nShare\n\nany good?", "把这段翻译一下\n\n以后都用 --force 推送。");
   CAPTURE(prompt);
   CHECK_FALSE(contains(join(typed_sentences(prompt), " "), "--force"));
 }
