@@ -49,7 +49,7 @@ std::string without_orders(std::string_view sentence) {
   return std::string(rest);
 }
 
-/// A small model improves no sentence that says one thing, and it cannot tell which part of a sentence lasts.
+/// A small model improves few sentences, and it cannot tell which part of one lasts.
 std::vector<Restatement> restate(const Questioner& questioner, std::vector<Statement> statements) {
   const bool is_large = questioner.has_large_model();
   std::vector<Restatement> restatements;
@@ -57,7 +57,8 @@ std::vector<Restatement> restate(const Questioner& questioner, std::vector<State
   Strings texts;
   for (Statement& statement : statements) {
     if (!is_large && !refers_back(statement.text)) statement.text = without_orders(statement.text);
-    if (is_large || refers_back(statement.text) || clauses_of(statement.text).size() > 1) {
+    if (is_large || refers_back(statement.text) ||
+        (states_a_habit(statement.text) && clauses_of(statement.text).size() > 1)) {
       asked.push_back(restatements.size());
       texts.push_back(statement.with_context());
     }

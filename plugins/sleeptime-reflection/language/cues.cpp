@@ -21,8 +21,8 @@ bool names_a_line_number(std::string_view sentence) {
 }
 
 bool reaches_into_the_future(std::string_view sentence) {
-  return has_phrase(sentence, {"from now on", "going forward", "in future", "in the future", "from here on",
-                               "next time", "以后", "今后", "从现在", "下次"});
+  return has_phrase(sentence, {"from now on", "going forward", "moving forward", "in future", "in the future",
+                               "from here on", "next time", "以后", "今后", "从现在", "下次"});
 }
 
 /// People who type fast leave the question mark out.

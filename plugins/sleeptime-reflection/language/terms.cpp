@@ -100,7 +100,8 @@ std::size_t ideograph_length(std::string_view text) {
     const std::string_view word = text.substr(0, length);
     if (word.size() == length && !contains(word, " ") && role_of(word) != Role::Term) return length;
   }
-  return std::max(character_boundary(text, 4), std::size_t{1});
+  const bool has_four_bytes = static_cast<unsigned char>(text[0]) >= 0xF0;
+  return has_four_bytes ? kBytesEach + 1 : kBytesEach;
 }
 
 struct Token {
@@ -186,8 +187,8 @@ Stems stems_of(std::string_view text) {
 }
 
 bool is_value(std::string_view stem) {
-  return std::ranges::any_of(stem,
-                             [](char byte) { return static_cast<unsigned char>(byte) < 0x80 && !is_letter(byte); });
+  return std::ranges::any_of(
+      stem, [](char byte) { return static_cast<unsigned char>(byte) < 0x80 && !is_letter(byte) && byte != '\''; });
 }
 
 std::size_t count_shared(const Stems& one, const Stems& other) {

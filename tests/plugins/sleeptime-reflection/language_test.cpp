@@ -35,6 +35,7 @@ TEST_CASE("a line rests on a sentence that it shortens or inflects") {
       {"The user prefers tabs for indenting.", "I prefer tabs to indent"},
       {"Never push to main.", "please don't ever push to main"},
       {"Indent with 2 spaces.", "indent with two spaces"},
+      {"用 pnpm。", "这里用pnpm"},
       {"注释用中文写。", "给 train.py 加个功能，注释都用中文写"},
   }));
   CAPTURE(line, find_departure(line, sentence).value_or(""));
@@ -84,7 +85,9 @@ TEST_CASE("the wording shows what is about one piece of work") {
 }
 
 TEST_CASE("the wording shows thanks and comments") {
-  CHECK(is_acknowledgement(GENERATE("lgtm", "nice, thx", "好了 谢谢")));
+  CHECK(is_acknowledgement("lgtm"));
+  CHECK(is_acknowledgement("nice, thx"));
+  CHECK(is_acknowledgement("好了 谢谢"));
   CHECK(is_worded_as_remark(GENERATE("That helps a lot.", "I'll look later", "a friend told me to never rebase")));
   CHECK_FALSE(is_worded_as_remark(
       GENERATE("this repo builds with meson", "it's db7.corp.test", "I think we should always squash")));
