@@ -6,6 +6,7 @@
 
 #include "language/cues.hpp"
 #include "language/grounding.hpp"
+#include "memory/prompt.hpp"
 
 namespace sleeptime {
 namespace {
@@ -53,21 +54,25 @@ struct Comparison {
   Strings picked;  ///< The rivals that the model is asked about.
 };
 
-std::string bullets_of_rivals(const std::vector<Comparison*>& comparisons) {
+std::string bullets_missing_from(std::string_view files, const std::vector<Comparison*>& comparisons) {
   std::string text;
   std::set<std::string> listed;
   for (const Comparison* comparison : comparisons) {
-    for (const std::string& rival : comparison->rivals) text += listed.insert(rival).second ? "- " + rival + '\n' : "";
+    for (const std::string& rival : comparison->rivals) {
+      if (!contains(files, rival) && listed.insert(rival).second) text += "- " + rival + '\n';
+    }
   }
   return text;
 }
 
-void ask_for_related_lines(const Questioner& questioner, const std::vector<Comparison*>& comparisons) {
-  const std::string memory = bullets_of_rivals(comparisons);
-  if (!questioner.has_room_for(memory)) return;
+/// `files` is memory as the prompt has it, with the headings and prose that a bullet may lean on. It may be empty.
+void ask_for_related_lines(const Questioner& questioner, const std::string& files,
+                           const std::vector<Comparison*>& comparisons) {
+  const std::string bullets = bullets_missing_from(files, comparisons);
+  if (!questioner.has_room_for(files + bullets)) return;
   Strings claims;
   for (const Comparison* comparison : comparisons) claims.push_back(comparison->proposal->claim());
-  const Strings copies = find_related_lines(questioner, claims, memory);
+  const Strings copies = find_related_lines(questioner, claims, files, bullets);
   for (std::size_t index = 0; index < comparisons.size(); ++index) {
     Comparison& comparison = *comparisons[index];
     for (const std::string& rival : most_like(copies[index], comparison.rivals, 1, 0.7)) {
@@ -85,7 +90,7 @@ bool may_change_unlike_line(const Comparison& comparison) {
 }
 
 /// A small model is slow, and copies a line if it finds it in the list. So it is asked about one proposal at a time.
-void pick_related_lines(const Questioner& questioner, std::vector<Comparison>& comparisons) {
+void pick_related_lines(const Questioner& questioner, const Tree& tree, std::vector<Comparison>& comparisons) {
   std::map<std::string, std::vector<Comparison*>> by_project;
   for (Comparison& it : comparisons) {
     if (it.picked.size() == it.rivals.size()) continue;
@@ -94,10 +99,13 @@ void pick_related_lines(const Questioner& questioner, std::vector<Comparison>& c
     } else if (may_change_unlike_line(it) && it.rivals.size() <= kMostLinesComparedInFull) {
       it.picked = it.rivals;
     } else if (may_change_unlike_line(it)) {
-      ask_for_related_lines(questioner, {&it});
+      ask_for_related_lines(questioner, "", {&it});
     }
   }
-  for (const auto& [key, open] : by_project) ask_for_related_lines(questioner, open);
+  for (const auto& [key, open] : by_project) {
+    const Strings& folders = open.front()->proposal->statement.project.folders;
+    ask_for_related_lines(questioner, render_memory(Snapshot::of(tree), folders), open);
+  }
 }
 
 /// A model calls two lines duplicates that differ in the one name, number or denial that matters.
@@ -146,7 +154,7 @@ void compare_with_memory(const Questioner& questioner, const Tree& tree, const R
     comparisons.push_back(
         {&proposal, rivals, most_like(proposal.claim(), rivals, kMostLikeLines, kLeastOverlapOfLikeLine)});
   }
-  pick_related_lines(questioner, comparisons);
+  pick_related_lines(questioner, tree, comparisons);
 
   std::vector<LinePair> pairs;
   for (const Comparison& comparison : comparisons) {

@@ -125,13 +125,13 @@ void add_restatement(Proposals& proposals, const Statement& statement, Restateme
 
 std::string wording_for(std::string_view line, const Statement& statement) {
   const bool has_context = refers_back(statement.text) && !statement.earlier.empty();
-  if (rests_on(line, statement.text, statement.earlier) && !(has_context && refers_back(line))) {
+  if (rests_on(line, statement.text, statement.earlier) && !(has_context && clearly_refers_back(line))) {
     return one_line(line, kMaxStatementCharacters);
   }
   const std::string sentence = what_to_remember(statement.text).value_or(std::string(without_openers(statement.text)));
   const std::size_t shared = count_shared(stems_of(line), stems_of(sentence));
   // A line that shares nothing is in another language, and shows nothing.
-  if (has_context && (shared == 0 || refers_back(line) ||
+  if (has_context && (shared == 0 || clearly_refers_back(line) ||
                       count_shared(stems_of(line), stems_of(statement.earlier + ' ' + sentence)) > shared)) {
     return fmt::format("{} (said after: {})", sentence, statement.earlier);
   }

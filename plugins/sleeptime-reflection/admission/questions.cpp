@@ -102,9 +102,16 @@ std::vector<std::optional<Restatement>> restate_sentences(const Questioner& ques
   return restatements;
 }
 
-Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory) {
+Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& files,
+                           const std::string& bullets) {
   Strings related;
-  for (const Json& answer : questioner.ask({kRelateText, {{"type", "string"}}, 80, "", memory + '\n'}, lines)) {
+  const Question question{
+      .text = kRelateText,
+      .answer_schema = {{"type", "string"}},
+      .answer_tokens = 80,
+      .addition = files.empty() ? "" : "\n\nFor the last question, the memory also has these files:\n\n" + files,
+      .preface = bullets.empty() ? "" : bullets + '\n'};
+  for (const Json& answer : questioner.ask(question, lines)) {
     related.push_back(answer.string());
   }
   return related;

@@ -35,8 +35,9 @@ struct Restatement {
 /// No value where the model did not come to an end.
 std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences);
 
-/// For each line, the model's copy of the line of `memory`, a list of bullets, that is on its subject, or nothing.
-Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& memory);
+/// For each line, the model's copy of the line of `files` or `bullets` that is on its subject, or nothing.
+Strings find_related_lines(const Questioner& questioner, const Strings& lines, const std::string& files,
+                           const std::string& bullets);
 
 enum class Relation { Duplicate, Replaces, Independent };
 

@@ -161,10 +161,13 @@ bool is_question(std::string_view sentence) {
                                  "能不能", "可以", "好吗", "行吗"}));
 }
 
+bool clearly_refers_back(std::string_view sentence) {
+  return has_phrase(sentence, {"do that", "do this", "do it", "do so", "like that", "like this", "that way", "this way",
+                               "the same", "them", "those", "that one", "这样", "那样", "这么", "这种", "那种", "它"});
+}
+
 bool refers_back(std::string_view sentence) {
-  return has_phrase(sentence,
-                    {"do that", "do this", "do it", "do so", "like that", "like this", "that way", "this way",
-                     "the same", "them", "those", "that one", "这样", "那样", "这么", "这种", "那种", "它"}) ||
+  return clearly_refers_back(sentence) ||
          (sounds_lasting(sentence) && has_phrase(sentence, {"it", "that", "这个", "那个"}));
 }
 

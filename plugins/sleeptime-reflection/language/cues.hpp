@@ -33,6 +33,8 @@ bool announces_a_change(std::string_view sentence);
 bool is_question(std::string_view sentence);
 /// Whether it leans on what was said before it, as "always do that" does.
 bool refers_back(std::string_view sentence);
+/// The same, but not on the strength of an "it" or "that" alone, which often stands for a word of the sentence itself.
+bool clearly_refers_back(std::string_view sentence);
 
 bool names_this_project(std::string_view sentence);
 bool names_all_projects(std::string_view sentence);

@@ -106,7 +106,7 @@ Json answer_item(QuestionKind kind, const std::string& system_prompt, const std:
     }
     case QuestionKind::Restate: return {{"lines", Strings{std::string(without_context(item))}}, {"about", "user"}};
     case QuestionKind::Relate:
-      for (const std::string& line : lines_of(request)) {
+      for (const std::string& line : lines_of(system_prompt + '\n' + request)) {
         if (line.starts_with("- ") && line.substr(2) != item && compare_by_rules(line, item) != "independent")
           return line;
       }
