@@ -16,6 +16,7 @@ install(FILES piso.bash DESTINATION share/bash-completion/completions RENAME pis
 install(FILES piso.zsh DESTINATION share/zsh/vendor-completions RENAME _piso)
 install(FILES ../README.md DESTINATION share/doc/piso)
 install(FILES ../LICENSE DESTINATION share/doc/piso RENAME copyright)
+install(FILES ../config/catalog/NOTICE DESTINATION share/doc/piso)
 install(DIRECTORY ../docs DESTINATION share/doc/piso)
 install(DIRECTORY ../sdk/examples DESTINATION share/doc/piso/sdk PATTERN CMakeLists.txt EXCLUDE PATTERN target EXCLUDE)
 install(DIRECTORY ../config/ DESTINATION share/piso/schemas FILES_MATCHING PATTERN *.schema.json PATTERN catalog EXCLUDE)

@@ -8,7 +8,7 @@ _piso() {
     --thinking) choices="off minimal low medium high xhigh max" ;;
     --trigger) choices="compaction-event step-count off" ;;
     --model) choices="mock $("${piso[@]}" --list-models 2>/dev/null | awk 'NR > 1 { print $1 "/" $2 }')" ;;
-    plugin | memory) choices=$("${piso[@]}" "$previous" --help | grep ^Usage | grep -oE "(\| |$previous )[a-z]+" | cut -d ' ' -f 2) ;;
+    plugin | memory | auth) choices=$("${piso[@]}" "$previous" --help | grep ^Usage | grep -oE "(\| |$previous )[a-z]+" | cut -d ' ' -f 2) ;;
     *)
       if [[ $word == -* ]]; then
         [[ ${COMP_WORDS[1]} =~ ^[a-z]+$ ]] && piso+=("${COMP_WORDS[1]}")

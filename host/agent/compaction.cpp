@@ -75,8 +75,10 @@ void require_in_context(const Session& session, const std::string& entry_id) {
 
 std::optional<std::int64_t> compaction_threshold(const CompactionSettings& settings, std::int64_t context_window) {
   if (!settings.enabled) return std::nullopt;
-  // The default reserve is larger than the whole window of a small local model.
-  return context_window - (settings.reserve_tokens < context_window ? settings.reserve_tokens : context_window / 4);
+  const std::int64_t reserve = settings.reserve_tokens;
+  if (reserve != CompactionSettings().reserve_tokens && reserve < context_window) return context_window - reserve;
+  // The default would take most of a small window, and is within the error of counting in a very large one.
+  return context_window - std::clamp(reserve, context_window / 16, context_window / 4);
 }
 
 std::size_t find_cut(const Messages& messages, std::int64_t wanted_tokens, std::int64_t max_tokens) {

@@ -3,12 +3,19 @@
 #include <algorithm>
 
 namespace piso {
+namespace {
+
+/// A server that asks for more has run out of a quota, and the user should hear of that instead of waiting.
+constexpr Millis kLongestRequestedWait = std::chrono::minutes(15);
+
+}  // namespace
 
 std::optional<Millis> retry_delay(const RetrySettings& settings, const ModelReply& reply, int attempt) {
   if (reply.remedy != Remedy::Retry || !settings.enabled || attempt > settings.max_retries) return std::nullopt;
+  if (reply.retry_after > std::max(settings.max_delay, kLongestRequestedWait)) return std::nullopt;
   Millis backoff = settings.base_delay;
   for (int earlier = 1; earlier < attempt && backoff < settings.max_delay; ++earlier) backoff *= 2;
-  return std::min(std::max(backoff, reply.retry_after.value_or(Millis{})), settings.max_delay);
+  return std::max(std::min(backoff, settings.max_delay), reply.retry_after.value_or(Millis{}));
 }
 
 ModelReply complete_with_retries(Model& model, const ModelRequest& request, const RetrySettings& settings,

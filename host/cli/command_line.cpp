@@ -36,7 +36,6 @@ class Parser {
       app_.get_option("--session-id")->excludes(other);
     }
     app_.get_option("--fork")->excludes("--no-session");
-    app_.get_option("--provider")->needs("--model");
     declare_all(vocabulary.flags, line_.plugin_flags);
     warn_of_taken_subcommands();
   }
@@ -58,6 +57,8 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Error("{}", error.what());
     }
+    if (app_.count("--provider") > 0 && app_.count("--model") == 0 && !is_auth())
+      throw Error("--provider requires --model");
     if (app_.count("--help") > 0) {
       line_.help = line_.subcommand ? subcommand_help(*line_.subcommand) : program_help(vocabulary_);
     }
@@ -65,6 +66,9 @@ class Parser {
   }
 
  private:
+  /// pi's `auth` has its own use for two of the host's flags.
+  bool is_auth() const { return line_.subcommand && line_.subcommand->name == "auth"; }
+
   const std::string& take() {
     const std::string& word = pending_.front();
     pending_ = pending_.subspan(1);
@@ -120,6 +124,11 @@ class Parser {
     const CLI::Option* option = name.starts_with("--") ? app_.get_option_no_throw(name) : nullptr;
     if (option == nullptr) return pass_unknown(name);
     if (name == "--print") subcommand_may_follow_ = false;
+
+    if (word == "--api-key" && is_auth() && (pending_.empty() || looks_like_flag(pending_.front()))) {
+      line_.wants_api_key = true;
+      return;
+    }
 
     flags_.push_back(name);
     if (option->get_items_expected_min() == 0) {

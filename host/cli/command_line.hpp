@@ -19,6 +19,7 @@ struct CommandLine {
 
   Options options;  ///< Its mode is Interactive unless a flag says otherwise.
   bool pick_session = false;
+  bool wants_api_key = false;  ///< `piso auth` with an `--api-key` that has no value.
   bool version = false;
   std::string help;  ///< The text to print, if help was asked for.
   std::optional<std::string> list_models;

@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "cli/auth_command.hpp"
 #include "cli/command_line.hpp"
+#include "cli/doctor.hpp"
 #include "cli/prompts.hpp"
 #include "cli/subcommands.hpp"
 #include "config/trust.hpp"
@@ -133,8 +135,10 @@ int run_program(std::vector<std::string> arguments, const std::stop_token& stop)
   }
 
   const Workspace workspace = locate_workspace(line, cwd, stop);
+  if (line.subcommand && line.subcommand->name == "doctor") return run_doctor(workspace, line, stop);
   const Log log(workspace.agent_dir.log_file());
   Runtime runtime(workspace, InstallTree::of_this_program(), log, std::make_shared<ConsoleUi>());
+  if (line.subcommand && line.subcommand->name == "auth") return run_auth_command(runtime, line, stop);
   if (line.subcommand) {
     print_out(run_host_subcommand(runtime, line, stop));
     return 0;

@@ -21,9 +21,14 @@ std::vector<SubcommandSpec> host_subcommands() {
       {"update", "Install plugins again from where they came", "[NAME]"},
       {"list", "List the plugins", ""},
       {"plugin", "Make, inspect, enable or disable a plugin", "new NAME | info FILE | enable NAME | disable NAME"},
+      {"auth",
+       "Sign in, save or remove a key, or add a local server",
+       "list | login PROVIDER [--api-key] | logout PROVIDER | local ADDRESS [NAME] | check PROVIDER | refresh PROVIDER",
+       {{.name = "no-browser", .description = "With login: only print the page's address"},
+        {.name = "json", .description = "With check: answer in JSON"}}},
+      {"doctor", "Say which files, model, key and plugins are in use, and what is wrong", ""},
       // pi's own, which would otherwise be sent to a model as a prompt.
       {"config"},
-      {"auth"},
       {"mcp"},
   };
 }
@@ -45,7 +50,6 @@ std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const
   if (name == "config") {
     throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
   }
-  if (name == "auth") throw Error("piso has no auth command: use /login in a session, or a provider's environment key");
   if (name == "mcp") throw Error("piso does not support MCP servers");
   throw Error("usage: piso {} {}", name, line.subcommand->usage);
 }

@@ -1,9 +1,10 @@
+find_package(simdjson REQUIRED)
 find_package(yaml-cpp REQUIRED)
 # The archive where there is one: only skills and templates need YAML, but a shared library costs every start.
 find_library(PISO_YAML_LIBRARY NAMES libyaml-cpp.a yaml-cpp REQUIRED)
 
 piso_layer(config piso_core)
-target_link_libraries(piso_config PRIVATE "${PISO_YAML_LIBRARY}")
+target_link_libraries(piso_config PRIVATE simdjson::simdjson "${PISO_YAML_LIBRARY}")
 
 set(config "${PROJECT_SOURCE_DIR}/config")
 file(GLOB embedded CONFIGURE_DEPENDS "${config}/catalog/*.json")

@@ -16,6 +16,7 @@ struct AgentDir {
 
   Path operator/(std::string_view name) const { return root / name; }
   Path log_file() const { return root / "piso/logs/piso.log"; }
+  Path own_auth_file() const { return root / "piso/auth.json"; }
   Path cache_dir() const { return root / "piso/cache"; }
 };
 

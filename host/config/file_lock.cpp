@@ -15,7 +15,7 @@ namespace piso {
 namespace {
 
 constexpr Millis kLockStaleAfter(30'000);  // The longest that pi holds a lock without touching it.
-constexpr Millis kLockPatience(10'000);
+constexpr Millis kLockPatience(20'000);    // pi holds it for up to 15 s while it refreshes a token.
 constexpr Millis kLockRetryPause(5);
 
 bool is_stale_lock(const Path& folder) {

@@ -1,6 +1,7 @@
 #include "config/model_registry.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "config/key_store.hpp"
 #include "config/model_search.hpp"
 #include "config/provider_files.hpp"
+#include "config/unsupported.hpp"
 
 namespace piso {
 namespace {
@@ -29,6 +31,14 @@ ModelInfo mock_model(const std::string& id) {
   return {.provider = "mock", .id = id, .name = "Offline mock", .api = "mock", .accepts_images = true};
 }
 
+void require_address(const ModelInfo& model) {
+  const std::string url = to_lower(model.base_url);
+  if (model.api == "plugin" || url.starts_with("http://") || url.starts_with("https://")) return;
+  if (const std::string why = why_unsupported(model.provider); !why.empty()) throw Error("{}", why);
+  throw Error("{} needs a baseUrl that starts with http:// or https://; see models.json or OPENAI_BASE_URL",
+              model.reference());
+}
+
 }  // namespace
 
 struct ModelRegistry::State {
@@ -44,15 +54,33 @@ struct ModelRegistry::State {
   }
 
   template <typename Action>
-  auto searching(Action action) {
-    return locked([&](const Warn& note) { return action(ModelSearch(providers, keys, note), note); });
+  auto searching(Action action, ModelSearch::Matching matching = ModelSearch::Matching::Part) {
+    return locked([&](const Warn& note) { return action(ModelSearch(providers, keys, note, matching), note); });
   }
 
-  void add_plugin_providers() {
+  ModelChoice resolve(std::string_view reference, std::string_view provider, ModelSearch::Matching matching) {
+    const auto find = [&](const ModelSearch& search, const Warn& note) {
+      // A provider that the user has called "mock" comes before the built-in one.
+      const bool shadowed = std::ranges::count(providers, kMock, &Provider::id) > 0 && reference != kMock;
+      if (const auto id = mock_id(reference, provider); id && !shadowed) return ModelChoice{mock_model(*id)};
+      if (reference.empty() && provider.empty()) throw Error("the name of the model is empty");
+      ModelChoice choice = search.resolve(trim(reference), provider);
+      require_address(choice.model);
+      mention_faults(note);
+      std::ranges::for_each(search.provider(choice.model.provider).warnings, note);
+      return choice;
+    };
+    return searching(find, matching);
+  }
+
+  /// Puts the providers together, after any of their sources has changed.
+  void assemble() {
     providers = file_providers;
     for (const auto& [id, definition] : plugin_providers) {
       provider_named(providers, id).define(from_raw(definition), "a plugin");
     }
+    for (Provider& provider : providers) provider.set_variables(keys.variables_of(provider.id));
+    std::ranges::stable_partition(providers, std::not_fn(&Provider::is_bystander));
   }
 
   /// Called once another provider has served, so that a run which needs the faulty one fails with a single line.
@@ -60,6 +88,7 @@ struct ModelRegistry::State {
     for (const Provider& provider : providers) {
       if (!provider.fault.empty()) note(provider.fault + "; that provider is disabled");
     }
+    if (!catalog->fault().empty()) note(catalog->fault());
   }
 
   /// A command in auth.json runs once, since it may ask for a password; one in models.json runs for each request.
@@ -70,11 +99,12 @@ struct ModelRegistry::State {
     return command_outputs.at(key.expression);
   }
 
-  const Path models_file;
+  const AgentDir agent_dir;
   const Warn warn;
   KeyStore keys;
   std::mutex mutex;
   std::set<std::string> told;
+  std::shared_ptr<Catalog> catalog;
   std::vector<Provider> file_providers;
   std::map<std::string, RawJson> plugin_providers;
   std::vector<Provider> providers;
@@ -83,7 +113,7 @@ struct ModelRegistry::State {
 };
 
 ModelRegistry::ModelRegistry(AgentDir agent_dir, Warn warn)
-    : state_(new State{agent_dir / "models.json", std::move(warn), KeyStore(agent_dir / "auth.json")}) {
+    : state_(new State{agent_dir, std::move(warn), KeyStore(agent_dir)}) {
   reload();
 }
 
@@ -91,10 +121,12 @@ ModelRegistry::~ModelRegistry() = default;
 
 void ModelRegistry::reload() {
   state_->locked([&](const Warn& note) {
-    auto providers = load_providers(state_->models_file, note);
+    auto catalog = std::make_shared<Catalog>(state_->agent_dir / "models-store.json");
+    auto providers = load_providers(catalog, state_->agent_dir / "models.json", note);
     state_->keys.load(note);
+    state_->catalog = std::move(catalog);
     state_->file_providers = std::move(providers);
-    state_->add_plugin_providers();
+    state_->assemble();
   });
 }
 
@@ -112,22 +144,19 @@ std::vector<std::string> ModelRegistry::providers() const {
   return ids;
 }
 
-ModelChoice ModelRegistry::resolve(std::string_view reference, std::string_view provider) const {
-  return state_->searching([&](const ModelSearch& search, const Warn& note) {
-    // A provider that the user has called "mock" comes before the built-in one.
-    const bool shadowed = std::ranges::count(state_->providers, kMock, &Provider::id) > 0 && reference != kMock;
-    if (const auto id = mock_id(reference, provider); id && !shadowed) return ModelChoice{mock_model(*id)};
-    if (reference.empty() && provider.empty()) throw Error("the name of the model is empty");
-    ModelChoice choice = search.resolve(trim(reference), provider);
-    const ModelInfo& model = choice.model;
-    const std::string url = to_lower(model.base_url);
-    if (model.api != "plugin" && !url.starts_with("http://") && !url.starts_with("https://")) {
-      throw Error("{} needs a baseUrl that starts with http:// or https://; see models.json or OPENAI_BASE_URL",
-                  model.reference());
-    }
-    state_->mention_faults(note);
-    return choice;
+ProviderStatus ModelRegistry::status(const std::string& provider) const {
+  return state_->searching([&](const ModelSearch& search, const Warn&) {
+    const auto exact = std::ranges::find(state_->providers, provider, &Provider::id);
+    return state_->keys.status(exact != state_->providers.end() ? *exact : search.provider(provider));
   });
+}
+
+ModelChoice ModelRegistry::resolve(std::string_view reference, std::string_view provider) const {
+  return state_->resolve(reference, provider, ModelSearch::Matching::Part);
+}
+
+ModelChoice ModelRegistry::resolve_saved(std::string_view id, std::string_view provider) const {
+  return state_->resolve(id, provider, ModelSearch::Matching::Whole);
 }
 
 std::vector<ModelChoice> ModelRegistry::match(const std::vector<std::string>& patterns) const {
@@ -136,13 +165,16 @@ std::vector<ModelChoice> ModelRegistry::match(const std::vector<std::string>& pa
 
 std::optional<ModelInfo> ModelRegistry::default_model(const Settings& settings) const {
   if (!settings.default_model.empty() || !settings.default_provider.empty()) {
-    return resolve(settings.default_model, settings.default_provider).model;
+    return resolve_saved(settings.default_model, settings.default_provider).model;
   }
   return state_->locked([&](const Warn& note) -> std::optional<ModelInfo> {
     state_->mention_faults(note);
     std::ranges::for_each(state_->keys.obstacles(), note);
     for (const Provider& provider : state_->providers) {
-      if (state_->keys.can_use(provider) && provider.preferred() != nullptr) return *provider.preferred();
+      auto model = state_->keys.can_use(provider) ? provider.preferred() : std::nullopt;
+      if (!model) continue;
+      std::ranges::for_each(provider.warnings, note);
+      return model;
     }
     return std::nullopt;
   });
@@ -157,18 +189,23 @@ bool ModelRegistry::has_credentials(const ModelInfo& model) const {
 
 Credentials ModelRegistry::credentials(const ModelInfo& model, const std::stop_token& stop) const {
   if (model.api == kMock) return {};
+  Credentials credentials;
   std::optional<Secret> key;
   std::map<std::string, Secret> headers;
   const bool bearer = state_->searching([&](const ModelSearch& search, const Warn&) {
     const Provider& provider = search.provider(model.provider);
     key = state_->keys.key_for(provider);
     headers = provider.headers_for(model.id);
+    credentials.is_sign_in = state_->keys.uses_sign_in(provider);
+    credentials.key_header = key && key->origin == "$ANTHROPIC_AUTH_TOKEN" ? "authorization" : provider.key_header;
     return provider.bearer_header;
   });
 
-  Credentials credentials;
-  if (key) credentials = {state_->reveal_key(*key, stop), key->origin};
-  if (key && bearer) credentials.headers["Authorization"] = "Bearer " + credentials.api_key;
+  if (key) {
+    credentials.api_key = state_->reveal_key(*key, stop);
+    credentials.origin = key->origin;
+  }
+  if (bearer && !credentials.api_key.empty()) credentials.headers["Authorization"] = "Bearer " + credentials.api_key;
   for (const auto& [name, value] : headers) credentials.headers[name] = value.reveal(stop);
   return credentials;
 }
@@ -178,22 +215,35 @@ void ModelRegistry::set_api_key(const std::string& provider, const std::string& 
   state_->keys.set(provider, key);
 }
 
-void ModelRegistry::save_api_key(const std::string& provider, const std::string& key) {
-  const std::lock_guard lock(state_->mutex);
-  state_->keys.save(provider, key);
+Path ModelRegistry::save_api_key(const std::string& provider, const std::string& key, const Environment& variables) {
+  return state_->locked([&](const Warn& note) {
+    Path file = state_->keys.save(provider, key, variables);
+    state_->keys.load(note);
+    state_->assemble();
+    return file;
+  });
+}
+
+std::optional<Path> ModelRegistry::forget_credentials(const std::string& provider) {
+  return state_->locked([&](const Warn& note) {
+    std::optional<Path> file = state_->keys.forget(provider);
+    state_->keys.load(note);
+    state_->assemble();
+    return file;
+  });
 }
 
 void ModelRegistry::add_provider(const std::string& id, const Json& definition) {
   check_provider_definition(id, definition);
   const std::lock_guard lock(state_->mutex);
   state_->plugin_providers[id] = to_raw(definition);
-  state_->add_plugin_providers();
+  state_->assemble();
 }
 
 void ModelRegistry::remove_provider(const std::string& id) {
   const std::lock_guard lock(state_->mutex);
   state_->plugin_providers.erase(id);
-  state_->add_plugin_providers();
+  state_->assemble();
 }
 
 }  // namespace piso

@@ -12,6 +12,7 @@
 #include "base/error.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "config/unsupported.hpp"
 
 namespace piso {
 namespace {
@@ -33,8 +34,8 @@ LevelledName split_level(std::string_view text) {
 std::optional<ModelChoice> find_exact(const ProviderList& providers, std::string_view id) {
   const auto [name, level] = split_level(id);
   for (const Provider* provider : providers) {
-    if (const ModelInfo* model = provider->find(id)) return ModelChoice{*model};
-    if (const ModelInfo* model = provider->find(name)) return ModelChoice{*model, level};
+    if (const auto model = provider->find(id)) return ModelChoice{*model};
+    if (const auto model = level ? provider->find(name) : std::nullopt) return ModelChoice{*model, level};
   }
   return std::nullopt;
 }
@@ -87,8 +88,8 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
 
 }  // namespace
 
-ModelSearch::ModelSearch(const std::vector<Provider>& providers, const KeyStore& keys, Warn warn)
-    : providers_(providers), keys_(keys), warn_(std::move(warn)) {
+ModelSearch::ModelSearch(const std::vector<Provider>& providers, const KeyStore& keys, Warn warn, Matching matching)
+    : providers_(providers), keys_(keys), warn_(std::move(warn)), matching_(matching) {
   for (const Provider& provider : providers) {
     if (keys.is_configured(provider)) configured_.push_back(&provider);
   }
@@ -98,6 +99,7 @@ const Provider* ModelSearch::find_provider(std::string_view id) const {
   const auto is_it = [&](const Provider& provider) { return to_lower(provider.id) == to_lower(id); };
   auto found = std::ranges::find(providers_, id, &Provider::id);
   if (found == providers_.end()) found = std::ranges::find_if(providers_, is_it);
+  if (found == providers_.end() && id == "azure-openai-responses") return find_provider("azure");  // Its former name.
   return found != providers_.end() ? &*found : nullptr;
 }
 
@@ -107,10 +109,10 @@ const Provider& ModelSearch::provider(std::string_view id) const {
     return *found;
   }
   if (const std::string why = keys_.obstacle(std::string(id)); !why.empty()) throw Error("{}", why);
+  if (const std::string why = why_unsupported(id); !why.empty()) throw Error("{}", why);
   std::vector<std::string> known;
   for (const Provider& provider : providers_) known.push_back(provider.id);
-  throw Error("unknown provider \"{}\"{}; add it to models.json or use one of {}", id, suggestion(id, known),
-              join(known, ", "));
+  throw Error("unknown provider \"{}\"{}; add it to models.json, or see piso auth list", id, suggestion(id, known));
 }
 
 std::vector<ModelInfo> ModelSearch::available() const {
@@ -131,11 +133,11 @@ ModelChoice ModelSearch::resolve(std::string_view reference, std::string_view pr
 
 ModelChoice ModelSearch::resolve_in(const Provider& provider, std::string_view id) const {
   if (id.empty()) {
-    if (provider.preferred() == nullptr) throw Error("{} lists no models; name one with --model", provider.id);
-    return {*provider.preferred()};
+    if (auto model = provider.preferred()) return {std::move(*model)};
+    throw Error("{} lists no models; name one with --model", provider.id);
   }
   auto found = find_exact({&provider}, id);
-  if (!found && !provider.takes_any_model) found = find_partial({&provider}, id);
+  if (!found && !provider.takes_any_model && matching_ == Matching::Part) found = find_partial({&provider}, id);
   return found ? *found : as_given(provider, id);
 }
 
@@ -147,15 +149,20 @@ ModelChoice ModelSearch::resolve_anywhere(std::string_view id) const {
   if (named != nullptr ? keys_.is_configured(*named) : !keys_.obstacle(prefix).empty()) return in_named();
 
   // Some ids have a slash of their own: `openai/gpt-oss-120b` may be Groq's.
-  if (auto found = find_exact(configured_, id)) return *found;
+  for (const Provider* provider : configured_) {
+    if (provider->is_bystander()) break;  // They come last.
+    if (auto found = find_exact({provider}, id)) return *found;
+  }
   for (const Provider* provider : configured_) {
     if (provider->takes_any_model) return as_given(*provider, id);
   }
-  if (named != nullptr) return in_named();
+  if (auto found = find_exact(configured_, id)) return *found;
+  if ((named != nullptr && !named->is_bystander()) || !why_unsupported(prefix).empty()) return in_named();
 
   ProviderList all;
   for (const Provider& provider : providers_) all.push_back(&provider);
-  if (auto found = find_partial(configured_, id)) return *found;
+  if (auto found = matching_ == Matching::Part ? find_partial(configured_, id) : std::nullopt) return *found;
+  if (named != nullptr) return in_named();
   if (auto found = find_exact(all, id)) return *found;
   for (const Provider* provider : configured_) {
     if (sells_family(*provider, id)) return as_given(*provider, id);
@@ -169,8 +176,8 @@ ModelChoice ModelSearch::as_given(const Provider& provider, std::string_view id)
   ModelInfo model = provider.unlisted(name);
   model.reasoning = model.reasoning || level > ThinkingLevel::Off;
   if (!provider.takes_any_model && keys_.can_use(provider)) {
-    warn_(fmt::format("{} does not list {}; using it with a window of {} tokens and no prices", provider.id, name,
-                      model.context_window));
+    warn_(fmt::format("{} does not list {}; using it with a window of {} tokens, {} thinking, and no prices",
+                      provider.id, name, model.context_window, model.reasoning ? "with" : "without"));
   }
   return {model, level};
 }

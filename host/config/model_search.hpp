@@ -12,7 +12,10 @@ namespace piso {
 /// Finds the model that a user means.
 class ModelSearch {
  public:
-  ModelSearch(const std::vector<Provider>& providers, const KeyStore& keys, Warn warn);
+  /// Whether a part of an id is enough to name a model.
+  enum class Matching { Part, Whole };
+
+  ModelSearch(const std::vector<Provider>& providers, const KeyStore& keys, Warn warn, Matching matching);
 
   /// As ModelRegistry::resolve and ModelRegistry::match.
   ModelChoice resolve(std::string_view reference, std::string_view provider) const;
@@ -32,6 +35,7 @@ class ModelSearch {
   const std::vector<Provider>& providers_;
   const KeyStore& keys_;
   Warn warn_;
+  Matching matching_;
   std::vector<const Provider*> configured_;
 };
 

@@ -6,7 +6,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
-#include "config/embedded.hpp"
+#include "config/endpoint.hpp"
 #include "config/json_file.hpp"
 
 namespace piso {
@@ -21,27 +21,18 @@ void merge_raw(RawJson& target, const Json& changes) {
   target = to_raw(merged);
 }
 
-/// pi speaks Google's and Mistral's own formats. Both companies serve chat completions beside them.
-void prefer_chat_completions(ModelInfo& model) {
-  const auto move_to = [&](std::string_view path) {
-    if (!model.base_url.ends_with(path)) model.base_url += path;
-    model.api = kChatCompletions;
-    merge_raw(model.compat, {{"supportsStore", false}, {"maxTokensField", "max_tokens"}});
-  };
-  if (model.api == "google-generative-ai" && contains(model.base_url, "//generativelanguage.googleapis.com/")) {
-    move_to("/openai");
-  } else if (model.api == "mistral-conversations" && contains(model.base_url, "//api.mistral.ai")) {
-    move_to("/v1");
-  }
-}
-
 /// The fields that a provider sets for all of its models.
 void apply_endpoint(ModelInfo& model, const Json& json) {
-  model.base_url = trim(string_field(json, "baseUrl", model.base_url));
+  if (const std::string url(trim(string_field(json, "baseUrl"))); !url.empty()) model.base_url = url;
   while (model.base_url.ends_with('/')) model.base_url.pop_back();
   model.api = string_field(json, "api", model.api);
+  model.fallback_api = string_field(json, "fallbackApi", json.contains("api") ? "" : model.fallback_api);
   merge_raw(model.compat, field(json, "compat"));
-  prefer_chat_completions(model);
+}
+
+Cost price_from_json(const Json& cost, const Cost& base) {
+  return {number_field(cost, "input", base.input), number_field(cost, "output", base.output),
+          number_field(cost, "cacheRead", base.cache_read), number_field(cost, "cacheWrite", base.cache_write)};
 }
 
 void apply_model(ModelInfo& model, const Json& json) {
@@ -52,20 +43,26 @@ void apply_model(ModelInfo& model, const Json& json) {
   model.reasoning = bool_field(json, "reasoning", model.reasoning);
   if (json.contains("input")) model.accepts_images = std::ranges::count(strings_of(json["input"]), "image") > 0;
   const Json& cost = field(json, "cost");
-  model.price = {number_field(cost, "input", model.price.input), number_field(cost, "output", model.price.output),
-                 number_field(cost, "cacheRead", model.price.cache_read),
-                 number_field(cost, "cacheWrite", model.price.cache_write)};
+  model.price = price_from_json(cost, model.price);
+  if (cost.contains("tiers")) model.prices_above.clear();
+  for (const Json& tier : field(cost, "tiers")) {
+    model.prices_above[integer_field(tier, "inputTokensAbove")] = price_from_json(tier, model.price);
+  }
   for (const auto& [name, word] : field(json, "thinkingLevelMap").items()) {
     if (const auto level = find_thinking_level(name)) {
       model.thinking_level_map[*level] = word.is_string() ? std::optional(word.get<std::string>()) : std::nullopt;
     }
   }
   merge_raw(model.sampling_params, field(json, "samplingParams"));
+  for (const auto& [name, params] : field(json, "samplingParamsByThinkingLevel").items()) {
+    if (const auto level = find_thinking_level(name)) merge_raw(model.sampling_params_by_level[*level], params);
+  }
 }
 
-/// Each entry starts from `blank`, and replaces a model with its id.
-void add_models(std::vector<ModelInfo>& models, const Json& entries, const ModelInfo& blank) {
+/// Each entry starts from `blank`, and replaces a model with its id. With `only`, other ids are passed over.
+void add_models(std::vector<ModelInfo>& models, const Json& entries, const ModelInfo& blank, std::string_view only) {
   for (const Json& entry : entries) {
+    if (!only.empty() && string_field(entry, "id") != only) continue;
     ModelInfo model = blank;
     model.id = model.name = string_field(entry, "id");
     apply_model(model, entry);
@@ -79,34 +76,59 @@ void add_models(std::vector<ModelInfo>& models, const Json& entries, const Model
 void Provider::define(const Json& definition, const std::string& origin) {
   if (const std::string key = string_field(definition, "apiKey"); !key.empty()) api_key = Secret{key, origin};
   bearer_header = bool_field(definition, "authHeader", bearer_header);
-  definitions_.push_back({to_raw(definition), origin});
+  if (!is_major_ && definition.contains("baseUrl") && !field(definition, "models").empty()) {
+    is_own_server_ = true;
+    preferred_id_ = string_field(definition["models"].front(), "id");
+  }
+  Json layer = definition;
+  if (id == "google" && !definitions_.empty()) guess_gemini_format(layer);
+  definitions_.push_back({to_raw(layer), origin});
   models_.reset();
 }
 
-void Provider::define_built_in(const Json& definition) {
-  key_variable = string_field(definition, "apiKeyVariable");
+void Provider::define_built_in(const Json& definition, std::shared_ptr<Catalog> catalog) {
+  // One name, or a list of them.
+  for (const Json& name : field(definition, "apiKeyVariable")) key_variables.push_back(name.get<std::string>());
+  key_header = string_field(definition, "keyHeader");
   preferred_id_ = string_field(definition, "preferredModel");
-  define(definition, "the catalog");
+  is_major_ = bool_field(definition, "isMajor");
+  catalog_ = std::move(catalog);
+  definitions_.push_back({to_raw(definition), "the catalog"});
 }
 
-const std::vector<ModelInfo>& Provider::models() const {
-  if (models_) return *models_;
+void Provider::set_variables(Environment variables) {
+  if (api_key) api_key->variables = variables;
+  variables_ = std::move(variables);
+  models_.reset();
+}
+
+std::vector<ModelInfo> Provider::build(std::string_view only) const {
   std::vector<ModelInfo> models;
   ModelInfo blank{.provider = id, .api = std::string(kChatCompletions)};
   for (const Definition& definition : definitions_) {
     Json json = from_raw(definition.json);
-    if (is_built_in() && &definition == &definitions_.front()) json["models"] = parse_json(embedded_file(id + ".json"));
+    if (is_built_in() && &definition == &definitions_.front()) {
+      json["models"] = catalog_->models(id, only, bool_field(json, "oneEndpoint"));
+    }
     apply_endpoint(blank, json);
     for (ModelInfo& model : models) apply_endpoint(model, json);
-    add_models(models, field(json, "models"), blank);
+    add_models(models, field(json, "models"), blank, only);
     for (ModelInfo& model : models) apply_model(model, field(field(json, "modelOverrides"), model.id));
   }
-  return models_.emplace(std::move(models));
+  for (ModelInfo& model : models) settle_endpoint(model, variables_);
+  return models;
 }
 
-const ModelInfo* Provider::find(std::string_view model_id) const {
-  const auto found = std::ranges::find(models(), model_id, &ModelInfo::id);
-  return found != models().end() ? &*found : nullptr;
+const std::vector<ModelInfo>& Provider::models() const {
+  if (!models_) models_ = build({});
+  return *models_;
+}
+
+std::optional<ModelInfo> Provider::find(std::string_view model_id) const {
+  if (model_id.empty()) return std::nullopt;
+  std::vector<ModelInfo> found = build(model_id);
+  if (found.empty()) return std::nullopt;
+  return std::move(found.front());
 }
 
 ModelInfo Provider::unlisted(std::string_view model_id) const {
@@ -115,14 +137,30 @@ ModelInfo Provider::unlisted(std::string_view model_id) const {
   for (const Definition& definition : definitions_) {
     const Json json = from_raw(definition.json);
     apply_endpoint(model, json);
+    if (&definition == &definitions_.front() && is_built_in() && !takes_any_model && !is_own_server_) {
+      for (Json& preferred : catalog_->models(id, preferred_id_, bool_field(json, "oneEndpoint"))) {
+        for (const char* own : {"name", "cost", "input"}) preferred.erase(own);
+        apply_model(model, preferred);
+      }
+    }
     apply_model(model, field(field(json, "modelOverrides"), model_id));
   }
+  settle_endpoint(model, variables_);
   return model;
 }
 
-const ModelInfo* Provider::preferred() const {
-  if (const ModelInfo* model = find(preferred_id_)) return model;
-  return models().empty() ? nullptr : &models().front();
+std::optional<ModelInfo> Provider::preferred() const {
+  if (auto model = find(preferred_id_)) return model;
+  if (models().empty()) return std::nullopt;
+  return models().front();
+}
+
+std::vector<std::string> Provider::missing_variables() const {
+  if (!is_built_in() || is_own_server_) return {};
+  ModelInfo blank{.provider = id};
+  for (const Definition& definition : definitions_) apply_endpoint(blank, from_raw(definition.json));
+  settle_endpoint(blank, variables_);
+  return variables_in(blank.base_url);
 }
 
 std::map<std::string, Secret> Provider::headers_for(const std::string& model_id) const {
@@ -130,7 +168,8 @@ std::map<std::string, Secret> Provider::headers_for(const std::string& model_id)
   for (const Definition& definition : definitions_) {
     const auto add_from = [&](const Json& owner) {
       for (const auto& [name, value] : field(owner, "headers").items()) {
-        headers[name] = {value.get<std::string>(), fmt::format("the header {} of {}", name, definition.origin)};
+        headers[name] = {value.get<std::string>(), fmt::format("the header {} of {}", name, definition.origin),
+                         variables_};
       }
     };
     const Json json = from_raw(definition.json);

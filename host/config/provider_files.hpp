@@ -10,7 +10,8 @@
 namespace piso {
 
 /// The built-in providers first, in order of preference. A provider whose entry is wrong has a `fault`.
-std::vector<Provider> load_providers(const Path& models_file, const Warn& warn);
+std::vector<Provider> load_providers(const std::shared_ptr<Catalog>& catalog, const Path& models_file,
+                                     const Warn& warn);
 
 /// Throws an Error that names the key unless `definition` would do as an entry of models.json.
 void check_provider_definition(const std::string& id, const Json& definition);

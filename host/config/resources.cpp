@@ -150,6 +150,7 @@ std::vector<std::string> pi_only_resources(const Workspace& workspace, const Set
     }
     for (std::string& server : mcp_servers(folder / "mcp.json")) names.push_back(std::move(server));
   }
+  for (const std::string& key : settings.ignored_keys) names.push_back("the setting " + key);
   return names;
 }
 

@@ -1,6 +1,7 @@
 #include "config/settings.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -82,6 +83,11 @@ void read_agent_settings(Settings& settings, const Json& json) {
   for (const auto& [model, level] : field(json, "modelThinkingLevels").items()) {
     settings.model_thinking_levels[model] = parse_thinking_level(level.get<std::string>());
   }
+  for (const auto& [name, budget] : field(json, "thinkingBudgets").items()) {
+    if (const auto level = find_thinking_level(name)) {
+      settings.thinking_budgets[*level] = integer_field(field(json, "thinkingBudgets"), name);
+    }
+  }
   settings.enabled_models = strings_of(field(json, "enabledModels"));
   settings.block_images = bool_field(field(json, "images"), "blockImages");
   settings.steering_mode = parse_queue_mode(string_field(json, "steeringMode"));
@@ -113,6 +119,18 @@ void read_system_settings(Settings& settings, const Json& json, const Path& cwd)
   settings.double_escape_action = string_field(json, "doubleEscapeAction");
   settings.hide_thinking_block = bool_field(json, "hideThinkingBlock");
   settings.quiet_startup = bool_field(json, "quietStartup", true);  // So does "header".
+}
+
+/// Adds the keys of `value` that have an empty schema, unless they are pi's own bookkeeping.
+void add_ignored_keys(std::vector<std::string>& keys, const Json& schema, const Json& value,
+                      const std::string& prefix) {
+  constexpr std::array<std::string_view, 6> kBookkeeping{
+      "$schema", "deviceId", "extensionChangelogVersions", "lastChangelogVersion", "radiusIntroShown", "trackingId"};
+  for (const auto& [key, own_schema] : field(schema, "properties").items()) {
+    if (!value.contains(key) || std::ranges::count(kBookkeeping, key) > 0) continue;
+    if (own_schema.empty()) keys.push_back(prefix + key);
+    add_ignored_keys(keys, own_schema, value[key], prefix + key + '.');
+  }
 }
 
 }  // namespace
@@ -165,6 +183,7 @@ Settings load_settings(const Workspace& workspace, const Warn& warn) {
     add_lists(settings, file, folder);
     merged.update(file, true);
   }
+  add_ignored_keys(settings.ignored_keys, schema, merged, "");
   read_agent_settings(settings, merged);
   read_system_settings(settings, merged, workspace.cwd);
   return settings;

@@ -54,6 +54,7 @@ struct Settings {
   std::string default_model;
   ThinkingLevel default_thinking_level = ThinkingLevel::Medium;
   std::map<std::string, ThinkingLevel> model_thinking_levels;  ///< By `provider/id`.
+  std::map<ThinkingLevel, std::int64_t> thinking_budgets;
   std::vector<std::string> enabled_models;
   bool block_images = false;  ///< No image may go to a model.
 
@@ -79,6 +80,7 @@ struct Settings {
   PathRules skills;
   PathRules prompts;
   std::vector<std::string> pi_extensions;  ///< What `extensions` and `packages` name. piso loads none of it.
+  std::vector<std::string> ignored_keys;   ///< The settings of pi's that are set, and have no effect in piso.
 
   std::vector<Path> plugins;
   std::vector<std::string> disabled_plugins;

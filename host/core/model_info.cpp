@@ -32,8 +32,10 @@ Cost ModelInfo::cost_of(const Usage& usage) const {
   const auto at = [](double per_million, std::int64_t tokens) {
     return per_million * static_cast<double>(tokens) / 1e6;
   };
-  return {at(price.input, usage.input), at(price.output, usage.output), at(price.cache_read, usage.cache_read),
-          at(price.cache_write, usage.cache_write)};
+  const auto next_tier = prices_above.lower_bound(usage.prompt());
+  const Cost& rate = next_tier == prices_above.begin() ? price : std::prev(next_tier)->second;
+  return {at(rate.input, usage.input), at(rate.output, usage.output), at(rate.cache_read, usage.cache_read),
+          at(rate.cache_write, usage.cache_write)};
 }
 
 std::vector<ThinkingLevel> ModelInfo::thinking_levels() const {

@@ -29,11 +29,17 @@ struct ModelInfo {
   std::int64_t max_tokens = 16'384;
   bool reasoning = false;
   bool accepts_images = false;
-  Cost price;  ///< Per million tokens.
+  Cost price;                                 ///< Per million tokens.
+  std::map<std::int64_t, Cost> prices_above;  ///< Those of a request whose prompt has more than so many tokens.
   /// The provider's own word for a level; no value where the model lacks the level.
   std::map<ThinkingLevel, std::optional<std::string>> thinking_level_map;
   RawJson compat;           ///< pi's switches for servers that deviate; read by the wire formats.
   RawJson sampling_params;  ///< Extra fields for every request.
+  std::map<ThinkingLevel, RawJson> sampling_params_by_level;
+  std::map<ThinkingLevel, std::int64_t> thinking_budgets;  ///< The user's own, in tokens.
+  std::string deployment;                                  ///< The server's name for the model, where that is not `id`.
+  std::string fallback_api;  ///< Is tried if the server turns out not to serve the model in `api`.
+  bool long_cache = false;   ///< The provider is asked to keep the prompt cached for longer than usual.
 
   /// `provider/id`
   std::string reference() const { return provider + '/' + id; }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <initializer_list>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -14,84 +14,39 @@ namespace {
 
 constexpr std::size_t kMaxExplanationBytes = 600;
 
-/// Whether `text` has one of the patterns, in which `*` stands for anything.
-bool mentions(std::string_view text, std::initializer_list<std::string_view> patterns) {
-  return std::ranges::any_of(patterns, [text](std::string_view pattern) {
-    std::size_t at = 0;
-    for (const std::string_view part : split(pattern, '*')) {
-      at = text.find(part, at);
-      if (at == std::string_view::npos) return false;
-      at += part.size();
-    }
-    return true;
-  });
+std::set<Cause> causes_of(int status, std::string_view body) {
+  std::set<Cause> causes = causes_in(body);
+  if (status != 0) causes.erase(Cause::Passing);  // The status knows better than these common words.
+  if (status == 408 || status == 409 || status == 425 || (status >= 500 && status != 501))
+    causes.insert(Cause::Passing);
+  if (status == 402) causes.insert(Cause::NoCredit);
+  if (status == 404 || status == 405 || status == 501) causes.insert(Cause::WrongFormat);
+  if (status == 413) causes.insert(Cause::Overflow);
+  if (status == 429) causes.insert(Cause::RateLimit);
+  if (causes.contains(Cause::RateLimit)) causes.erase(Cause::Overflow);  // A limit on tokens a minute sounds like one.
+  return causes;
 }
 
-bool is_out_of_credit(int status, std::string_view text) {
-  return status == 402 || mentions(text, {"insufficient_quota", "insufficient balance", "credit balance"});
+/// The order matters, as some servers report an overflow as a 500.
+Remedy remedy_for(int status, const std::set<Cause>& causes) {
+  if (status == 401 || causes.contains(Cause::NoCredit)) return Remedy::None;
+  if (causes.contains(Cause::Overflow)) return Remedy::Compact;
+  if (causes.contains(Cause::OutputLimit)) return Remedy::None;
+  const bool may_pass =
+      causes.contains(Cause::RateLimit) || causes.contains(Cause::Passing) || causes.contains(Cause::BadGeneration);
+  return may_pass ? Remedy::Retry : Remedy::None;
 }
 
-bool is_rate_limit(int status, std::string_view text) {
-  return status == 429 || mentions(text, {"rate limit", "rate_limit", "ratelimit", "per minute", "throttl",
-                                          "too many requests", "too many tokens, please wait", "resource_exhausted"});
-}
-
-bool is_overflow(int status, std::string_view text) {
-  if (status == 413 || (status == 400 && trim(text).empty())) return true;
-  return mentions(text, {"prompt*too long",
-                         "input is too long",
-                         "context_length_exceeded",
-                         "context_window_exceeded",
-                         "exceed_context_size",
-                         "exceed*context window",
-                         "exceed*context length",
-                         "exceed*context size",
-                         "exceed*context limit",
-                         "context size*exceeded",
-                         "context length*exceeded",
-                         "context window*exceed",
-                         "maximum context length",
-                         "maximum prompt length",
-                         "maximum model length",
-                         "input token count*exceeds",
-                         "reduce*length*messages",
-                         "keep*tokens*context length",
-                         "tokens*keep*context length",
-                         "longer than*context length",
-                         "exceeded model token limit",
-                         "request_too_large"});
-}
-
-bool is_passing(int status, std::string_view text) {
-  if (contains(text, "failed_generation")) return true;  // The model wrote a bad call; another try may not.
-  if (status != 0) return status == 408 || status == 409 || status == 425 || (status >= 500 && status != 501);
-  return mentions(text, {"overloaded", "server_error", "server error", "api_error", "internal", "unavailable",
-                         "timeout", "timed out", "try again", "connection", "upstream"});
-}
-
-/// The order matters: limits on tokens a minute sound like an overflow, and some servers report an overflow as a 500.
-Remedy remedy_for(int status, std::string_view body) {
-  const std::string text = to_lower(body);
-  if (status == 401 || is_out_of_credit(status, text)) return Remedy::None;
-  if (is_rate_limit(status, text)) return Remedy::Retry;
-  if (is_overflow(status, text)) return Remedy::Compact;
-  return is_passing(status, text) ? Remedy::Retry : Remedy::None;
-}
-
-std::set<Feature> features_named_in(int status, std::string_view body) {
-  const std::string text = to_lower(body);
-  std::set<Feature> named;
-  if (status == 401 || is_rate_limit(status, text) || contains(text, "failed_generation")) return named;
-  if (mentions(text,
-               {"response_format", "response format", "json_schema", "json schema", "text.format", "output_config",
-                "output format", "structured output", "response mime type", "json mode", "grammar"})) {
-    named.insert(Feature::ReplySchema);
-  }
-  if (mentions(text, {"tool_choice", "tool choice", "forced tool", "not support tools", "support tool use"})) {
-    named.insert(Feature::ForcedTool);
-  }
-  if (contains(text, "temperature")) named.insert(Feature::Temperature);
-  return named;
+ProviderFailure judged_failure(int status, std::string_view body, const std::string& message) {
+  std::set<Cause> causes = causes_of(status, body);
+  ProviderFailure failure(remedy_for(status, causes), message);
+  failure.causes = std::move(causes);
+  failure.body = body;
+  if (status == 401 || failure.has(Cause::RateLimit) || failure.has(Cause::BadGeneration)) return failure;
+  if (failure.has(Cause::ReplySchema)) failure.refused.insert(Feature::ReplySchema);
+  if (failure.has(Cause::ForcedTool)) failure.refused.insert(Feature::ForcedTool);
+  if (failure.has(Cause::Temperature)) failure.refused.insert(Feature::Temperature);
+  return failure;
 }
 
 /// The object in `body` that describes the error, out of its wrappings. Null if `body` is not JSON.
@@ -154,11 +109,15 @@ ProviderFailure failure_from_response(int status, const std::map<std::string, st
                                       std::string_view body) {
   const Json error = error_object(body);
   const std::string explanation = explanation_of(error, body);
-  ProviderFailure failure(remedy_for(status, body),
-                          fmt::format("HTTP {}: {}", status, explanation.empty() ? "no reason given" : explanation));
+  const std::optional<Millis> delay = requested_delay(headers, error);
+  std::string message = fmt::format("HTTP {}: {}", status, explanation.empty() ? "no reason given" : explanation);
+  if (delay >= std::chrono::minutes(2)) {
+    message +=
+        fmt::format(" (the server asks to wait {} minutes)", std::chrono::ceil<std::chrono::minutes>(*delay).count());
+  }
+  ProviderFailure failure = judged_failure(status, body, message);
   failure.status = status;
-  failure.refused = features_named_in(status, body);
-  failure.retry_after = requested_delay(headers, error);
+  failure.retry_after = delay;
   return failure;
 }
 
@@ -166,9 +125,7 @@ ProviderFailure failure_from_event(std::string_view json) {
   const Json error = error_object(json);
   const std::int64_t code = integer_field(error, "code", integer_field(error, "status"));
   const int status = code >= 400 && code < 600 ? static_cast<int>(code) : 0;
-  ProviderFailure failure(remedy_for(status, json), explanation_of(error, json));
-  failure.refused = features_named_in(status, json);
-  return failure;
+  return judged_failure(status, json, explanation_of(error, json));
 }
 
 }  // namespace piso

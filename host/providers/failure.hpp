@@ -1,5 +1,4 @@
-// Why a request failed, and what may help. Servers word the same trouble in many ways; this is where they are told
-// apart.
+// Why a request failed, and what may help. known_errors.cpp has the many ways in which servers word it.
 #pragma once
 
 #include <map>
@@ -10,6 +9,7 @@
 #include <string_view>
 
 #include "core/model.hpp"
+#include "providers/known_errors.hpp"
 
 namespace piso {
 
@@ -21,6 +21,10 @@ struct ProviderFailure : std::runtime_error {
   int status = 0;  ///< Of HTTP, if the server refused the request.
   std::optional<Millis> retry_after;
   std::set<Feature> refused;
+  std::set<Cause> causes;
+  std::string body;  ///< All that the server said.
+
+  bool has(Cause cause) const { return causes.contains(cause); }
 };
 
 /// For a response whose status is not 2xx. The names of `headers` are in lower case.

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "providers/formats/formats.hpp"
 #include "providers/http/libcurl.hpp"
 #include "providers/mock_model.hpp"
 #include "providers/remote_model.hpp"
@@ -23,8 +22,7 @@ std::jthread warm_up(const ModelInfo& model) {
 
 std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options) {
   if (info.api == "mock") return make_mock_model(std::move(info), std::move(options));
-  auto format = make_wire_format(info);
-  return make_remote_model(std::move(info), std::move(format), std::move(options));
+  return make_remote_model(std::move(info), std::move(options));
 }
 
 }  // namespace piso

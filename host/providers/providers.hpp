@@ -13,10 +13,11 @@ namespace piso {
 
 struct ProviderOptions {
   std::function<Credentials(const std::stop_token&)> credentials;  ///< Asked for each request; may throw.
-  Millis idle_timeout{300'000};  ///< Without progress; keep-alives are none. 0 is no limit.
+  Millis idle_timeout{300'000};                                    ///< Without any byte. 0 is no limit.
   std::string proxy;
   /// Lets a plugin answer for the mock. No value leaves the request to the mock itself.
   std::function<std::optional<Content>(const ModelRequest&, const std::stop_token&)> mock_responder;
+  std::function<void(const std::string&)> debug;  ///< Takes the lines of the debug log; may be empty.
 };
 
 /// Loads in the background what the model's first request would have to wait for.

@@ -3,11 +3,10 @@
 #include <memory>
 
 #include "providers/providers.hpp"
-#include "providers/wire_format.hpp"
 
 namespace piso {
 
-/// A model that answers over HTTP, in `format`.
-std::unique_ptr<Model> make_remote_model(ModelInfo info, std::unique_ptr<WireFormat> format, ProviderOptions options);
+/// A model that answers over HTTP. Throws an Error if piso does not speak its `api`.
+std::unique_ptr<Model> make_remote_model(ModelInfo info, ProviderOptions options);
 
 }  // namespace piso

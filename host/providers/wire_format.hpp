@@ -38,6 +38,8 @@ class WireFormat {
   virtual Json encode(const Turn& turn) const = 0;
   /// The fields that may differ from one request to the next; at least one.
   virtual Json settings(const ModelRequest& request, std::int64_t max_tokens) const = 0;
+  /// The object of `settings` that takes the model's `samplingParams`.
+  virtual Json& sampling_fields(Json& settings) const { return settings; }
 
   virtual std::unique_ptr<Decoder> decoder(ReplyBuilder& reply) const = 0;
 };

@@ -5,12 +5,14 @@
 
 #include "base/error.hpp"
 #include "providers/providers.hpp"
+#include "providers/sign_in/tokens.hpp"
 
 namespace piso {
 namespace {
 
 constexpr std::string_view kNoModel =
-    "no model is configured: set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, use /login, or describe a server "
+    "no model is configured: set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, use /login or piso auth, or "
+    "describe a server "
     "in models.json; --model mock tries piso offline";
 
 ModelInfo required_in(const SessionModel& model) {
@@ -42,6 +44,7 @@ void ModelSelection::require_credentials(const ModelInfo& model) const {
 
 Credentials ModelSelection::credentials_for(const ModelInfo& model, const std::stop_token& stop) {
   Credentials credentials = registry_.credentials(model, stop);
+  if (credentials.is_sign_in) credentials.api_key = access_token(process_.workspace.agent_dir, model.provider, stop);
   redactor_.add(credentials.api_key);
   for (const auto& [name, value] : credentials.headers) redactor_.add_header(name, value);
   return credentials;
@@ -111,6 +114,7 @@ std::shared_ptr<Model> ModelSelection::connect(ModelInfo info) {
   const auto configuration = configuration_.get();
   const Settings& settings = configuration->settings;
   if (settings.block_images) info.accepts_images = false;
+  info.thinking_budgets = settings.thinking_budgets;
   if (auto model = process_.extensions().make_model(info)) return model;
   require_credentials(info);
   return make_model(info,
@@ -120,7 +124,14 @@ std::shared_ptr<Model> ModelSelection::connect(ModelInfo info) {
                      .mock_responder =
                          [this](const ModelRequest& request, const std::stop_token& stop) {
                            return process_.extensions().answer_for_mock(request, stop);
-                         }});
+                         },
+                     .debug = debug_log()});
+}
+
+std::function<void(const std::string&)> ModelSelection::debug_log() {
+  const std::string wish = environment_variable("PISO_DEBUG");
+  if (wish.empty() || wish == "0") return {};
+  return [this](const std::string& line) { process_.log.info(redactor_.redact(line)); };
 }
 
 std::shared_ptr<Model> ModelSelection::connect_for_one_call(ModelInfo info) {
@@ -152,7 +163,7 @@ std::optional<ModelChoice> ModelSelection::choice_of_session(const Session& sess
   const auto last = session.last_model();
   if (!last) return std::nullopt;
   try {
-    ModelChoice choice = registry_.resolve(last->second, last->first);
+    ModelChoice choice = registry_.resolve_saved(last->second, last->first);
     require_credentials(choice.model);
     return choice;
   } catch (const Error& error) {
@@ -222,7 +233,7 @@ void ModelSelection::refresh() {
     open->model.exchange(choose_for(*open->session, std::nullopt));
     return;
   }
-  const ModelInfo fresh = registry_.resolve(model->id, model->provider).model;
+  const ModelInfo fresh = registry_.resolve_saved(model->id, model->provider).model;
   open->model.with([&](SessionModel& now) {
     // The user may have picked another meanwhile.
     if (is_same_model(now.info, *model)) now = {.info = fresh, .wanted_thinking = now.wanted_thinking};

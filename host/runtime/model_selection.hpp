@@ -69,6 +69,8 @@ class ModelSelection {
   std::optional<ModelChoice> choice_of_session(const Session& session) const;
   std::optional<ModelChoice> choice_of_settings(std::string& why_none) const;
   Credentials credentials_for(const ModelInfo& model, const std::stop_token& stop);
+  /// Empty unless PISO_DEBUG is set.
+  std::function<void(const std::string&)> debug_log();
   void require_credentials(const ModelInfo& model) const;
 
   ProcessState& process_;

@@ -64,6 +64,15 @@ def prompts(box, count):
     return partial(cost_of, box, "-p", *["hello"] * count)
 
 
+def catalog(box, count):
+    """As `prompts`, with the default model of the catalog's longest list."""
+    server = InstantModel(box, lambda _: says("done"))
+    box.config("models.json", {"providers": {"openrouter": {"baseUrl": server.url, "apiKey": "key"}}})
+    box.settings(defaultProvider="openrouter", defaultModel="")
+    box.run("-p", "first")
+    return partial(cost_of, box, "-p", *["hello"] * count)
+
+
 def tool_loop(box, turns):
     warmed_up(box)
     for turn in range(turns):
@@ -181,6 +190,7 @@ def reflection(box, messages):
 # A workload, its usual size, and whether pi can run it.
 WORKLOADS = {
     "prompts": (prompts, 1, True),
+    "catalog": (catalog, 1, True),
     "loop": (tool_loop, 100, True),
     "stream": (long_stream, 100_000, True),
     "resume-mb": (resume, 100, True),

@@ -4,7 +4,6 @@ import os
 import shutil
 import socket
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 from harness import wait_for
@@ -20,14 +19,18 @@ FIXTURES = [
 
 
 @pytest.mark.skipif(AIMOCK is None, reason="AIMOCK does not name the program of an installed aimock")
-@pytest.mark.parametrize("api", ["openai-completions", "openai-responses", "anthropic-messages"])
-def test_a_tool_loop(piso, api):
+@pytest.mark.parametrize(
+    ("provider", "path"),
+    [("groq", "/v1"), ("openai", "/v1"), ("anthropic", ""), ("google", "/v1beta"), ("azure", "/openai/v1")],
+)
+def test_a_tool_loop(piso, provider, path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     log = piso.root / "aimock.log"
     command = [AIMOCK, "--port", str(port), "--fixtures", piso.write("fixtures.json", {"fixtures": FIXTURES})]
     piso.cleanup.callback(subprocess.Popen(command, stdout=log.open("w")).kill)
     wait_for(lambda: "listening" in log.read_text())
-    piso.use_model(SimpleNamespace(url=f"http://127.0.0.1:{port}"), api)
+    piso.config("models.json", {"providers": {provider: {"baseUrl": f"http://127.0.0.1:{port}{path}", "apiKey": "k"}}})
+    piso.settings(defaultProvider=provider)
     assert piso.run("-p", "go").stdout == "完成 done\n"
     assert (piso.project / "f").read_text() == "made"

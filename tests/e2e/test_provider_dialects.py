@@ -28,11 +28,11 @@ def test_deepseek_gets_reasoning_back_with_every_reply(piso, model):
     assert [reply["reasoning_content"] for reply in replies_in(model.last)] == ["hm", ""]
 
 
-def test_groq_gets_no_reasoning_back(piso, model):
+def test_groq_gets_its_reasoning_back(piso, model):
     serve_as(piso, model, "groq")
     model.will(stream(delta(reasoning="hm"), delta(tool_calls=[CALL])))
     piso.run("-p", "go")
-    assert set(replies_in(model.last)[0]) == {"role", "content", "tool_calls"}
+    assert replies_in(model.last)[0]["reasoning"] == "hm"
 
 
 def test_openrouter_gets_its_reasoning_details_back_joined(piso, model):
@@ -87,7 +87,7 @@ def test_a_success_with_more_input_than_the_window_leads_to_a_compaction(piso, m
     ids=["MiMo", "Cerebras 400", "Cerebras 413"],
 )
 def test_an_overflow_that_does_not_say_so_is_compacted(piso, model, overflow):
-    piso.settings(compaction={"keepRecentTokens": 20})
+    serve_as(piso, model, "cerebras")
     model.will("long " * 200, overflow, "IN-SHORT", "fits now")
     assert piso.run("-ne", "-p", "old topic", "new topic").stdout == "fits now\n"
     assert model.last.mentions("IN-SHORT")

@@ -1,23 +1,13 @@
 """Servers as they really are."""
 
-import itertools
 import json
 import ssl
 import subprocess
 import threading
-import time
-import zlib
 
 import pytest
 from harness import DONE, Reply, calls, delta, fails, says, sse, stream
-
-
-def png_chunk(kind, data):
-    return len(data).to_bytes(4, "big") + kind + data + zlib.crc32(kind + data).to_bytes(4, "big")
-
-
-PNG = b"\x89PNG\r\n\x1a\n" + png_chunk(b"IHDR", bytes.fromhex("00000001 00000001 08 00 00 00 00"))
-PNG += png_chunk(b"IDAT", zlib.compress(b"\0\0")) + png_chunk(b"IEND", b"")
+from harness.formats import PNG, claude, responses
 
 
 def part(arguments="", name=None, **fields):
@@ -92,6 +82,7 @@ WHOLE = {
         )
     ),
     "think tags": stream(delta(content="<think>hm</think>"), TEXT),
+    "thought tags": stream(delta(content="<tho"), delta(content="ught>hm</thought>"), TEXT),
     "plain JSON": Reply(
         [json.dumps({"choices": [{"message": {"content": "好 😀"}, "finish_reason": "stop"}]}).encode()],
         content_type="application/json",
@@ -106,12 +97,6 @@ def test_an_odd_but_whole_answer_is_taken(piso, model, kind):
     assert len(model.requests) == 1
 
 
-def pings():
-    while True:
-        time.sleep(0.05)
-        yield b": ping\n\n"
-
-
 PASSING = {
     "cut": Reply([TEXT], hang_up=True),
     "ends early": Reply([TEXT]),
@@ -121,7 +106,8 @@ PASSING = {
     "network_error": stream(TEXT, finish="network_error"),
     "insufficient_system_resource": stream(TEXT, finish="insufficient_system_resource"),
     "a stall": stream(TEXT, threading.Event()),
-    "a stall under pings": Reply(itertools.chain([TEXT], pings())),
+    "a malformed call": stream(TEXT, finish="function_call_filter: MALFORMED_FUNCTION_CALL"),
+    "a gateway's error without a code": Reply([TEXT, sse({"error": {"message": "Provider returned error"}})]),
 }
 
 
@@ -138,6 +124,8 @@ LASTING = {
     "Sign in here": Reply([b"<html><body>Sign in here</body></html>"], content_type="text/html"),
     "flagged": Reply([TEXT, sse({"error": {"message": "flagged", "code": 400}})]),
     "content_filter": stream(TEXT, finish="content_filter"),
+    "RECITATION": stream(TEXT, finish="content_filter: RECITATION"),
+    "no reason given": Reply([], 400, "text/plain"),
     "empty": says(""),
     "maximum context length": fails(400, "maximum context length exceeded"),
 }
@@ -182,16 +170,6 @@ def test_reasoning_goes_back_as_it_came_and_usage_is_priced(piso, model):
     assert model.last.client_port == model.requests[0].client_port
 
 
-def claude(*blocks, stop="end_turn"):
-    events = [{"type": "message_start", "message": {"id": "m", "usage": {"input_tokens": 5}}}, {"type": "ping"}]
-    for index, (start, *deltas) in enumerate(blocks):
-        events.append({"type": "content_block_start", "index": index, "content_block": start})
-        events += [{"type": "content_block_delta", "index": index, "delta": it} for it in deltas]
-        events.append({"type": "content_block_stop", "index": index})
-    events += [{"type": "message_delta", "delta": {"stop_reason": stop}}, {"type": "message_stop"}]
-    return Reply([sse(event, event["type"]) for event in events])
-
-
 def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
     piso.use_model(model, "anthropic-messages", reasoning=True, input=["text", "image"])
     piso.write("a.png", PNG)
@@ -222,23 +200,6 @@ def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):
     assert b"SIG" not in model.last.raw
 
 
-def responses(*items):
-    events = [
-        {"type": f"response.output_item.{step}", "output_index": index, "item": item}
-        for index, item in enumerate(items)
-        for step in ("added", "done")
-    ]
-    return Reply(
-        [
-            sse(event)
-            for event in [
-                *events,
-                {"type": "response.completed", "response": {"status": "completed", "output": list(items)}},
-            ]
-        ]
-    )
-
-
 def test_responses_returns_its_reasoning_and_pairs_its_calls(piso, model):
     piso.use_model(model, "openai-responses", reasoning=True)
     model.will(
@@ -253,7 +214,7 @@ def test_responses_returns_its_reasoning_and_pairs_its_calls(piso, model):
     reasoning, call, result = model.last.body["input"][-3:]
     assert reasoning["encrypted_content"] == "SECRET"
     assert call["call_id"] == result["call_id"] == "call_1"
-    assert result["output"] == "a\n"
+    assert (call["status"], result["output"]) == ("completed", "a\n")
 
 
 def test_an_environment_key_is_enough_and_oauth_never_falls_through_to_it(piso):
@@ -295,6 +256,8 @@ def test_https_needs_a_trusted_certificate(piso, model):
     assert "certificate" in piso.run("-p", "go", code=1).stderr
     piso.env["NODE_EXTRA_CA_CERTS"] = str(pem)
     assert piso.run("-p", "go").stdout == "ok\n"
+    piso.env |= {"NODE_EXTRA_CA_CERTS": str(piso.root / "gone.pem"), "SSL_CERT_FILE": str(pem)}
+    assert "NODE_EXTRA_CA_CERTS is ignored" in piso.run("-p", "go").stderr
 
 
 def test_an_image_in_the_prompt_goes_only_to_a_model_that_sees(piso, model):

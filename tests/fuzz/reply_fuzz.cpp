@@ -8,7 +8,7 @@
 FUZZ(input) {
   using namespace piso;
   failure_from_response(400, {{"retry-after", std::string(input.substr(0, 40))}}, input);
-  for (const char* api : {"openai-completions", "anthropic-messages", "openai-responses"}) {
+  for (const char* api : {"openai-completions", "anthropic-messages", "openai-responses", "google-generative-ai"}) {
     const ModelInfo model{.api = api};
     ReplyBuilder builder(model, [](const StreamDelta&) {});
     ReplyReader reader(make_wire_format(model)->decoder(builder));

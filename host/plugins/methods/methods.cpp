@@ -28,9 +28,9 @@ bool Call::withdraw(Registration::Kind kind, std::string_view name) const {
 const std::vector<Method>& all_methods() {
   static const std::vector<Method> methods = [] {
     std::vector<Method> all;
-    for (const auto group :
-         {host_methods(), command_methods(), tool_methods(), session_methods(), session_control_methods(),
-          model_methods(), provider_methods(), process_methods(), network_methods(), ui_methods(), dialog_methods()}) {
+    for (const auto group : {host_methods(), command_methods(), tool_methods(), session_methods(),
+                             session_control_methods(), model_methods(), provider_methods(), process_methods(),
+                             network_methods(), sign_in_methods(), ui_methods(), dialog_methods()}) {
       all.insert(all.end(), group.begin(), group.end());
     }
     return all;

@@ -70,6 +70,7 @@ std::span<const Method> process_methods();
 std::span<const Method> provider_methods();
 std::span<const Method> session_control_methods();
 std::span<const Method> session_methods();
+std::span<const Method> sign_in_methods();
 std::span<const Method> tool_methods();
 std::span<const Method> ui_methods();
 

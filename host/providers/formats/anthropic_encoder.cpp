@@ -13,6 +13,8 @@
 namespace piso {
 namespace {
 
+constexpr std::int64_t kLeastBudget = 1024;
+
 /// Claude 4.6 and later decide for themselves how long to think; earlier models, and most others, need a budget.
 bool is_adaptive_model(std::string_view id) {
   constexpr std::array kEarlier{"claude-3", "-4-0", "-4-1", "-4-5", "-4-2025"};
@@ -33,13 +35,21 @@ Json anthropic_blocks(const Content& content) {
   return blocks;
 }
 
+/// The result of a call that failed may hold only text, so its images come after all results.
 Json anthropic_results(const std::vector<AnsweredCall>& calls) {
   Json blocks = Json::array();
+  Content displaced;
   for (const AnsweredCall& answered : calls) {
+    const Content images = answered.is_error ? labelled_images(answered) : Content();
+    displaced.insert(displaced.end(), images.begin(), images.end());
+    const std::string text = images.empty() ? "" : text_of(answered.result) + "\n(an image follows)";
     blocks.push_back(
-        {{"type", "tool_result"}, {"tool_use_id", answered.id}, {"content", anthropic_blocks(answered.result)}});
+        {{"type", "tool_result"},
+         {"tool_use_id", answered.id},
+         {"content", images.empty() ? anthropic_blocks(answered.result) : anthropic_blocks({Text{text}})}});
     if (answered.is_error) blocks.back()["is_error"] = true;
   }
+  for (Json& block : anthropic_blocks(displaced)) blocks.push_back(std::move(block));
   return blocks;
 }
 
@@ -77,7 +87,7 @@ class AnthropicFormat final : public WireFormat {
     }
     if (!trim(request.system_prompt).empty()) {
       body["system"] = anthropic_blocks({Text{request.system_prompt}});
-      body["system"][0]["cache_control"] = {{"type", "ephemeral"}};
+      body["system"][0]["cache_control"] = cache_control(model_);
     }
     body["messages"] = Json::array();
     return body;
@@ -111,7 +121,7 @@ class AnthropicFormat final : public WireFormat {
       const std::string effort = effort_of(model_, request).value_or("high");
       settings["thinking"] = {{"type", "adaptive"}, {"display", "summarized"}};
       settings["output_config"]["effort"] = effort == "minimal" ? "low" : effort;
-    } else if (const auto budget = thinking_budget(request, max_tokens)) {
+    } else if (const auto budget = thinking_budget(model_, request, max_tokens); budget >= kLeastBudget) {
       settings["thinking"] = {{"type", "enabled"}, {"budget_tokens", *budget}};
     }
     return settings;
@@ -120,15 +130,6 @@ class AnthropicFormat final : public WireFormat {
   std::unique_ptr<Decoder> decoder(ReplyBuilder& reply) const override { return make_anthropic_decoder(reply); }
 
  private:
-  /// It comes out of `max_tokens`, and has to leave room for the answer.
-  std::optional<std::int64_t> thinking_budget(const ModelRequest& request, std::int64_t max_tokens) const {
-    constexpr std::int64_t kLeast = 1024;
-    constexpr std::array<std::int64_t, 7> kByLevel{0, kLeast, 2048, 8192, 16'384, 32'768, 65'536};
-    const std::int64_t wanted = kByLevel.at(static_cast<std::size_t>(model_.clamp(request.thinking)));
-    const std::int64_t budget = std::min(wanted, max_tokens - std::max(kLeast, max_tokens / 4));
-    return budget >= kLeast ? std::optional(budget) : std::nullopt;
-  }
-
   /// Thinking goes back unedited and in its place, even when its text is empty.
   Json reply_blocks(const Turn& turn) const {
     Json blocks = Json::array();

@@ -1,35 +1,16 @@
 // Replies in chat completions, with every deviation that servers are known for.
 #include <algorithm>
-#include <array>
-
-#include <fmt/core.h>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "providers/formats/chat_calls.hpp"
+#include "providers/formats/finish_reason.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/formats/think_tags.hpp"
 #include "providers/reply/json_view.hpp"
 
 namespace piso {
 namespace {
-
-/// Throws for a reason that tells of a failure. One that is unknown is taken as a normal end.
-Ending chat_ending(std::string_view finish_reason) {
-  constexpr std::array<std::string_view, 8> kPassing{
-      "error",        "abort",      "network_error", "insufficient_system_resource",
-      "server_error", "repetition", "timeout",       "malformed_function_call"};
-  constexpr std::array<std::string_view, 7> kLasting{"content_filter", "sensitive",          "safety",   "refusal",
-                                                     "recitation",     "prohibited_content", "blocklist"};
-  const std::string reason = to_lower(finish_reason);
-  const auto stopped = [&reason](Remedy remedy) {
-    return ProviderFailure(remedy, fmt::format("the server stopped the reply, with the reason \"{}\"", reason));
-  };
-  if (std::ranges::count(kPassing, reason) != 0) throw stopped(Remedy::Retry);
-  if (std::ranges::count(kLasting, reason) != 0) throw stopped(Remedy::None);
-  if (reason == "model_length" || reason == "model_context_window_exceeded") throw stopped(Remedy::Compact);
-  return reason == "length" || reason == "max_tokens" ? Ending::OutputLimit : Ending::Complete;
-}
 
 std::string_view thought_signature_in(JsonView holder) {
   return holder["extra_content"]["google"]["thought_signature"].text();
@@ -150,7 +131,9 @@ class ChatDecoder final : public Decoder {
 
   void read_finish(std::string_view reason, std::string_view native_reason) {
     native_reason_ = native_reason == "end_turn" || native_reason == reason ? "" : native_reason;
-    const Ending ending = chat_ending(reason);
+    const Ending ending = ending_for(reason).value_or(Ending::Complete);
+    if (reason == "stop")
+      ending_for(native_reason);  // OpenRouter calls it so even if the provider's reason is a failure.
     if (ending_ != Ending::OutputLimit) ending_ = ending;
   }
 

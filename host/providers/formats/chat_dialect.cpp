@@ -30,10 +30,15 @@ ChatDialect::ChatDialect(const ModelInfo& model) {
   const bool openrouter = is_served_by(model, "openrouter", "openrouter.ai");
   const bool deepseek = is_served_by(model, "deepseek", "deepseek.com");
   const bool gemini = is_served_by(model, "google", "generativelanguage.googleapis.com");
-  const bool groq = is_served_by(model, "groq", "groq.com");
   const bool mistral = is_served_by(model, "mistral", "mistral.ai");
   const bool xai = is_served_by(model, "xai", "x.ai");
-  const bool zai = is_served_by(model, "zai", "z.ai");
+  const bool zai = is_served_by(model, "zai", "z.ai") || is_served_by(model, "zai-coding-cn", "bigmodel.cn");
+  const bool together = is_served_by(model, "together", "together.ai") || is_served_by(model, {}, "together.xyz");
+  const bool ling = is_served_by(model, "ant-ling", "ant-ling.com");
+  const bool refuses_effort = xai || zai || together || ling || is_served_by(model, "moonshotai", "moonshot.ai") ||
+                              is_served_by(model, "moonshotai-cn", "moonshot.cn") ||
+                              is_served_by(model, "nvidia", "nvidia.com") ||
+                              is_served_by(model, "cloudflare-ai-gateway", "gateway.ai.cloudflare.com");
   const bool mistral_template = mistral || is_mistral_model(model.id);
 
   const Json compat = from_raw(model.compat);
@@ -45,18 +50,28 @@ ChatDialect::ChatDialect(const ModelInfo& model) {
   system_role = model.reasoning && flag("supportsDeveloperRole", openai) ? "developer" : "system";
   max_tokens_field =
       word("maxTokensField", openai || is_openai_model(model.id) ? "max_completion_tokens" : "max_tokens");
-  thinking_format = word("thinkingFormat", openrouter ? "openrouter" : deepseek ? "deepseek" : zai ? "zai" : "openai");
+  thinking_format = word("thinkingFormat", openrouter                                    ? "openrouter"
+                                           : deepseek || ling                            ? "deepseek"
+                                           : zai                                         ? "zai"
+                                           : together                                    ? "together"
+                                           : mistral && model.thinking_level_map.empty() ? "prompt-mode"
+                                                                                         : "openai");
+  budget_field =
+      word("thinkingTokenBudgetField", flag("supportsThinkingTokenBudget", false) ? "thinking_token_budget" : "");
   sends_store = flag("supportsStore", openai);
-  sends_cache_key = word("promptCacheKeyMode", openai ? "enabled" : "") == "enabled";
-  sends_effort = flag("supportsReasoningEffort", !xai && !zai);
+  asks_for_long_cache = model.long_cache && !mistral && !gemini;
+  const std::string cache_key_mode = word("promptCacheKeyMode", "auto");
+  sends_cache_key = cache_key_mode == "auto" ? openai || mistral || asks_for_long_cache : cache_key_mode == "enabled";
+  sends_effort = flag("supportsReasoningEffort", !refuses_effort);
   asks_for_usage = flag("supportsUsageInStreaming", !mistral);
   marks_cache =
       word("cacheControlFormat", openrouter && model.id.starts_with("anthropic/") ? "anthropic" : "") == "anthropic";
   reports_finish = flag("supportsFinishReason", true);
-  accepts_reasoning = flag("supportsReasoningReplay", !groq);
   needs_reasoning = flag("requiresReasoningContentOnAssistantMessages", deepseek && model.reasoning);
   needs_thinking_as_text = flag("requiresThinkingAsText", false);
-  needs_call_signature = gemini;
+  is_gemini = gemini;
+  needs_tools_with_calls = flag("requiresToolsWithToolHistory", false);
+  streams_calls_on_request = flag("zaiToolStream", false);
   needs_short_call_ids = flag("requiresMistralToolIds", mistral_template);
   needs_result_name = flag("requiresToolResultName", mistral);
   needs_reply_text = flag("requiresNonNullAssistantContent", false);

@@ -14,16 +14,19 @@ struct ChatDialect {
   std::string system_role;
   std::string max_tokens_field;
   std::string thinking_format;
+  std::string budget_field;  ///< Empty if the server takes no budget for thinking.
+  bool is_gemini;
   bool sends_store;
   bool sends_cache_key;
   bool sends_effort;
   bool asks_for_usage;
+  bool asks_for_long_cache;
+  bool streams_calls_on_request;
   bool marks_cache;
   bool reports_finish;
-  bool accepts_reasoning;  ///< In the replies that are sent back.
-  bool needs_reasoning;    ///< In every one of them, even if empty.
+  bool needs_reasoning;  ///< In every reply that is sent back, even if empty.
   bool needs_thinking_as_text;
-  bool needs_call_signature;
+  bool needs_tools_with_calls;  ///< A list, even an empty one, once the conversation has calls.
   bool needs_short_call_ids;
   bool needs_result_name;
   bool needs_reply_text;

@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "providers/formats/chat_dialect.hpp"
+#include "providers/formats/chat_thinking.hpp"
 #include "providers/formats/common.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/http/url.hpp"
@@ -16,15 +17,15 @@ namespace {
 
 bool is_image(const Block& block) { return std::holds_alternative<Image>(block); }
 
+bool is_result(const MessagePtr& message) { return message->as<ToolResultMessage>() != nullptr; }
+
 Json chat_text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
 
 /// A tool's message cannot hold images, so they follow in one of the user's.
 Content images_of_results(const Turn& turn) {
   Content images;
   for (const AnsweredCall& answered : turn.calls) {
-    if (std::ranges::none_of(answered.result, is_image)) continue;
-    images.emplace_back(Text{"From the result of the call " + answered.id + ":"});
-    std::ranges::copy_if(answered.result, std::back_inserter(images), is_image);
+    std::ranges::move(labelled_images(answered), std::back_inserter(images));
   }
   return images;
 }
@@ -44,7 +45,7 @@ class ChatFormat final : public WireFormat {
   }
 
   Json preamble(const ModelRequest& request) const override {
-    Json body{{"model", model_.id}};
+    Json body{{"model", name_on_wire(model_)}};
     for (const ToolSpec& tool : request.tools) {
       // llama.cpp ignores a choice by name, and LM Studio refuses it. To require the only tool works everywhere.
       if (!request.forced_tool.empty() && request.forced_tool != kAnyTool && request.forced_tool != tool.name) continue;
@@ -54,7 +55,7 @@ class ChatFormat final : public WireFormat {
     body["messages"] = Json::array();
     if (!trim(request.system_prompt).empty()) {
       Json system = message(dialect_.system_role, {Text{request.system_prompt}});
-      if (dialect_.marks_cache) system["content"][0]["cache_control"] = {{"type", "ephemeral"}};
+      if (dialect_.marks_cache) system["content"][0]["cache_control"] = cache_control(model_);
       body["messages"].push_back(std::move(system));
     }
     return body;
@@ -88,10 +89,13 @@ class ChatFormat final : public WireFormat {
       settings["response_format"] = {{"type", "json_schema"},
                                      {"json_schema", openai_schema_format(request.reply_schema)}};
     }
-    if (model_.reasoning) add_thinking(settings, request);
-    if (const Json routing = field(from_raw(model_.compat), "openRouterRouting"); !routing.empty()) {
-      settings["provider"] = routing;
+    if (dialect_.asks_for_long_cache) settings["prompt_cache_retention"] = "24h";
+    if (dialect_.streams_calls_on_request && !request.tools.empty()) settings["tool_stream"] = true;
+    if (dialect_.needs_tools_with_calls && request.tools.empty() && std::ranges::any_of(request.messages, is_result)) {
+      settings["tools"] = Json::array();
     }
+    if (model_.reasoning) add_chat_thinking(settings, model_, dialect_, request, max_tokens);
+    add_routing(settings);
     return settings;
   }
 
@@ -129,7 +133,7 @@ class ChatFormat final : public WireFormat {
   Json encode_reply(const Turn& turn) const {
     Json item{{"role", "assistant"}, {"content", dialect_.needs_reply_text ? Json("") : Json()}};
     if (std::string text = text_of(turn.reply->content); !trim(text).empty()) item["content"] = std::move(text);
-    if (turn.replays_reasoning && dialect_.accepts_reasoning) add_reasoning(item, turn.reply->content);
+    if (turn.replays_reasoning) add_reasoning(item, turn.reply->content);
     if (dialect_.needs_reasoning) item.emplace("reasoning_content", "");
 
     for (const AnsweredCall& answered : turn.calls) {
@@ -137,9 +141,8 @@ class ChatFormat final : public WireFormat {
                 {"type", "function"},
                 {"function", {{"name", answered.name}, {"arguments", answered.call->arguments.text}}}};
       std::string signature = turn.replays_reasoning ? answered.call->signature : std::string();
-      // Gemini signs the first call of a reply, and documents this stand-in for a call that it did not make.
-      if (signature.empty() && dialect_.needs_call_signature && &answered == &turn.calls.front()) {
-        signature = "skip_thought_signature_validator";
+      if (signature.empty() && dialect_.is_gemini && &answered == &turn.calls.front()) {
+        signature = kStandInSignature;
       }
       if (!signature.empty() && signature_json(signature).is_null()) {
         call["extra_content"]["google"]["thought_signature"] = signature;
@@ -174,22 +177,13 @@ class ChatFormat final : public WireFormat {
     }
   }
 
-  void add_thinking(Json& settings, const ModelRequest& request) const {
-    const std::string& format = dialect_.thinking_format;
-    const bool on = thinks(model_, request);
-    const std::optional<std::string> effort = effort_of(model_, request);
-    if (format == "openrouter") {
-      settings["reasoning"]["effort"] = effort.value_or("none");
-    } else if (format == "string-thinking") {
-      settings["thinking"] = effort.value_or("none");
-    } else if (format == "qwen-chat-template" || format == "chat-template") {
-      settings["chat_template_kwargs"]["enable_thinking"] = on;
-    } else {
-      if (format == "deepseek" || format == "zai") settings["thinking"]["type"] = on ? "enabled" : "disabled";
-      if (format == "qwen") settings["enable_thinking"] = on;
-      if (format == "together") settings["reasoning"]["enabled"] = on;
-      if (effort && dialect_.sends_effort && (on || format == "openai")) settings["reasoning_effort"] = *effort;
+  void add_routing(Json& settings) const {
+    const Json compat = from_raw(model_.compat);
+    if (const Json& routing = field(compat, "openRouterRouting"); !routing.empty()) settings["provider"] = routing;
+    if (const Json& routing = field(compat, "vercelGatewayRouting"); !routing.empty()) {
+      settings["providerOptions"]["gateway"] = routing;
     }
+    if (const Json& priority = field(compat, "vllmPriority"); priority.is_number()) settings["priority"] = priority;
   }
 
   const ModelInfo model_;

@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/text.hpp"
+#include "providers/formats/finish_reason.hpp"
 #include "providers/formats/formats.hpp"
 #include "providers/reply/json_view.hpp"
 
@@ -148,6 +149,10 @@ class ResponsesDecoder final : public Decoder {
     const std::string_view reason = response["incomplete_details"]["reason"].text();
     if (reason == "content_filter") {
       throw ProviderFailure(Remedy::None, "the server's content filter stopped the reply");
+    }
+    if (status == "incomplete" && !reason.empty() && reason != "max_output_tokens" &&
+        ending_for(reason) != Ending::OutputLimit) {
+      throw stopped_by_server(Remedy::None, reason);
     }
     ending_ = status == "incomplete" ? Ending::OutputLimit : Ending::Complete;
   }

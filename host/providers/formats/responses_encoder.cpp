@@ -24,13 +24,14 @@ Json input_parts(const Content& content) {
   return parts;
 }
 
-Json output_message(const Text& text, bool with_ids) {
+Json output_message(const Text& text, bool with_ids, const std::string& spare_id) {
   Json part{{"type", "output_text"}, {"text", text.text}, {"annotations", Json::array()}};
   Json item{{"type", "message"}, {"role", "assistant"}, {"status", "completed"}, {"content", Json::array({part})}};
   const Json signature = with_ids ? signature_json(text.signature) : Json();
   for (const char* key : {"id", "phase"}) {
     if (const std::string value = string_field(signature, key); !value.empty()) item[key] = value;
   }
+  item.emplace("id", spare_id);
   return item;
 }
 
@@ -38,7 +39,8 @@ Json function_call(const AnsweredCall& answered, bool with_ids) {
   Json item{{"type", "function_call"},
             {"call_id", answered.id},
             {"name", answered.name},
-            {"arguments", answered.call->arguments.text}};
+            {"arguments", answered.call->arguments.text},
+            {"status", "completed"}};
   if (const auto ids = split(answered.call->id, '|'); with_ids && ids.size() == 2 && ids[1].starts_with("fc")) {
     item["id"] = ids[1];
   }
@@ -74,7 +76,7 @@ void add_output_items(Json& items, const Turn& turn) {
       with_ids = !item.is_null();
       if (with_ids) reasoning.push_back(std::move(item));
     } else if (const auto* text = std::get_if<Text>(&block); text != nullptr && !trim(text->text).empty()) {
-      add(output_message(*text, with_ids));
+      add(output_message(*text, with_ids, fmt::format("msg_piso_{}_{}", turn.number, items.size())));
     } else if (std::holds_alternative<ToolCall>(block)) {
       add(function_call(*answered++, with_ids));
     }
@@ -86,26 +88,38 @@ class ResponsesFormat final : public WireFormat {
   explicit ResponsesFormat(const ModelInfo& model) : model_(model) {
     const Json compat = from_raw(model.compat);
     const bool openai = is_served_by(model, {}, "openai.com");
-    system_role_ = model.reasoning && bool_field(compat, "supportsDeveloperRole", openai) ? "developer" : "system";
-    sends_cache_key_ = string_field(compat, "promptCacheKeyMode", openai ? "enabled" : "") == "enabled";
+    const bool takes_developer = model.reasoning && bool_field(compat, "supportsDeveloperRole", openai);
+    const bool is_on_plan = bool_field(compat, "isChatGptPlan");
+    lists_tools_in_input_ = is_on_plan && bool_field(compat, "supportsAdditionalTools");
+    system_role_ = takes_developer || is_on_plan ? "developer" : "system";
+    sends_cache_key_ = string_field(compat, "promptCacheKeyMode") != "disabled";
+    has_cache_options_ = bool_field(compat, "supportsExplicitPromptCacheMode");
     sends_effort_ = bool_field(compat, "supportsReasoningEffort", true);
     sends_limit_ = bool_field(compat, "supportsMaxOutputTokens", true);
   }
 
   std::string url() const override { return append_path(model_.base_url, "/responses"); }
-  HttpHeaders headers(const std::string& api_key) const override { return bearer_headers(api_key); }
+  HttpHeaders headers(const std::string& api_key) const override {
+    return model_.api == "azure-openai-responses" && !api_key.empty() ? HttpHeaders{{"api-key", api_key}}
+                                                                      : bearer_headers(api_key);
+  }
 
   Json preamble(const ModelRequest& request) const override {
-    Json body{{"model", model_.id}};
+    Json body{{"model", name_on_wire(model_)}};
+    Json tools = Json::array();
     for (const ToolSpec& tool : request.tools) {
       // Strict is the default here, and would make the model fill in every optional parameter.
-      body["tools"].push_back({{"type", "function"},
-                               {"name", tool.name},
-                               {"description", tool.description},
-                               {"parameters", parameters_of(tool)},
-                               {"strict", false}});
+      tools.push_back({{"type", "function"},
+                       {"name", tool.name},
+                       {"description", tool.description},
+                       {"parameters", parameters_of(tool)},
+                       {"strict", false}});
     }
+    if (!tools.empty() && !lists_tools_in_input_) body["tools"] = tools;
     body["input"] = Json::array();
+    if (!tools.empty() && lists_tools_in_input_) {
+      body["input"].push_back({{"type", "additional_tools"}, {"role", "developer"}, {"tools", std::move(tools)}});
+    }
     if (!trim(request.system_prompt).empty()) {
       body["input"].push_back({{"role", system_role_}, {"content", request.system_prompt}});
     }
@@ -127,6 +141,8 @@ class ResponsesFormat final : public WireFormat {
     if (sends_cache_key_ && !request.session_id.empty()) {
       settings["prompt_cache_key"] = utf8_head(request.session_id, 64);
     }
+    if (model_.long_cache && has_cache_options_) settings["prompt_cache_options"]["ttl"] = "30m";
+    if (model_.long_cache && !has_cache_options_) settings["prompt_cache_retention"] = "24h";
     if (const auto temperature = temperature_of(model_, request)) settings["temperature"] = *temperature;
     if (request.forced_tool == kAnyTool) {
       settings["tool_choice"] = "required";
@@ -151,6 +167,8 @@ class ResponsesFormat final : public WireFormat {
   const ModelInfo model_;
   std::string system_role_;
   bool sends_cache_key_;
+  bool lists_tools_in_input_;
+  bool has_cache_options_;
   bool sends_effort_;
   bool sends_limit_;
 };

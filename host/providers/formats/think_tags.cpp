@@ -6,8 +6,8 @@
 namespace piso {
 namespace {
 
-constexpr std::string_view kThinkOpening = "<think>";
-constexpr std::string_view kThinkClosing = "</think>";
+constexpr std::pair<std::string_view, std::string_view> kThinkTags[] = {{"<think>", "</think>"},
+                                                                        {"<thought>", "</thought>"}};
 constexpr std::string_view kBlanks = " \t\r\n";
 constexpr std::size_t kMaxLeadingBlanks = 64;
 
@@ -32,24 +32,28 @@ void ThinkTags::flush() {
 
 void ThinkTags::read_start() {
   const std::size_t blanks = std::min(held_.find_first_not_of(kBlanks), held_.size());
-  const std::string_view start = std::string_view(held_).substr(blanks, kThinkOpening.size());
-  if (blanks > kMaxLeadingBlanks || !kThinkOpening.starts_with(start)) {
-    place_ = Place::Text;
-  } else if (start == kThinkOpening) {
-    held_.erase(0, blanks + kThinkOpening.size());
-    place_ = Place::Inside;
+  for (const auto& [opening, closing] : kThinkTags) {
+    const std::string_view start = std::string_view(held_).substr(blanks, opening.size());
+    if (blanks > kMaxLeadingBlanks || !opening.starts_with(start)) continue;
+    if (start == opening) {
+      held_.erase(0, blanks + opening.size());
+      closing_ = closing;
+      place_ = Place::Inside;
+    }
+    return;
   }
+  place_ = Place::Text;
 }
 
 void ThinkTags::read_inside() {
-  std::size_t end = held_.find(kThinkClosing);
+  std::size_t end = held_.find(closing_);
   std::size_t tag = 0;
   if (end != std::string::npos) {
-    tag = kThinkClosing.size();
+    tag = closing_.size();
     place_ = Place::JustAfter;
   } else {
     end = held_.rfind('<');
-    if (end == std::string::npos || !kThinkClosing.starts_with(std::string_view(held_).substr(end))) end = held_.size();
+    if (end == std::string::npos || !closing_.starts_with(std::string_view(held_).substr(end))) end = held_.size();
   }
   if (end > 0) on_thinking_(std::string_view(held_).substr(0, end));
   held_.erase(0, end + tag);

@@ -6,8 +6,8 @@
 
 namespace piso {
 
-/// Separates reasoning that a server leaves in the text, between `<think>` tags. Only a tag at the very start counts,
-/// so that a reply may talk about them. A tag may be split between pieces.
+/// Separates reasoning that a server leaves in the text, between `<think>` or `<thought>` tags. Only a tag at the very
+/// start counts, so that a reply may talk about them. A tag may be split between pieces.
 class ThinkTags {
  public:
   using Sink = std::function<void(std::string_view)>;
@@ -27,6 +27,7 @@ class ThinkTags {
   Sink on_thinking_;
   Sink on_text_;
   Place place_ = Place::Start;
+  std::string_view closing_;
   std::string held_;
 };
 

@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 
 #include "base/files.hpp"
+#include "providers/http/certificates.hpp"
 #include "providers/http/libcurl.hpp"
 
 namespace piso {
@@ -21,22 +22,19 @@ void set_proxy(CURL* handle, const std::string& url, std::string proxy) {
   libcurl().easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
-std::string named_authorities_file() {
-  for (const char* variable : {"NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (std::string file = environment_variable(variable); !file.empty()) return file;
-  }
-  return {};
-}
-
 void set_trusted_authorities(CURL* handle) {
   char* system_folder = nullptr;
   libcurl().easy_getinfo(handle, CURLINFO_CAPATH, &system_folder);
   // The system's folder holds the same certificates as its bundle, which would take 30 ms to parse.
   if (system_folder != nullptr) libcurl().easy_setopt(handle, CURLOPT_CAINFO, nullptr);
 
-  if (const std::string file = named_authorities_file(); !file.empty()) {
-    libcurl().easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
-    libcurl().easy_setopt(handle, CURLOPT_PROXY_CAINFO, file.c_str());
+  if (std::string pem = named_certificates().pem; !pem.empty()) {
+    char* system_bundle = nullptr;  // What is given here takes its place.
+    if (system_folder == nullptr) libcurl().easy_getinfo(handle, CURLINFO_CAINFO, &system_bundle);
+    if (system_bundle != nullptr) pem += read_file_if_exists(system_bundle, 16 << 20).value_or("");
+    curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+    libcurl().easy_setopt(handle, CURLOPT_CAINFO_BLOB, &blob);
+    libcurl().easy_setopt(handle, CURLOPT_PROXY_CAINFO_BLOB, &blob);
   }
   if (const std::string folder = environment_variable("SSL_CERT_DIR"); !folder.empty()) {
     libcurl().easy_setopt(handle, CURLOPT_CAPATH, folder.c_str());

@@ -19,10 +19,12 @@ class Libcurl {
 #define PISO_CURL_FUNCTION(name) \
   decltype(&curl_##name) name = reinterpret_cast<decltype(&curl_##name)>(find("curl_" #name))
   PISO_CURL_FUNCTION(easy_cleanup);
+  PISO_CURL_FUNCTION(easy_escape);
   PISO_CURL_FUNCTION(easy_getinfo);
   PISO_CURL_FUNCTION(easy_init);
   PISO_CURL_FUNCTION(easy_setopt);
   PISO_CURL_FUNCTION(easy_strerror);
+  PISO_CURL_FUNCTION(easy_unescape);
   PISO_CURL_FUNCTION(free);
   PISO_CURL_FUNCTION(getdate);
   PISO_CURL_FUNCTION(global_init);

@@ -41,6 +41,33 @@ std::string append_path(std::string_view base, std::string_view path) {
   return fmt::format("{}{}{}", base, path, query);
 }
 
+std::string encode_fields(const UrlFields& fields) {
+  const auto escaped = [](const std::string& text) {
+    const CurlPtr<char, &Libcurl::free> owner(libcurl().easy_escape(nullptr, text.c_str(), 0));
+    return std::string(owner ? owner.get() : "");
+  };
+  std::vector<std::string> pairs;
+  for (const auto& [name, value] : fields) pairs.push_back(escaped(name) + '=' + escaped(value));
+  return join(pairs, "&");
+}
+
+UrlFields query_of(std::string_view url) {
+  const auto unescaped = [](std::string_view part) {
+    const std::string text = replace_all(part, "+", " ");
+    const CurlPtr<char, &Libcurl::free> owner(libcurl().easy_unescape(nullptr, text.c_str(), 0, nullptr));
+    return std::string(owner ? owner.get() : "");
+  };
+  url = url.substr(0, url.find('#'));
+  UrlFields fields;
+  if (!contains(url, "?")) return fields;
+  for (const std::string_view pair : split(url.substr(url.find('?') + 1), '&')) {
+    const std::size_t equals = pair.find('=');
+    if (equals != std::string_view::npos)
+      fields.emplace(unescaped(pair.substr(0, equals)), unescaped(pair.substr(equals + 1)));
+  }
+  return fields;
+}
+
 std::optional<std::int64_t> parse_http_date(const std::string& text) {
   if (!contains(text, ":")) return {};  // libcurl would take a count of eight digits for a date.
   const std::int64_t seconds = libcurl().getdate(text.c_str(), nullptr);

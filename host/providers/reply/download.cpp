@@ -9,6 +9,7 @@ namespace piso {
 namespace {
 
 constexpr std::size_t kMaxRefusalBytes = 64 << 10;
+constexpr int kTimeoutsOfKeepAlives = 12;
 constexpr Millis kFirstNotice{10'000};
 constexpr Millis kNoticeInterval{60'000};
 
@@ -16,11 +17,13 @@ double in_seconds(Millis duration) { return std::chrono::duration<double>(durati
 
 }  // namespace
 
-Download::Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, Millis idle_timeout)
+Download::Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer,
+                   const ProviderOptions& options)
     : http_(http),
       reply_(reply),
       observer_(observer),
-      idle_timeout_(idle_timeout > Millis(0) ? idle_timeout : Millis::max()) {}
+      options_(options),
+      idle_timeout_(options.idle_timeout > Millis(0) ? options.idle_timeout : Millis::max()) {}
 
 std::optional<Ending> Download::run(ReplyReader& reader, const std::stop_token& stop) {
   while (!http_.finished() && !reader.done() && refusal_.size() < kMaxRefusalBytes) {
@@ -44,7 +47,12 @@ std::optional<Ending> Download::run(ReplyReader& reader, const std::stop_token& 
 
 void Download::take(std::string_view bytes, ReplyReader& reader) {
   if (http_.status() == 0) return;
-  if (!std::exchange(announced_, true) && observer_.on_response) observer_.on_response(http_.status(), http_.headers());
+  if (!std::exchange(announced_, true)) {
+    const auto waited = std::chrono::duration_cast<Millis>(SteadyClock::now() - start_);
+    if (options_.debug) options_.debug(fmt::format("HTTP {} after {} ms", http_.status(), waited.count()));
+    if (observer_.on_response) observer_.on_response(http_.status(), http_.headers());
+  }
+  if (!bytes.empty()) last_byte_ = SteadyClock::now();
   if (refused()) {
     refusal_ += bytes.substr(0, kMaxRefusalBytes);
   } else {
@@ -55,11 +63,18 @@ void Download::take(std::string_view bytes, ReplyReader& reader) {
 std::string_view Download::receive(std::size_t progress, const std::stop_token& stop) {
   const auto now = SteadyClock::now();
   if (std::exchange(progress_, progress) != progress) {
-    last_progress_ = now;
+    last_progress_ = last_byte_ = now;
     next_notice_ = first_notice();
   }
   const auto idle = std::chrono::duration_cast<Millis>(now - last_progress_);
-  if (idle >= idle_timeout_) {
+  const auto silence = std::chrono::duration_cast<Millis>(now - last_byte_);
+  if (idle / kTimeoutsOfKeepAlives >= idle_timeout_) {
+    // Another attempt would take as long, and is likely to be billed.
+    throw ProviderFailure(Remedy::None, fmt::format("the server sent only keep-alives for {:g} s (the setting "
+                                                    "httpIdleTimeoutMs allows longer)",
+                                                    in_seconds(idle_timeout_ * kTimeoutsOfKeepAlives)));
+  }
+  if (silence >= idle_timeout_) {
     throw ProviderFailure(Remedy::Retry, fmt::format("timed out after {:g} s without progress (the setting "
                                                      "httpIdleTimeoutMs allows longer)",
                                                      in_seconds(idle_timeout_)));
@@ -70,7 +85,7 @@ std::string_view Download::receive(std::size_t progress, const std::stop_token& 
     }
     next_notice_ = idle / kNoticeInterval * kNoticeInterval + kNoticeInterval;
   }
-  return http_.receive(std::min(next_notice_, idle_timeout_) - idle, stop);
+  return http_.receive(std::min(next_notice_ - idle, idle_timeout_ - silence), stop);
 }
 
 Millis Download::first_notice() const { return std::min(kFirstNotice, idle_timeout_ / 2); }

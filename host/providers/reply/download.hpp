@@ -4,15 +4,17 @@
 #include <stop_token>
 
 #include "providers/http/http_client.hpp"
+#include "providers/providers.hpp"
 #include "providers/reply/reply_reader.hpp"
 
 namespace piso {
 
-/// Pulls the response to a request that has been posted, and watches that it makes progress. Keep-alives are none.
+/// Pulls the response to a request that has been posted, and watches the clock. Any byte shows that the server is
+/// alive, but keep-alives alone, which a model that thinks may send for many minutes, have a much longer limit of their
+/// own.
 class Download {
  public:
-  /// An `idle_timeout` of 0 is no limit.
-  Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, Millis idle_timeout);
+  Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, const ProviderOptions& options);
 
   /// No value if `stop` was requested first. Throws a ProviderFailure unless the reply is whole.
   std::optional<Ending> run(ReplyReader& reader, const std::stop_token& stop);
@@ -26,11 +28,14 @@ class Download {
   HttpClient& http_;
   const ReplyBuilder& reply_;
   const StreamObserver& observer_;
+  const ProviderOptions& options_;
   Millis idle_timeout_;
   bool announced_ = false;
   std::string refusal_;  ///< The body of a response that is not 2xx.
   std::size_t progress_ = 0;
   SteadyClock::time_point last_progress_ = SteadyClock::now();
+  SteadyClock::time_point last_byte_ = last_progress_;
+  const SteadyClock::time_point start_ = last_progress_;
   Millis next_notice_ = first_notice();
 };
 

@@ -5,15 +5,15 @@
 
 #include "base/json.hpp"
 #include "core/tokens.hpp"
+#include "providers/formats/common.hpp"
 
 namespace piso {
 namespace {
 
-constexpr std::string_view kCacheMarker = R"(,"cache_control":{"type":"ephemeral"})";
 /// What follows the last field of the last block of a message.
 constexpr std::string_view kEndOfMessage = "}]}";
 
-/// Thinking is not counted, since most providers drop it.
+/// Without its thinking.
 std::int64_t estimate_turn(std::span<const MessagePtr> messages) {
   std::int64_t tokens = 0;
   for (const MessagePtr& message : messages) {
@@ -32,7 +32,22 @@ bool has_thinking(const AssistantMessage& reply) {
   return std::ranges::any_of(reply.content, [](const Block& block) { return std::holds_alternative<Thinking>(block); });
 }
 
+std::int64_t estimate_thinking(const AssistantMessage& reply) {
+  std::int64_t tokens = 0;
+  for (const Block& block : reply.content) {
+    if (const auto* thinking = std::get_if<Thinking>(&block)) tokens += estimate_tokens(thinking->text);
+  }
+  return tokens;
+}
+
 }  // namespace
+
+Transcript::Transcript(const ModelInfo& model, const WireFormat& format, std::set<MessagePtr> imageless)
+    : model_(model),
+      format_(format),
+      imageless_(std::move(imageless)),
+      cache_marker_(",\"cache_control\":" + dump_json(cache_control(model))),
+      takes_reasoning_back_(bool_field(from_raw(model.compat), "supportsReasoningReplay", true)) {}
 
 void Transcript::update(const ModelRequest& request) {
   if (turns_.empty() || request.system_prompt != system_prompt_ || request.tools != tools_ ||
@@ -58,7 +73,7 @@ std::vector<std::string_view> Transcript::body(const Json& settings) {
   for (const Checkpoint& turn : std::span(turns_).last(std::min<std::size_t>(turns_.size(), 2))) {
     if (!format_.traits().marks_cache || !turn.ends_in_input) continue;
     const std::size_t at = turn.bytes - kEndOfMessage.size();
-    pieces.insert(pieces.end(), {bytes.substr(taken, at - taken), kCacheMarker});
+    pieces.insert(pieces.end(), {bytes.substr(taken, at - taken), cache_marker_});
     taken = at;
   }
   pieces.insert(pieces.end(), {bytes.substr(taken), closing_});
@@ -104,7 +119,9 @@ void Transcript::rewind_for(const Messages& messages) {
 }
 
 void Transcript::append_turn(std::span<const MessagePtr> messages) {
-  Turn turn = make_turn(messages, {model_.accepts_images, [this](std::string_view id) { return claim_call_id(id); }});
+  Turn turn =
+      make_turn(messages, {instead_of_images(messages), [this](std::string_view id) { return claim_call_id(id); }});
+  turn.number = turns_.size();
   turn.replays_reasoning = turn.reply != nullptr && can_replay(*turn.reply);
   for (const Json& item : format_.encode(turn)) {
     if (!bytes_.ends_with('[')) bytes_ += ',';
@@ -117,15 +134,24 @@ void Transcript::append_turn(std::span<const MessagePtr> messages) {
   next.messages = messages_.size();
   next.bytes = bytes_.size();
   next.tokens += estimate_turn(messages);
+  if (turn.replays_reasoning) next.thinking_tokens += estimate_thinking(*turn.reply);
   next.ends_in_input = !turn.calls.empty() || !turn.inputs.empty();
   next.has_text_after_results = !turn.calls.empty() && !turn.inputs.empty();
   next.has_reasoning = next.has_reasoning || (turn.replays_reasoning && has_thinking(*turn.reply));
   turns_.push_back(next);
 }
 
+std::string_view Transcript::instead_of_images(std::span<const MessagePtr> messages) const {
+  if (!model_.accepts_images) return "[An image is left out here: this model cannot see images.]";
+  const auto is_refused = [this](const MessagePtr& message) { return imageless_.contains(message); };
+  return std::ranges::any_of(messages, is_refused)
+             ? "[An image is left out here: the server refused the request with it.]"
+             : "";
+}
+
 bool Transcript::can_replay(const AssistantMessage& reply) const {
-  return reply.provider == model_.provider && reply.api == model_.api && reply.model == model_.id &&
-         (!format_.traits().signs_prefix || reply.prefix_digest == prefix_digest());
+  return takes_reasoning_back_ && reply.provider == model_.provider && reply.api == model_.api &&
+         reply.model == model_.id && (!format_.traits().signs_prefix || reply.prefix_digest == prefix_digest());
 }
 
 std::string Transcript::claim_call_id(std::string_view stored_id) {

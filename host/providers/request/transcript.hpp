@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +19,8 @@ namespace piso {
 
 class Transcript {
  public:
-  Transcript(const ModelInfo& model, const WireFormat& format) : model_(model), format_(format) {}
+  /// `imageless` are the messages whose images the server has refused.
+  Transcript(const ModelInfo& model, const WireFormat& format, std::set<MessagePtr> imageless);
 
   void update(const ModelRequest& request);
 
@@ -27,7 +29,9 @@ class Transcript {
 
   /// Of all that the next reply's signatures will cover; empty if they cover nothing.
   std::string prefix_digest() const;
-  std::int64_t estimated_tokens() const { return turns_.back().tokens; }
+  std::int64_t estimated_tokens() const { return turns_.back().tokens + thinking_tokens(); }
+  /// The part of the estimate that is earlier thinking.
+  std::int64_t thinking_tokens() const { return turns_.back().thinking_tokens; }
   bool ends_in_text_after_results() const { return turns_.back().has_text_after_results; }
 
   /// From now on leaves out the reasoning that is being sent back. Returns false if there is none.
@@ -39,6 +43,7 @@ class Transcript {
     std::size_t messages = 0;
     std::size_t bytes = 0;
     std::int64_t tokens = 0;
+    std::int64_t thinking_tokens = 0;
     Digest digest;
     bool ends_in_input = false;
     bool has_text_after_results = false;
@@ -48,11 +53,15 @@ class Transcript {
   void restart(const ModelRequest& request);
   void rewind_for(const Messages& messages);
   void append_turn(std::span<const MessagePtr> messages);
+  std::string_view instead_of_images(std::span<const MessagePtr> messages) const;
   bool can_replay(const AssistantMessage& reply) const;
   std::string claim_call_id(std::string_view stored_id);
 
   const ModelInfo& model_;
   const WireFormat& format_;
+  const std::set<MessagePtr> imageless_;
+  const std::string cache_marker_;
+  const bool takes_reasoning_back_;
   std::string system_prompt_;
   std::vector<ToolSpec> tools_;
   std::string forced_tool_;

@@ -16,14 +16,14 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
-Content sendable(Content content, bool accepts_images) {
+Content sendable(Content content, std::string_view instead_of_images) {
   std::erase_if(content, [](const Block& block) {
     const auto* text = std::get_if<Text>(&block);
     return text != nullptr ? trim(text->text).empty() : !std::holds_alternative<Image>(block);
   });
   for (Block& block : content) {
-    if (!accepts_images && std::holds_alternative<Image>(block)) {
-      block = Text{"[An image is left out here: this model cannot see images.]"};
+    if (!instead_of_images.empty() && std::holds_alternative<Image>(block)) {
+      block = Text{std::string(instead_of_images)};
     }
   }
   return content;
@@ -57,7 +57,7 @@ Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules) {
   for (const MessagePtr& message : messages) {
     if (const auto* result = message->as<ToolResultMessage>()) {
       results.push_back(result);
-    } else if (Content input = sendable(user_content_of(*message), rules.accepts_images); !input.empty()) {
+    } else if (Content input = sendable(user_content_of(*message), rules.instead_of_images); !input.empty()) {
       turn.inputs.push_back(std::move(input));
     }
   }
@@ -66,7 +66,7 @@ Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules) {
   turn.reply = messages.front()->as<AssistantMessage>();
   for (const ToolCall* call : tool_calls_of(*turn.reply)) {
     ToolResult result = claim_result(*call, results);
-    Content content = sendable(std::move(result.content), rules.accepts_images);
+    Content content = sendable(std::move(result.content), rules.instead_of_images);
     if (content.empty()) content.emplace_back(Text{"(no output)"});
     turn.calls.push_back(
         {rules.claim_call_id(call->id), plain_name(call->name), call, std::move(content), result.is_error});

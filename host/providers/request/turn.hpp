@@ -26,10 +26,11 @@ struct Turn {
   bool replays_reasoning = false;           ///< The reply's thinking and signatures are valid in this request.
   std::vector<AnsweredCall> calls;          ///< Those of the reply, in order.
   std::vector<Content> inputs;              ///< The user's messages: text and images, none of them empty.
+  std::size_t number = 0;                   ///< Its place in the request.
 };
 
 struct TurnRules {
-  bool accepts_images;
+  std::string_view instead_of_images;  ///< Empty if they are sent.
   std::function<std::string(std::string_view stored_id)> claim_call_id;
 };
 

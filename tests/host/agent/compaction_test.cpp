@@ -36,6 +36,9 @@ TEST_CASE("a message that would fill the window again is not kept, unless it is 
 TEST_CASE("a reserve that is larger than the window is scaled down") {
   CHECK(compaction_threshold({}, 128'000) == 111'616);
   CHECK(compaction_threshold({}, 8000) == 6000);
+  CHECK(compaction_threshold({}, 20'000) == 15'000);
+  CHECK(compaction_threshold({}, 1'000'000) == 937'500);
+  CHECK(compaction_threshold({.reserve_tokens = 9000}, 20'000) == 11'000);
   CHECK(!compaction_threshold({.enabled = false}, 8000));
 }
 

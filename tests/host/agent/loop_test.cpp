@@ -145,6 +145,8 @@ TEST_CASE("the wait doubles up to its cap, and a server may ask for longer") {
   CHECK(!retry_delay(settings, busy, 101));
   busy.retry_after = Millis(7000);
   CHECK(retry_delay(settings, busy, 1) == Millis(7000));
+  busy.retry_after = Millis(90'000);
+  CHECK(retry_delay(settings, busy, 1) == Millis(90'000));
 }
 
 }  // namespace

@@ -26,6 +26,8 @@ struct Models : ScratchHome {
 
 TEST_CASE_METHOD(Models, "each provider of the catalog is valid, and works with its variable alone") {
   CHECK_FALSE(registry().default_model({}));
+  for (const char* name : {"AZURE_OPENAI_RESOURCE_NAME", "CLOUDFLARE_ACCOUNT_ID", "CLOUDFLARE_GATEWAY_ID"})
+    set_variable(name, "x");
   const Json catalog = parse_json(embedded_file("providers.json"));
   for (const auto& [id, entry] : catalog.items()) {
     INFO(id);
@@ -33,12 +35,15 @@ TEST_CASE_METHOD(Models, "each provider of the catalog is valid, and works with 
     definition["models"] = parse_json(embedded_file(id + ".json"));
     CHECK_NOTHROW(check_provider_definition(id, definition));
 
-    set_variable(string_field(entry, "apiKeyVariable"), "key-" + id);
-    const ModelInfo model = registry().default_model({}).value();
-    CHECK(model.reference() == id + '/' + string_field(entry, "preferredModel"));
-    CHECK(model.price.output > 0);
-    CHECK(registry().credentials(model).api_key == "key-" + id);
-    set_variable(string_field(entry, "apiKeyVariable"), "");
+    for (const Json& variable : entry["apiKeyVariable"]) {
+      set_variable(variable.get<std::string>(), "key-" + id);
+      const ModelRegistry models = registry();
+      const ModelInfo model = models.default_model({.default_provider = id}).value();
+      CHECK(model.reference() == id + '/' + string_field(entry, "preferredModel"));
+      CHECK(models.credentials(model).api_key == "key-" + id);
+      CHECK_THAT(model.base_url, has_text("https://") && !has_text("{"));
+      set_variable(variable.get<std::string>(), "");
+    }
   }
 }
 
@@ -83,12 +88,67 @@ TEST_CASE_METHOD(Models, "models.json changes a built-in provider and keeps the 
   CHECK_THAT(model.compat.text, has_text(R"("supportsStore":true)") && has_text("thinkingFormat"));
 }
 
-TEST_CASE_METHOD(Models, "pi's entry for Google's own format goes to its compatible endpoint") {
-  providers(R"("g": {"baseUrl": "https://generativelanguage.googleapis.com/v1beta", "api": "google-generative-ai",
-                     "models": [{"id": "gemma"}]})");
-  const ModelInfo model = registry().resolve("g/gemma").model;
-  CHECK(model.api == "openai-completions");
-  CHECK(model.base_url == "https://generativelanguage.googleapis.com/v1beta/openai");
+TEST_CASE_METHOD(Models, "a model that is looked up alone is the one in the list") {
+  set_variable("FIREWORKS_API_KEY", "k");
+  const ModelRegistry models = registry();
+  REQUIRE(models.available().size() > 10);
+  for (const ModelInfo& listed : models.available()) {
+    CHECK(to_json(models.resolve_saved(listed.id, listed.provider).model) == to_json(listed));
+  }
+  CHECK(warned().empty());
+}
+
+TEST_CASE_METHOD(Models, "a variable that is set for another purpose does not take over from the user's server") {
+  set_variable("HF_TOKEN", "k");
+  CHECK(registry().default_model({})->provider == "huggingface");
+  local("");
+  CHECK(registry().default_model({})->provider == "local");
+  set_variable("OPENAI_BASE_URL", "http://localhost/v1");
+  CHECK(found("moonshotai/Kimi-K2.7-Code") == "openai/moonshotai/Kimi-K2.7-Code");
+}
+
+TEST_CASE_METHOD(Models, "a server of the user's may have the name of a built-in provider") {
+  providers(R"("nvidia": {"baseUrl": "http://localhost/v1", "models": [{"id": "mine"}]})");
+  CHECK(registry().default_model({})->reference() == "nvidia/mine");
+}
+
+TEST_CASE_METHOD(Models, "a model that is not listed is like the preferred one, without its prices") {
+  const ModelInfo model = registry().resolve_saved("claude-opus", "anthropic").model;
+  CHECK(model.id == "claude-opus");
+  CHECK(model.reasoning);
+  CHECK(model.context_window == registry().resolve("", "anthropic").model.context_window);
+  CHECK(model.price.total() == 0);
+}
+
+TEST_CASE_METHOD(Models, "pi's lists count only if they are newer, and a broken file is named") {
+  set_variable("GROQ_API_KEY", "k");
+  const auto window = [&](const std::string& modified) {
+    user_file("models-store.json",
+              R"({"groq": {"lastModified": )" + modified +
+                  R"(, "models": [{"id": "openai/gpt-oss-20b", "contextWindow": 7, "maxTokens": 7}]}})");
+    return registry().resolve("groq/openai/gpt-oss-20b").model.context_window;
+  };
+  CHECK(window("4000000000000") == 7);
+  CHECK(window("1000") > 7);
+  CHECK(warned().empty());
+  CHECK(window("{") > 7);
+  CHECK_THAT(warned(), has_text("models-store.json"));
+}
+
+TEST_CASE_METHOD(Models, "each form of Azure's address leads to its v1 API") {
+  set_variable("AZURE_OPENAI_BASE_URL", GENERATE("https://r.openai.azure.com", "https://r.openai.azure.com/openai/",
+                                                 "https://r.openai.azure.com/openai/responses?api-version=2025-04-01"));
+  CHECK(registry().resolve("", "azure").model.base_url == "https://r.openai.azure.com/openai/v1?api-version=v1");
+}
+
+TEST_CASE_METHOD(Models, "a region of OpenAI keeps its own format") {
+  set_variable("OPENAI_BASE_URL", "https://eu.api.openai.com/v1");
+  CHECK(registry().resolve("", "openai").model.api == "openai-responses");
+}
+
+TEST_CASE_METHOD(Models, "a provider that piso lacks is refused with the way round") {
+  CHECK_THROWS_WITH(found("amazon-bedrock/any"), has_text("Bedrock API key"));
+  CHECK_THROWS_WITH(registry().default_model({.default_provider = "google-vertex"}), has_text("GEMINI_API_KEY"));
 }
 
 TEST_CASE_METHOD(Models, "OPENAI_BASE_URL takes any id as it is, and needs no key") {
@@ -155,7 +215,8 @@ TEST_CASE_METHOD(Models, "an OAuth login is reported, left alone, and never repl
   CHECK(registry().default_model({.default_provider = "anthropic"})->provider == "anthropic");
   CHECK(registry().default_model({})->provider == "openrouter");
   CHECK_THAT(warned(), has_text("OAuth login for anthropic"));
-  CHECK_THROWS_WITH(registry().save_api_key("anthropic", "k"), has_text("OAuth"));
+  CHECK(registry().save_api_key("anthropic", "chosen") == agent_dir.own_auth_file());
+  CHECK(credentials("opus").api_key == "chosen");
   CHECK(dir.read("agent/auth.json") == auth);
 }
 

@@ -7,9 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "base/warn.hpp"
 #include "config/agent_dir.hpp"
+#include "config/embedded.hpp"
 #include "support/temp_dir.hpp"
 
 namespace piso {
@@ -19,11 +21,10 @@ class ScratchHome {
  public:
   ScratchHome() {
     set_variable("HOME", dir.path());
-    for (const std::string name :
-         {"ANTHROPIC", "OPENAI", "GEMINI", "OPENROUTER", "DEEPSEEK", "GROQ", "MISTRAL", "XAI"}) {
-      set_variable(name + "_API_KEY", "");
+    for (const Json& provider : parse_json(embedded_file("providers.json"))) {
+      for (const Json& name : provider["apiKeyVariable"]) set_variable(name.get<std::string>(), "");
     }
-    set_variable("OPENAI_BASE_URL", "");
+    for (const char* name : {"OPENAI_BASE_URL", "AZURE_OPENAI_BASE_URL", "PI_CACHE_RETENTION"}) set_variable(name, "");
     fs::create_directories(workspace.cwd);
     fs::create_directories(dir / "work/.git");
   }

@@ -1,6 +1,7 @@
 #include "providers/failure.hpp"
 #include "providers/formats/think_tags.hpp"
 #include "providers/http/sse.hpp"
+#include "providers/sign_in/authorization.hpp"
 #include "support/pieces.hpp"
 #include "support/property.hpp"
 
@@ -66,6 +67,19 @@ TEST_CASE("each server's wording of an overflow leads to a compaction") {
   }));
   INFO(body);
   CHECK(failure_from_response(status, {}, body).remedy == Remedy::Compact);
+}
+
+TEST_CASE("each known error is recognised in the wording that stands beside it") {
+  for (const KnownError& known : known_errors()) {
+    INFO(known.wording);
+    const ProviderFailure failure = failure_from_event(known.wording);
+    CHECK(failure.has(known.cause));
+    CHECK((failure.remedy == Remedy::Compact) == (known.cause == Cause::Overflow));
+  }
+}
+
+TEST_CASE("the PKCE challenge is that of RFC 7636, appendix B") {
+  CHECK(pkce_challenge("dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk") == "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM");
 }
 
 TEST_CASE("a rate limit that speaks of tokens is no overflow") {

@@ -66,19 +66,19 @@ constexpr BuiltinCommand kGeneralCommands[] = {
 constexpr std::pair<std::string_view, std::string_view> kAbsentCommands[] = {
     {"settings", "edit settings.json, then /reload"},
     {"scoped-models", "set enabledModels in settings.json"},
-    {"logout", "remove the key from auth.json"},
     {"import", "start piso with --fork FILE"},
     {"share", "/export writes a page"},
     {"trust", "edit trust.json, or start piso with --approve"},
     {"mcp", "it does not load MCP servers"},
-    {"llama", "add the server to models.json"},
+    {"llama", "/login adds a local server"},
     {"changelog", "/help lists what it has"},
     {"bug", "/help lists what it has"},
 };
 
 std::vector<BuiltinCommand> builtin_commands() {
   std::vector<BuiltinCommand> all;
-  for (const auto group : {model_commands(), session_commands(), std::span<const BuiltinCommand>(kGeneralCommands)}) {
+  for (const auto group :
+       {model_commands(), login_commands(), session_commands(), std::span<const BuiltinCommand>(kGeneralCommands)}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

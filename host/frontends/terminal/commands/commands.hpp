@@ -29,6 +29,7 @@ struct BuiltinCommand {
   void (*run)(const CommandCall&);
 };
 
+std::span<const BuiltinCommand> login_commands();
 std::span<const BuiltinCommand> model_commands();
 std::span<const BuiltinCommand> session_commands();
 
@@ -39,6 +40,8 @@ std::vector<CommandInfo> all_commands(const Runtime& runtime);
 /// editor.
 void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop);
 
+void use_model(const CommandCall& call, const ModelChoice& choice, bool as_default);
+void pick_model(const CommandCall& call, const std::vector<ModelInfo>& models, bool as_default);
 /// Leads a user who has no model to one.
 void offer_models(const CommandCall& call);
 /// No value if none was picked.

@@ -1,5 +1,7 @@
 #include "frontends/terminal/transcript/transcript.hpp"
 
+#include <utility>
+
 namespace piso::terminal {
 namespace {
 
