@@ -1,5 +1,7 @@
 #include "tools/image.hpp"
 
+#include <utility>
+
 #include "base/error.hpp"
 #include "base/install_tree.hpp"
 #include "base/process.hpp"
@@ -21,6 +23,29 @@ std::string fitted_image(const Path& path) {
   return std::move(run.out);
 }
 
+/// piso cannot scale a WebP, so it reads the size from the header, which has one of three forms.
+void check_webp_size(const Path& path, std::string_view bytes) {
+  constexpr std::size_t kHeaderBytes = 30;
+  const std::string_view form = bytes.size() >= kHeaderBytes ? bytes.substr(12, 4) : "";
+  const auto number = [bytes](std::size_t first_bit, std::size_t bits) {
+    int value = 0;
+    for (std::size_t bit = first_bit + bits; bit-- > first_bit;) value = value << 1 | (bytes[bit / 8] >> bit % 8 & 1);
+    return value;
+  };
+  std::pair<int, int> size;
+  if (form == "VP8X") size = {number(24 * 8, 24) + 1, number(27 * 8, 24) + 1};
+  if (form == "VP8 ") size = {number(26 * 8, 14), number(28 * 8, 14)};
+  if (form == "VP8L") size = {number(21 * 8, 14) + 1, number(21 * 8 + 14, 14) + 1};
+  const auto [width, height] = size;
+  if (width == 0 || height == 0) throw Error("cannot use the image {}: it is damaged", path.native());
+  if (width > kMaxImageSide || height > kMaxImageSide) {
+    throw Error(
+        "cannot use the image {}: it is a WebP of {}x{} pixels, and only one of up to {} a side can be sent; convert "
+        "it to PNG",
+        path.native(), width, height, kMaxImageSide);
+  }
+}
+
 }  // namespace
 
 std::string_view image_type(std::string_view head) {
@@ -40,6 +65,7 @@ Image load_image(const Path& path) {
   const bool can_decode = image_type(InputFile(path).head()) != "image/webp";
   std::string bytes = can_decode ? fitted_image(path) : "";
   if (bytes.empty()) bytes = read_file(path, kMaxImageBytes);
+  if (!can_decode) check_webp_size(path, bytes);
   return {.base64 = base64_encode(bytes), .mime_type = std::string(image_type(bytes))};
 }
 

@@ -52,6 +52,26 @@ def test_a_refused_image_is_left_out_and_a_later_one_is_sent(piso, model):
     assert model.last.mentions("the server refused")
 
 
+def webp(form, width, height):
+    header = {
+        "VP8X": bytes(4) + (width - 1).to_bytes(3, "little") + (height - 1).to_bytes(3, "little"),
+        "VP8 ": bytes(3) + b"\x9d\x01\x2a" + width.to_bytes(2, "little") + height.to_bytes(2, "little"),
+        "VP8L": b"\x2f" + (width - 1 | height - 1 << 14).to_bytes(9, "little"),
+    }[form]
+    return b"RIFF\x16\0\0\0WEBP" + form.encode() + b"\x0a\0\0\0" + header
+
+
+@pytest.mark.parametrize("form", ["VP8X", "VP8 ", "VP8L"])
+def test_a_webp_that_servers_would_refuse_is_not_sent(piso, model, form):
+    piso.use_model(model, input=["text", "image"])
+    piso.write("tall.webp", webp(form, 1280, 9000))
+    piso.write("fit.webp", webp(form, 2000, 2000))
+    model.will(calls("read", path="tall.webp"), calls("read", path="fit.webp"))
+    piso.run("-p", "look")
+    assert "1280x9000" in model.last.texts("tool")[0]
+    assert model.last.raw.count(b"image/webp;base64,") == 1
+
+
 def test_too_many_images_cost_only_the_earlier_ones(piso, model):
     piso.use_model(model, input=["text", "image"])
     piso.write("a.png", PNG)
