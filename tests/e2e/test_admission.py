@@ -207,11 +207,11 @@ def test_a_model_that_ignores_the_form_fails_the_run_and_loses_nothing(piso, mod
 def test_a_small_model_is_not_taken_at_its_word(piso, model, memory):
     piso.use_model(model, contextWindow=8192, maxTokens=1000)
     memory.answers.restate = restates()
-    piso.run("-p", "Add a legend. That looks odd. also no emojis in replies. Never push to main, it deploys.")
+    piso.run("-p", "Add a legend. That looks odd. also no emojis in replies. Never push to main.")
     memory.reflect("merged")
-    assert memory.lines() == {"no emojis in replies.": "persona.md", "Never push to main, it deploys.": ANY}
+    assert memory.lines() == {"no emojis in replies.": "persona.md", "Never push to main.": ANY}
     sorted_items = [items_in(it) for it in memory.questions if question_in(it) == "sort"]
-    assert sorted_items == [["also no emojis in replies."], ["Never push to main, it deploys."]]
+    assert sorted_items == [["also no emojis in replies."], ["Never push to main."]]
 
 
 def test_a_large_model_is_asked_in_batches_under_a_schema_and_it_is_logged(piso, model, memory):
