@@ -149,9 +149,9 @@ Role role_in_place(const std::vector<Token>& tokens, std::size_t index) {
 
 bool has_phrase_at(std::string_view lower, std::size_t at, std::string_view phrase) {
   const std::size_t end = at + phrase.size();
-  return lower.substr(at).starts_with(phrase) &&
-         !(at > 0 && is_word_byte(phrase.front()) && is_word_byte(lower[at - 1])) &&
-         !(end < lower.size() && is_word_byte(phrase.back()) && is_word_byte(lower[end]));
+  const bool begins_in_word = at > 0 && is_word_byte(phrase.front()) && is_word_byte(lower[at - 1]);
+  const bool ends_in_word = end < lower.size() && is_word_byte(phrase.back()) && is_word_byte(lower[end]);
+  return lower.substr(at).starts_with(phrase) && !begins_in_word && !ends_in_word;
 }
 
 }  // namespace

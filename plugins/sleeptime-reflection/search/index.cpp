@@ -63,8 +63,8 @@ void SearchIndex::create_tables() {
           "CREATE TABLE messages (id INTEGER PRIMARY KEY, hash UNIQUE, role, text)",
           "CREATE TABLE occurrences (conversation, message INTEGER, PRIMARY KEY (message, conversation)) WITHOUT ROWID",
           "CREATE INDEX by_conversation ON occurrences (conversation)",
-          "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, "
-          "tokenize='trigram case_sensitive 1')",
+          ("CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, "
+           "tokenize='trigram case_sensitive 1')"),
           "CREATE VIRTUAL TABLE trigrams USING fts5vocab(words, row)"}) {
       database_.run(statement);
     }

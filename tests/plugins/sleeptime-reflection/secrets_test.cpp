@@ -18,8 +18,8 @@ const std::map<std::string, ShapeExamples>& shape_examples() {
   static const std::map<std::string, ShapeExamples> examples{
       {"private key",
        {{"a «-----BEGIN RSA PRIVATE KEY-----\n§\n§\nQw==\n-----END RSA PRIVATE KEY-----» b",
-         "«-----BEGIN RSA PRIVATE KEY-----\r\nProc-Type: 4,ENCRYPTED\r\nDEK-Info: AES-128-CBC,0A\r\n\r\n§\r\n-----END "
-         "RSA PRIVATE KEY-----»",
+         ("«-----BEGIN RSA PRIVATE KEY-----\r\nProc-Type: 4,ENCRYPTED\r\nDEK-Info: AES-128-CBC,0A\r\n\r\n§\r\n-----END "
+          "RSA PRIVATE KEY-----»"),
          R"({"pem": "«-----BEGIN PRIVATE KEY-----\n§\nQw==\n-----END PRIVATE KEY-----»\n"})",
          "«-----BEGIN EC PRIVATE KEY----- § § Qw== -----END EC PRIVATE KEY-----» on one line",
          "> «-----BEGIN PGP PRIVATE KEY BLOCK-----\n>\n> §\n> =Ab1c\n> -----END PGP PRIVATE KEY BLOCK-----»",
@@ -162,7 +162,7 @@ TEST_CASE("each shape of secret is redacted whole, and its look-alikes are left 
     }
     for (const std::string& example : examples.harmless) {
       CAPTURE(example);
-      CHECK(secret_shapes_in(with_random_text(example)) == Strings());
+      CHECK(secret_shapes_in(with_random_text(example)).empty());
     }
   }
 }
