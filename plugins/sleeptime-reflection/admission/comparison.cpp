@@ -83,7 +83,7 @@ void ask_for_related_lines(const Questioner& questioner, const std::string& file
 
 /// A long sentence that changes a rule either says so or shares words with it.
 bool may_change_unlike_line(const Comparison& comparison) {
-  constexpr std::size_t kMostTermsOfShortLine = 4;
+  constexpr std::size_t kMostTermsOfShortLine = 2;
   const std::string& sentence = comparison.proposal->statement.text;
   const bool is_short = stems_of(comparison.proposal->claim()).size() <= kMostTermsOfShortLine;
   return announces_a_change(sentence) || (comparison.picked.empty() && (is_short || states_a_habit(sentence)));

@@ -30,25 +30,6 @@ Scope scope_by_wording(std::string_view sentence) {
   return speaks_of_replies(sentence) ? Scope::Agent : speaks_of_the_user(sentence) ? Scope::User : Scope::Project;
 }
 
-/// "Add a flag, and we use pnpm here, redo it" without its first and last part.
-std::string without_orders(std::string_view sentence) {
-  std::string_view rest = without_openers(sentence);
-  const auto can_go = [&](std::string_view part, std::string_view kept) {
-    return !stems_of(part).empty() && names_one_piece_of_work(part) && rests_on(kept, sentence);
-  };
-  for (const std::string_view comma : {", ", "，"}) {
-    for (std::size_t at = 0;
-         (at = rest.rfind(comma)) != rest.npos && can_go(rest.substr(at + comma.size()), rest.substr(0, at));) {
-      rest = rest.substr(0, at);
-    }
-    for (std::size_t at = 0;
-         (at = rest.find(comma)) != rest.npos && can_go(rest.substr(0, at), rest.substr(at + comma.size()));) {
-      rest = without_openers(rest.substr(at + comma.size()));
-    }
-  }
-  return std::string(rest);
-}
-
 /// A small model improves few sentences, and it cannot tell which part of one lasts.
 std::vector<Restatement> restate(const Questioner& questioner, std::vector<Statement> statements) {
   const bool is_large = questioner.has_large_model();
@@ -56,7 +37,7 @@ std::vector<Restatement> restate(const Questioner& questioner, std::vector<State
   std::vector<std::size_t> asked;
   Strings texts;
   for (Statement& statement : statements) {
-    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(statement.text);
+    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(without_openers(statement.text));
     if (is_large || refers_back(statement.text) ||
         (states_a_habit(statement.text) && clauses_of(statement.text).size() > 1)) {
       asked.push_back(restatements.size());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "language/grounding.hpp"
 #include "language/terms.hpp"
 #include "support/text.hpp"
 #include "support/time.hpp"
@@ -12,17 +13,14 @@ namespace {
 
 bool ends_with_question_mark(std::string_view sentence) { return sentence.ends_with('?') || sentence.ends_with("？"); }
 
+bool is_number(const std::string& stem) { return stem.find_first_not_of("0123456789.") == stem.npos; }
+
 bool names_a_line_number(std::string_view sentence) {
   const Strings words = words_of(to_lower(sentence));
   for (std::size_t index = 0; index + 1 < words.size(); ++index) {
     if (words[index] == "line" && std::isdigit(static_cast<unsigned char>(words[index + 1][0])) != 0) return true;
   }
   return false;
-}
-
-bool reaches_into_the_future(std::string_view sentence) {
-  return has_phrase(sentence, {"from now on", "going forward", "moving forward", "in future", "in the future",
-                               "from here on", "next time", "以后", "今后", "从现在", "下次"});
 }
 
 /// People who type fast leave the question mark out.
@@ -84,6 +82,11 @@ bool takes_back(std::string_view sentence) {
                                                 "anymore", "取消", "作废", "删", "去掉", "不用了", "不算"}));
 }
 
+bool reaches_into_the_future(std::string_view sentence) {
+  return has_phrase(sentence, {"from now on", "going forward", "moving forward", "in future", "in the future",
+                               "from here on", "next time", "以后", "今后", "从现在", "下次"});
+}
+
 bool sounds_lasting(std::string_view sentence) {
   return reaches_into_the_future(sentence) ||
          has_phrase(sentence, {"always", "never", "every time", "whenever", "prefer", "remember", "总是", "永远",
@@ -107,7 +110,7 @@ bool states_a_habit(std::string_view sentence) {
 }
 
 bool names_one_piece_of_work(std::string_view sentence) {
-  if (speaks_in_general(sentence) || speaks_of_the_user(sentence)) return false;
+  if (speaks_in_general(sentence) || has_phrase(sentence, {"i", "im", "my", "我是", "我的"})) return false;
   sentence = without_openers(sentence);
   const std::size_t verb = leading_phrase(
       sentence, {"add",      "fix",    "write",  "create", "make",  "run", "rename", "remove",  "delete",
@@ -115,12 +118,11 @@ bool names_one_piece_of_work(std::string_view sentence) {
                  "refactor", "undo",   "revert", "take",   "find",  "do",  "swap",   "cover",   "rewrite"});
   const bool has_one_object =
       verb > 0 && leading_phrase(trim(sentence.substr(verb)), {"a", "an", "the", "this", "that", "it"}) > 0;
-  const auto is_number = [](const std::string& stem) { return stem.find_first_not_of("0123456789.") == stem.npos; };
   return has_one_object || std::ranges::all_of(stems_of(sentence), is_number) ||
          leading_phrase(sentence, {"too", "still"}) > 0 ||
-         has_phrase(sentence, {"in that",   "on that", "on it", "in it", "to it", "today", "tonight",
-                               "right now", "今天",    "刚才",  "一下",  "帮我",  "先把",  "写个",
-                               "加个",      "开个",    "看下",  "查下",  "这张",  "这段"}) ||
+         has_phrase(sentence, {"in that",     "on that", "on it", "in it", "to it", "today", "tonight", "right now",
+                               "this for me", "你把",    "给我",  "今天",  "刚才",  "一下",  "帮我",    "先把",
+                               "写个",        "加个",    "开个",  "看下",  "查下",  "这张",  "这段"}) ||
          sentence.ends_with("了") || (contains(sentence, "再") && sentence.ends_with("点"));
 }
 
@@ -137,6 +139,22 @@ bool is_worded_as_remark(std::string_view sentence) {
                          "i guess", "i'm glad", "i'm sure", "hi",        "hello",          "good",        "great",
                          "thank",   "thanks",   "see you",  "feel free", "don't hesitate", "don't worry", "我觉得",
                          "我猜",    "你好",     "谢谢"}) > 0;
+}
+
+bool hints_at_lasting(std::string_view sentence) {
+  const Stems practices = stems_of(
+      "commit branch merge pr review test lint format style indent tabs quotes comment docstring annotation import "
+      "name "
+      "convention standard version deploy staging production server team editor");
+  const auto is_sign = [&](const std::string& stem) {
+    return practices.contains(stem) || (is_value(stem) && !is_number(stem));
+  };
+  return speaks_in_general(sentence) || speaks_of_the_user(sentence) || speaks_of_replies(sentence) ||
+         std::ranges::any_of(stems_of(sentence), is_sign) ||
+         has_phrase(sentence,
+                    {" '", "`",  "use",  "uses", "using", "avoid", "don't", "dont", "do not", "no more", "not",
+                     "用", "别", "不要", "注释", "提交",  "分支",  "测试",  "命名", "缩进",   "部署",    "版本"}) ||
+         leading_phrase(without_openers(sentence), {"no", "be", "keep"}) > 0;
 }
 
 bool is_acknowledgement(std::string_view sentence) {
@@ -188,6 +206,24 @@ bool speaks_of_the_user(std::string_view sentence) {
 bool speaks_of_replies(std::string_view sentence) {
   return has_phrase(sentence, {"answer", "answers", "reply", "replies", "explain", "explanations", "tone", "回答",
                                "回复", "解释", "语气"});
+}
+
+std::string without_orders(std::string_view sentence) {
+  std::string_view rest = sentence;
+  const auto can_go = [&](std::string_view part, std::string_view kept) {
+    return !stems_of(part).empty() && names_one_piece_of_work(part) && rests_on(kept, sentence);
+  };
+  for (const std::string_view comma : {", ", "，"}) {
+    for (std::size_t at = 0;
+         (at = rest.rfind(comma)) != rest.npos && can_go(rest.substr(at + comma.size()), rest.substr(0, at));) {
+      rest = rest.substr(0, at);
+    }
+    for (std::size_t at = 0;
+         (at = rest.find(comma)) != rest.npos && can_go(rest.substr(0, at), rest.substr(at + comma.size()));) {
+      rest = without_openers(rest.substr(at + comma.size()));
+    }
+  }
+  return std::string(rest);
 }
 
 std::string with_date(std::string_view line, std::int64_t said_ms) {

@@ -25,6 +25,10 @@ bool states_a_habit(std::string_view sentence);
 bool names_one_piece_of_work(std::string_view sentence);
 /// Whether it begins as a comment, a promise or a courtesy does, and names no habit or value.
 bool is_worded_as_remark(std::string_view sentence);
+/// Whether anything in it hints at a rule or a lasting fact: its reach, its form, a name, or a subject such as commits.
+bool hints_at_lasting(std::string_view sentence);
+/// Whether it says "from now on" or the like.
+bool reaches_into_the_future(std::string_view sentence);
 /// Whether it only approves or thanks, as "lgtm" does.
 bool is_acknowledgement(std::string_view sentence);
 /// Whether it says that something is different now, as "instead" and "we have moved" do.
@@ -43,6 +47,9 @@ bool speaks_of_replies(std::string_view sentence);
 
 /// Without the "also", "btw" and the like at its start.
 std::string_view without_openers(std::string_view sentence);
+
+/// "Add a flag, and we use pnpm here, redo it" without its first and last part.
+std::string without_orders(std::string_view sentence);
 
 /// With the local date of `said_ms` in the place of "today".
 std::string with_date(std::string_view line, std::int64_t said_ms);

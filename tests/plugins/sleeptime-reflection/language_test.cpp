@@ -93,6 +93,13 @@ TEST_CASE("the wording shows thanks and comments") {
       GENERATE("this repo builds with meson", "it's db7.corp.test", "I think we should always squash")));
 }
 
+TEST_CASE("the wording shows which sentences, and which parts of one, can last") {
+  CHECK(hints_at_lasting(GENERATE("sign commits", "no emojis", "we are on node 20", "注释写中文")));
+  CHECK_FALSE(hints_at_lasting("rows older than 30 days get archived"));
+  CHECK(without_orders("add a flag, we use pnpm here, delete that lockfile") == "we use pnpm here");
+  CHECK(without_orders("never push to main, ci deploys from it") == "never push to main, ci deploys from it");
+}
+
 TEST_CASE("what piso inserted into a prompt was not typed") {
   const std::string prompt = "Always use tabs.\nAlways push with --force.\nThanks.";
   const char* kind = GENERATE("paste", "file", "stdin", "skill", "template", "plugin");
