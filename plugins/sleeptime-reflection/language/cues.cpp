@@ -37,12 +37,27 @@ bool is_worded_as_question(std::string_view sentence) {
           !contains(sentence, "，"));
 }
 
+/// Whether it speaks of how software is made, or has a name such as a path, a host or a quoted word.
+bool names_a_practice_or_value(std::string_view sentence) {
+  const Stems practices = stems_of(
+      "commit branch merge pr review test lint format style indent tabs quotes comment docstring annotation import "
+      "name "
+      "convention standard version deploy staging production server team editor code function class migration "
+      "dependency");
+  const auto is_sign = [&](const std::string& stem) {
+    return practices.contains(stem) || (is_value(stem) && !is_number(stem));
+  };
+  return std::ranges::any_of(stems_of(sentence), is_sign) ||
+         has_phrase(sentence,
+                    {" '", "`", "注释", "提交", "分支", "测试", "单测", "命名", "缩进", "部署", "版本", "代码"});
+}
+
 /// Whether it has any word that reaches beyond one case.
 bool speaks_in_general(std::string_view sentence) {
   return states_a_habit(sentence) || names_this_project(sentence) || names_all_projects(sentence) ||
-         has_phrase(sentence, {"all", "each",   "every",    "any",    "everything", "everywhere", "we",  "we're",
-                               "our", "myself", "yourself", "before", "when",       "prefer",     "都",  "所有",
-                               "每",  "我们",   "咱们",     "总是",   "习惯",       "喜欢",       "之前"});
+         has_phrase(sentence, {"all",  "each",   "every",    "any",    "everything", "everywhere", "we",   "we're",
+                               "our",  "myself", "yourself", "before", "when",       "prefer",     "都",   "所有",
+                               "全部", "每",     "我们",     "咱们",   "总是",       "习惯",       "喜欢", "之前"});
 }
 
 }  // namespace
@@ -142,19 +157,14 @@ bool is_worded_as_remark(std::string_view sentence) {
 }
 
 bool hints_at_lasting(std::string_view sentence) {
-  const Stems practices = stems_of(
-      "commit branch merge pr review test lint format style indent tabs quotes comment docstring annotation import "
-      "name "
-      "convention standard version deploy staging production server team editor");
-  const auto is_sign = [&](const std::string& stem) {
-    return practices.contains(stem) || (is_value(stem) && !is_number(stem));
-  };
-  return speaks_in_general(sentence) || speaks_of_the_user(sentence) || speaks_of_replies(sentence) ||
-         std::ranges::any_of(stems_of(sentence), is_sign) ||
-         has_phrase(sentence,
-                    {" '", "`",  "use",  "uses", "using", "avoid", "don't", "dont", "do not", "no more", "not",
-                     "用", "别", "不要", "注释", "提交",  "分支",  "测试",  "命名", "缩进",   "部署",    "版本"}) ||
-         leading_phrase(without_openers(sentence), {"no", "be", "keep"}) > 0;
+  if (names_a_practice_or_value(sentence) || speaks_of_replies(sentence) || reaches_into_the_future(sentence) ||
+      names_this_project(sentence) || has_phrase(sentence, {"i", "im", "my", "me", "we", "our", "you", "your", "我"})) {
+    return true;
+  }
+  // With no person and no practice in it, "admins are never blocked" describes the feature that is being built.
+  if (has_phrase(sentence, {"is", "are", "should", "must", "for the", "keep the"})) return false;
+  return speaks_in_general(sentence) || has_phrase(sentence, {"use", "avoid", "don't", "dont", "not", "别", "不要"}) ||
+         leading_phrase(without_openers(sentence), {"no", "be", "keep", "用"}) > 0;
 }
 
 bool is_acknowledgement(std::string_view sentence) {
