@@ -214,6 +214,15 @@ def test_a_small_model_is_not_taken_at_its_word(piso, model, memory):
     assert sorted_items == [["also no emojis in replies."], ["Never push to main."]]
 
 
+def test_a_small_model_removes_only_the_line_that_the_user_names(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.commit("human.md", HEAD + "- Always sign commits.\n- Use tabs.\n")
+    memory.answers.compare = lambda _: "replaces"
+    piso.run("-p", "forget what I said about tabs")
+    memory.reflect("merged")
+    assert list(memory.lines()) == ["Always sign commits."]
+
+
 def test_a_large_model_is_asked_in_batches_under_a_schema_and_it_is_logged(piso, model, memory):
     piso.run("-p", " ".join(f"Tool{number} belongs in folder{number}." for number in range(30)))
     memory.reflect("merged")

@@ -12,6 +12,7 @@ namespace sleeptime {
 namespace {
 
 constexpr std::size_t kMostLikeLines = 3;
+constexpr std::size_t kMostTermsOfShortLine = 2;
 constexpr double kLeastOverlapOfLikeLine = 0.4;
 /// A small model is surer about a pair than about a list, and this many pairs take it no longer.
 constexpr std::size_t kMostLinesComparedInFull = 3;
@@ -83,7 +84,6 @@ void ask_for_related_lines(const Questioner& questioner, const std::string& file
 
 /// A long sentence that changes a rule either says so or shares words with it.
 bool may_change_unlike_line(const Comparison& comparison) {
-  constexpr std::size_t kMostTermsOfShortLine = 2;
   const std::string& sentence = comparison.proposal->statement.text;
   const bool is_short = stems_of(comparison.proposal->claim()).size() <= kMostTermsOfShortLine;
   return announces_a_change(sentence) || (comparison.picked.empty() && (is_short || states_a_habit(sentence)));
@@ -113,6 +113,18 @@ bool adds_a_value(const std::string& line, const std::string& other) {
   const Stems known = stems_of(other);
   const auto is_new_value = [&](const std::string& stem) { return !known.contains(stem) && is_value(stem); };
   return std::ranges::any_of(stems_of(line), is_new_value) || contradicts(line, other);
+}
+
+/// A removal is the costly mistake, so a small model's "replaces" is doubted where the words speak against it.
+bool is_doubtful_replacement(const Comparison& comparison, const std::string& rival) {
+  const std::string& claim = comparison.proposal->claim();
+  const auto shares_words = [&](const std::string& line) { return count_shared(stems_of(line), stems_of(claim)) > 0; };
+  if (comparison.proposal->text.empty())
+    return !shares_words(rival) && std::ranges::any_of(comparison.picked, shares_words);
+  const auto has_value = [](const std::string& line) { return std::ranges::any_of(stems_of(line), is_value); };
+  return has_value(rival) && !has_value(claim) && shares_words(rival) &&
+         stems_of(claim).size() > 2 * kMostTermsOfShortLine &&
+         !announces_a_change(comparison.proposal->statement.text) && !contradicts(claim, rival);
 }
 
 void note_relation(Proposal& proposal, const std::string& rival, Relation relation) {
@@ -163,7 +175,12 @@ void compare_with_memory(const Questioner& questioner, const Tree& tree, const R
   const std::vector<Relation> relations = compare_lines(questioner, pairs);
   auto relation = relations.begin();
   for (const Comparison& comparison : comparisons) {
-    for (const std::string& rival : comparison.picked) note_relation(*comparison.proposal, rival, *relation++);
+    for (const std::string& rival : comparison.picked) {
+      const Relation answer = *relation++;
+      const bool is_doubted =
+          answer == Relation::Replaces && !questioner.has_large_model() && is_doubtful_replacement(comparison, rival);
+      if (!is_doubted) note_relation(*comparison.proposal, rival, answer);
+    }
   }
 }
 

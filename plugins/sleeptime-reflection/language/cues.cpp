@@ -40,16 +40,20 @@ bool is_worded_as_question(std::string_view sentence) {
 /// Whether it speaks of how software is made, or has a name such as a path, a host or a quoted word.
 bool names_a_practice_or_value(std::string_view sentence) {
   const Stems practices = stems_of(
-      "commit branch merge pr review test lint format style indent tabs quotes comment docstring annotation import "
+      "camelcase secret commit branch merge pr review test lint format style indent tabs quotes comment docstring "
+      "annotation import "
       "name "
       "convention standard version deploy staging production server team editor code function class migration "
       "dependency");
   const auto is_sign = [&](const std::string& stem) {
     return practices.contains(stem) || (is_value(stem) && !is_number(stem));
   };
-  return std::ranges::any_of(stems_of(sentence), is_sign) ||
-         has_phrase(sentence,
-                    {" '", "`", "注释", "提交", "分支", "测试", "单测", "命名", "缩进", "部署", "版本", "代码"});
+  // As "on java 21" does.
+  const bool names_a_version =
+      has_phrase(sentence, {"is on", "are on", "runs on"}) && std::ranges::any_of(stems_of(sentence), is_number);
+  return names_a_version || std::ranges::any_of(stems_of(sentence), is_sign) ||
+         has_phrase(sentence, {" '", "`", "注释", "提交", "分支", "测试", "单测", "命名", "缩进", "部署", "版本",
+                               "代码", "项目"});
 }
 
 /// Whether it has any word that reaches beyond one case.
@@ -98,21 +102,28 @@ bool takes_back(std::string_view sentence) {
 }
 
 bool reaches_into_the_future(std::string_view sentence) {
-  return has_phrase(sentence, {"from now on", "going forward", "moving forward", "in future", "in the future",
-                               "from here on", "next time", "以后", "今后", "从现在", "下次"});
+  // After a number or a finished action, 以后 means "after".
+  const std::size_t at = sentence.find("以后");
+  const std::string_view before = sentence.substr(0, at);
+  const bool means_after = before.ends_with("完") || before.ends_with("了") ||
+                           (!before.empty() && std::isalnum(static_cast<unsigned char>(before.back())) != 0);
+  return (at != sentence.npos && !means_after) ||
+         has_phrase(sentence, {"from now on", "going forward", "moving forward", "in future", "in the future",
+                               "from here on", "next time", "今后", "往后", "从此", "从现在", "下次"});
 }
 
 bool sounds_lasting(std::string_view sentence) {
   return reaches_into_the_future(sentence) ||
-         has_phrase(sentence, {"always", "never", "every time", "whenever", "prefer", "remember", "总是", "永远",
-                               "一律", "每次", "从不", "喜欢", "偏好", "记住"});
+         has_phrase(sentence, {"always", "never", "every time", "whenever", "prefer", "the rule", "a rule", "remember",
+                               "总是", "永远", "一律", "每次", "从不", "喜欢", "偏好", "记住"});
 }
 
 bool is_for_now(std::string_view sentence) {
   return !reaches_into_the_future(sentence) && !has_phrase(sentence, {"always", "never", "not just", "一律", "都"}) &&
          (names_a_line_number(sentence) ||
-          has_phrase(sentence, {"for now", "this time", "this once", "for this one", "for this task", "for today",
-                                "for the moment", "temporarily", "这次", "这回", "暂时", "本次"}));
+          has_phrase(sentence,
+                     {"for now", "this time", "this once", "for this one", "for this task", "for today",
+                      "for the moment", "at the moment", "throwaway", "temporarily", "这次", "这回", "暂时", "本次"}));
 }
 
 bool states_a_habit(std::string_view sentence) {
@@ -120,8 +131,8 @@ bool states_a_habit(std::string_view sentence) {
   const bool stops_a_doing =
       words.size() > 1 && (words[0] == "stop" || words[0] == "quit") && words[1].ends_with("ing");
   return stops_a_doing || reaches_into_the_future(sentence) ||
-         has_phrase(sentence, {"always", "never", "every time", "whenever", "i prefer", "we use", "by default", "一律",
-                               "统一", "永远", "别再", "不要再"});
+         has_phrase(sentence, {"always", "never", "every time", "whenever", "i prefer", "we use", "by default",
+                               "only ever", "the rule", "a rule", "一律", "统一", "永远", "别再", "不要再"});
 }
 
 bool names_one_piece_of_work(std::string_view sentence) {
@@ -135,10 +146,11 @@ bool names_one_piece_of_work(std::string_view sentence) {
       verb > 0 && leading_phrase(trim(sentence.substr(verb)), {"a", "an", "the", "this", "that", "it"}) > 0;
   return has_one_object || std::ranges::all_of(stems_of(sentence), is_number) ||
          leading_phrase(sentence, {"too", "still"}) > 0 ||
-         has_phrase(sentence, {"in that",     "on that", "on it", "in it", "to it", "today", "tonight", "right now",
-                               "this for me", "你把",    "给我",  "今天",  "刚才",  "一下",  "帮我",    "先把",
-                               "写个",        "加个",    "开个",  "看下",  "查下",  "这张",  "这段"}) ||
-         sentence.ends_with("了") || (contains(sentence, "再") && sentence.ends_with("点"));
+         has_phrase(sentence,
+                    {"in that", "on that", "on it", "in it", "to it", "today", "tonight", "right now", "this for me",
+                     "你把",    "给我",    "今天",  "刚才",  "一下",  "帮我",  "先把",    "写个",      "加个",
+                     "开个",    "看下",    "下 ",   "下，",  "查下",  "这张",  "这段"}) ||
+         sentence.ends_with("了") || sentence.ends_with("下") || (contains(sentence, "再") && sentence.ends_with("点"));
 }
 
 bool is_worded_as_remark(std::string_view sentence) {
@@ -162,7 +174,7 @@ bool hints_at_lasting(std::string_view sentence) {
     return true;
   }
   // With no person and no practice in it, "admins are never blocked" describes the feature that is being built.
-  if (has_phrase(sentence, {"is", "are", "should", "must", "for the", "keep the"})) return false;
+  if (has_phrase(sentence, {"is", "are", "should", "must", "for the", "keep the", "happens"})) return false;
   return speaks_in_general(sentence) || has_phrase(sentence, {"use", "avoid", "don't", "dont", "not", "别", "不要"}) ||
          leading_phrase(without_openers(sentence), {"no", "be", "keep", "用"}) > 0;
 }
@@ -200,8 +212,9 @@ bool refers_back(std::string_view sentence) {
 }
 
 bool names_this_project(std::string_view sentence) {
-  return has_phrase(sentence, {"here", "this project", "this repo", "this repository", "this codebase", "this app",
-                               "这里", "这个项目", "本项目", "这个仓库", "项目里"});
+  return has_phrase(
+      sentence, {"here", "this project", "this repo", "this repository", "this codebase", "this app", "this service",
+                 "this library", "this package", "这里", "这个项目", "本项目", "这个仓库", "项目里"});
 }
 
 bool names_all_projects(std::string_view sentence) {
