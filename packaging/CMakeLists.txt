@@ -6,7 +6,7 @@ add_custom_command(
   OUTPUT "${man_page}"
   COMMAND "${CMAKE_COMMAND}" "-DPISO=$<TARGET_FILE:piso>" "-DVERSION=${PROJECT_VERSION}" "-DOUTPUT=${man_page}" -P
           "${CMAKE_CURRENT_SOURCE_DIR}/ManPage.cmake"
-  DEPENDS piso sleeptime-reflection ManPage.cmake piso.1.in)
+  DEPENDS piso mcp sleeptime-reflection ManPage.cmake piso.1.in)
 if(NOT PISO_SANITIZE)
   add_custom_target(man_page ALL DEPENDS "${man_page}")
   install(FILES "${man_page}" DESTINATION share/man/man1)

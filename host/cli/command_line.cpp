@@ -90,13 +90,21 @@ class Parser {
   void declare_all(const std::vector<FlagSpec>& flags, FlagValues& values) {
     for (const FlagSpec& flag : flags) {
       try {
-        declare("--" + flag.name, flag.takes_value,
-                [&values, flag](const std::string& value) { values[flag.name] = flag.takes_value ? value : "true"; });
+        declare("--" + flag.name, flag.takes_value, [this, &values, flag](const std::string& value) {
+          if (&values == &line_.subcommand_flags && flag.takes_value) note_repeat(flag.name, value);
+          values[flag.name] = flag.takes_value ? value : "true";
+        });
       } catch (const CLI::ConstructionError&) {
         warn_(fmt::format("the flag --{} of the plugin {} is ignored: the name is taken or invalid", flag.name,
                           flag.plugin));
       }
     }
+  }
+
+  /// From its second use on, `NAME[]` has all values of a flag. Between them is a zero byte, which no argument holds.
+  void note_repeat(const std::string& name, const std::string& value) {
+    FlagValues& values = line_.subcommand_flags;
+    if (values.contains(name)) values.try_emplace(name + "[]", values[name]).first->second += '\0' + value;
   }
 
   void warn_of_taken_subcommands() const {

@@ -14,8 +14,8 @@ namespace piso {
 std::vector<SubcommandSpec> host_subcommands() {
   const std::vector<FlagSpec> local{{.name = "local", .description = "(-l) In this project's .pi folder"}};
   return {
-      {"install", "Install a plugin: a .so, a source file, a CMake folder or a git repository",
-       "PATH|git:URL[@REF] [-l]", local},
+      {"install", "Install a plugin (a .so, a source file or a CMake folder), or a package of skills and prompts",
+       "PATH|git:URL[@REF]|npm:NAME [-l]", local},
       {"remove", "Remove an installed plugin", "NAME [-l]", local},
       {"uninstall", "", "NAME [-l]", local},
       {"update", "Install plugins again from where they came", "[NAME]"},
@@ -29,7 +29,6 @@ std::vector<SubcommandSpec> host_subcommands() {
       {"doctor", "Say which files, model, key and plugins are in use, and what is wrong", ""},
       // pi's own, which would otherwise be sent to a model as a prompt.
       {"config"},
-      {"mcp"},
   };
 }
 
@@ -50,7 +49,6 @@ std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const
   if (name == "config") {
     throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");
   }
-  if (name == "mcp") throw Error("piso does not support MCP servers");
   throw Error("usage: piso {} {}", name, line.subcommand->usage);
 }
 

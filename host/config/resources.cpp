@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "config/folders.hpp"
 #include "config/json_file.hpp"
+#include "config/packages.hpp"
 #include "config/prompt_templates.hpp"
 #include "config/skills.hpp"
 #include "config/text_file.hpp"
@@ -103,17 +104,6 @@ bool is_typescript_extension(const Path& entry) {
          holds("package.json");
 }
 
-std::vector<std::string> mcp_servers(const Path& file) {
-  std::vector<std::string> names;
-  try {
-    const Json config = read_json_file(file).value_or(Json());
-    for (const auto& server : field(config, "mcpServers").items()) names.push_back("MCP server " + server.key());
-  } catch (const Error&) {
-    names.push_back(file.native());  // It is pi's to complain about.
-  }
-  return names;
-}
-
 }  // namespace
 
 std::optional<MarkedText> Resources::expand(const MarkedText& typed) const {
@@ -131,24 +121,30 @@ std::optional<MarkedText> Resources::expand(const MarkedText& typed) const {
 
 Resources load_resources(const Workspace& workspace, const Settings& settings, const ResourceOptions& options,
                          const Warn& warn) {
+  PathRules skills = settings.skills;
+  PathRules prompts = settings.prompts;
+  if (!settings.pi_extensions.empty()) {
+    add_packages(skills, workspace, "skills");
+    add_packages(prompts, workspace, "prompts");
+  }
   const auto skill_places =
-      search_order(options.skill_paths, options.skills, usual_skill_places(workspace), settings.skills, warn);
+      search_order(options.skill_paths, options.skills, usual_skill_places(workspace), skills, warn);
   const auto template_places =
-      search_order(options.template_paths, options.templates, usual_template_places(workspace), settings.prompts, warn);
+      search_order(options.template_paths, options.templates, usual_template_places(workspace), prompts, warn);
   return {.context_files = options.context_files ? load_context_files(workspace, warn) : std::vector<ContextFile>(),
           .system_prompt = read_nearest(workspace, "SYSTEM.md", warn),
           .appended_system_prompt = read_nearest(workspace, "APPEND_SYSTEM.md", warn).value_or(""),
-          .skills = load_skills(skill_places, settings.skills, warn),
-          .templates = load_templates(template_places, settings.prompts, warn)};
+          .skills = load_skills(skill_places, skills, warn),
+          .templates = load_templates(template_places, prompts, warn)};
 }
 
 std::vector<std::string> pi_only_resources(const Workspace& workspace, const Settings& settings) {
   std::vector<std::string> names = settings.pi_extensions;
+  for (const std::string& source : packages_without_code(workspace)) std::erase(names, source);
   for (const Path& folder : workspace.config_folders()) {
     for (const Path& entry : visible_entries(folder / "extensions")) {
       if (is_typescript_extension(entry)) names.push_back(entry.filename());
     }
-    for (std::string& server : mcp_servers(folder / "mcp.json")) names.push_back(std::move(server));
   }
   for (const std::string& key : settings.ignored_keys) names.push_back("the setting " + key);
   return names;

@@ -32,6 +32,21 @@ void write_without_blocking(int fd, std::string_view text, const std::stop_token
   }
 }
 
+/// Ends a process group if piso is killed before it can do so itself: a shell waits on a pipe that only piso holds.
+class OrphanGuard {
+ public:
+  explicit OrphanGuard(pid_t group)
+      : lifeline_(Pipe::open()),
+        shell_({.argv = {"/bin/sh", "-c", kScript, "piso-guard", std::to_string(group)}, .cwd = "/"},
+               {{STDIN_FILENO, lifeline_.read.get()}}) {}
+
+ private:
+  static constexpr const char* kScript = R"(read -r _; kill -s TERM -- "-$1" && sleep 1; kill -s KILL -- "-$1")";
+
+  Pipe lifeline_;
+  Child shell_;  ///< Destroyed, and so killed, before the pipe closes.
+};
+
 }  // namespace
 
 PipedProcess::PipedProcess(const Command& command) {
@@ -42,8 +57,10 @@ PipedProcess::PipedProcess(const Command& command) {
               {{STDIN_FILENO, in.read.get()}, {STDOUT_FILENO, out.write.get()}, {STDERR_FILENO, err.write.get()}});
   fcntl(in.write.get(), F_SETFL, O_NONBLOCK);
   input_.exchange(std::move(in.write));
-  collector_ = std::jthread([this, child = std::move(child), out = std::move(out.read), err = std::move(err.read)](
-                                const std::stop_token& stop) mutable { collect(std::move(child), out, err, stop); });
+  OrphanGuard guard(child.pid());
+  collector_ = std::jthread(
+      [this, child = std::move(child), guard = std::move(guard), out = std::move(out.read),
+       err = std::move(err.read)](const std::stop_token& stop) mutable { collect(std::move(child), out, err, stop); });
 }
 
 void PipedProcess::write(std::string_view text, const std::stop_token& stop) {

@@ -18,6 +18,12 @@ FlagSpec flag_from_json(const Json& json, const std::string& plugin) {
   return {string_field(json, "name"), string_field(json, "description"), bool_field(json, "takesValue"), plugin};
 }
 
+Json subcommand_flags_json(const FlagValues& flags) {
+  Json json = Json::object();
+  for (const auto& [name, value] : flags) json[name] = name.ends_with("[]") ? Json(split(value, '\0')) : Json(value);
+  return json;
+}
+
 /// What `convert` makes of each registration of a kind.
 template <typename Convert>
 auto collect(const plugins::Hub& hub, Offer kind, const Convert& convert) {
@@ -234,12 +240,12 @@ int PluginHost::run_subcommand(const SubcommandCall& call, const std::stop_token
   hub.subcommand = &call;
   const ScopeExit end([&] { hub.subcommand = nullptr; });
   try {
-    const Json code =
-        command->plugin->invoke({.handler = command->handler,
-                                 .purpose = "piso " + call.name,
-                                 .input = dump_json({{"arguments", call.arguments}, {"flags", call.flags}}),
-                                 .stop = stop,
-                                 .role = plugins::HandlerRole::Command});
+    const Json code = command->plugin->invoke(
+        {.handler = command->handler,
+         .purpose = "piso " + call.name,
+         .input = dump_json({{"arguments", call.arguments}, {"flags", subcommand_flags_json(call.flags)}}),
+         .stop = stop,
+         .role = plugins::HandlerRole::Command});
     return code.is_number_integer() ? code.get<int>() : 0;
   } catch (const plugins::PluginDown&) {
     return 1;

@@ -118,7 +118,8 @@ void Toolbox::check_names() {
   Names entries = options.tools.value_or(Names{});
   std::ranges::copy(options.excluded_tools, std::back_inserter(entries));
   for (const std::string& entry : entries) {
-    if (is_unknown(entry)) process_.warn()(fmt::format("no tool matches {}", entry));
+    const bool may_come_later = entry.find("__") != std::string::npos;  // As plugins name a service's tools.
+    if (is_unknown(entry) && !may_come_later) process_.warn()(fmt::format("no tool matches {}", entry));
   }
   // pi shares the setting, so a name that is like none of ours may well be one of its tools.
   for (const std::string& entry : configuration_.get()->settings.default_tools.value_or(Names{})) {

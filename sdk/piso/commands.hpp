@@ -38,6 +38,12 @@ class SubcommandRun : detail::Api {
 
   /// One of the subcommand's own flags. A switch that was given has the value "true".
   std::optional<std::string> flag(std::string_view name) const { return flags[name].optional_string(); }
+  /// Every value of a flag that may be given several times, in order.
+  std::vector<std::string> flag_values(std::string_view name) const {
+    const Json repeated = flags[std::string(name) + "[]"];
+    if (repeated.is_array()) return repeated.strings();
+    return flags.contains(name) ? std::vector{flags[name].string()} : std::vector<std::string>();
+  }
 
   // The text is written as it is: add the line break.
   void print(std::string_view text) const { call("print", {{"text", text}}); }
@@ -90,6 +96,7 @@ class Commands : public detail::Api {
     call_with("register_command", {{"name", name}, {"description", description}, {"complete", completer}},
               handler_for(std::move(run)));
   }
+  void remove(std::string_view name) const { call("unregister_command", {{"name", name}}); }
   /// Completes any word in the editor that starts with `trigger`, such as `#`.
   void add_completer(std::string_view trigger, Completer complete) const {
     call_with("register_completer", {{"trigger", trigger}}, handler_for_completer(std::move(complete)));

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "piso/commands.hpp"
 #include "piso/events.hpp"
@@ -106,6 +107,18 @@ class Host : public detail::Api {
   }
   /// Any JSON file that people edit, read as leniently as piso's own. Null if it is missing; throws if it is broken.
   Json read_json_file(std::string_view path) const { return call("read_json_file", {{"path", path}}); }
+
+  enum class Readers { Anyone, Owner };
+  /// Blocks. Sets the value under these nested keys of a JSON file, atomically and under pi's lock; null removes it.
+  /// `readers` applies if the file has to be made.
+  void set_json_value(std::string_view path, const std::vector<std::string>& keys, const Json& value,
+                      Readers readers = Readers::Anyone) const {
+    call("set_json_value", {{"path", path}, {"keys", keys}, {"value", value}, {"private", readers == Readers::Owner}});
+  }
+  /// Blocks. Replaces `$VARIABLE`s, or runs a `!command`, as for a key in models.json. `name` is for messages.
+  std::string resolve_secret(std::string_view name, std::string_view expression) const {
+    return call("resolve_secret", {{"name", name}, {"expression", expression}}).string();
+  }
 
   // Each returns the timer's id. Timers do not keep piso running.
   std::int64_t after(std::chrono::milliseconds delay, std::function<void()> action) const {

@@ -146,6 +146,10 @@ class Models : public detail::Api {
     return models;
   }
   void select(std::string_view reference) const { call("set_model", {{"model", reference}}); }
+  /// Blocks. The key or access token that piso would send to that provider. Throws if there is none.
+  std::string api_key(std::string_view provider) const {
+    return call("get_api_key", {{"provider", provider}}).string();
+  }
 
   std::string thinking_level() const { return call("get_thinking_level").string(); }
   void set_thinking_level(std::string_view level) const { call("set_thinking_level", {{"level", level}}); }

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -21,6 +22,9 @@ class NetworkApi : public detail::Api {
     std::string body{};
     std::chrono::milliseconds timeout{};  ///< For the whole exchange; 0 is no limit.
     bool follow_redirects = true;         ///< Those of a GET. The headers are not sent on to another server.
+    /// For stream(): a reader is also called this often while nothing arrives, so that it can hang up on a silent
+    /// server. The status is 0 until the headers have come.
+    std::chrono::milliseconds poll{};
   };
 
   struct Response {
@@ -41,7 +45,33 @@ class NetworkApi : public detail::Api {
     detail::ScopedHandlers handlers(connection());
     const std::string handler = handlers.add(
         [&](const detail::Invocation& piece) { return Json{{"done", !on_piece(response_from(piece.input))}}; });
-    return response_from(call("http_request", json_of(request).with("handler", handler)));
+    const Json streamed = json_of(request).with("handler", handler).with("pollMs", request.poll.count());
+    return response_from(call("http_request", streamed));
+  }
+
+  struct SignIn {
+    std::string url;    ///< Of the service's authorization page.
+    Json parameters{};  ///< For its query. PKCE, `state` and, unless it is here, `redirect_uri` are added.
+    int port = 0;       ///< On which the browser comes back; 0 is any.
+    std::string path = "/callback";
+    std::chrono::milliseconds timeout{};  ///< 0 is ten minutes.
+  };
+
+  struct Grant {
+    Json query;  ///< What the browser came back with, the `code` among it.
+    std::string code_verifier;
+    std::string redirect_uri;
+  };
+
+  /// Blocks during the browser's part of an OAuth sign-in. No value if the user gives up or time runs out.
+  std::optional<Grant> authorize(const SignIn& sign_in) const {
+    const Json json = call("authorize", {{"url", sign_in.url},
+                                         {"parameters", sign_in.parameters},
+                                         {"port", sign_in.port},
+                                         {"path", sign_in.path},
+                                         {"timeoutMs", sign_in.timeout.count()}});
+    if (json.is_null()) return std::nullopt;
+    return Grant{json["query"], json["codeVerifier"].string(), json["redirectUri"].string()};
   }
 
  private:

@@ -1,5 +1,6 @@
 """The conformance suite, part two: the host's methods."""
 
+import json
 import re
 from pathlib import Path
 
@@ -257,6 +258,44 @@ def test_dialogs_and_decorations_over_rpc(piso, model, probe):
         client.take("extension_ui_request", method=method)
     wait_for(lambda: probe.results("editor"))
     assert [probe.results(it)[0] for it in ("select", "confirm", "input", "editor")] == ["b", True, None, "text"]
+
+
+def test_one_value_of_a_json_file_is_set_or_removed(piso, model, probe):
+    shared = piso.write("shared.json", {"kept": 1, "outer": {"gone": 2}})
+    probe.command(
+        "go",
+        do("set_json_value", path="shared.json", keys=["outer", "new"], value=[3]),
+        do("set_json_value", path="shared.json", keys=["outer", "gone"], value=None),
+        do("set_json_value", path="shared.json", keys=["kept", "below"], value=4),
+        do("set_json_value", path="secret.json", keys=["token"], value="t", private=True),
+    )
+    piso.rpc().call("prompt", message="/go")
+    assert json.loads(shared.read_text()) == {"kept": 1, "outer": {"new": [3]}}
+    assert ["kept is not an object" in error for error in probe.errors] == [True]
+    assert (piso.project / "secret.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_secrets_are_resolved_and_then_redacted(piso, model, probe):
+    piso.env["TRACKER"] = "a-long-tracker-token"
+    probe.command(
+        "go",
+        do("resolve_secret", name="X-Api-Key", expression="${TRACKER}"),
+        do("redact_credentials", text="it is a-long-tracker-token"),
+        do("get_api_key", provider="local"),
+    )
+    piso.rpc().call("prompt", message="/go")
+    assert probe.results("resolve_secret") == ["a-long-tracker-token"]
+    assert probe.results("redact_credentials") == ["it is [redacted]"]
+    assert probe.results("get_api_key") == ["local-secret"]
+
+
+def test_a_command_can_be_withdrawn(piso, model, probe):
+    probe.command("passing")
+    probe.command("go", do("unregister_command", name="passing"))
+    client = piso.rpc()
+    client.call("prompt", message="/go")
+    names = [command["name"] for command in client.call("get_commands")["commands"]]
+    assert ("go" in names, "passing" in names) == (True, False)
 
 
 def test_every_method_and_event_is_in_the_reference_and_in_a_test():

@@ -1,10 +1,11 @@
 // An installed plugin is a copy of its shared object in an `extensions` folder. A file there records where each came
-// from.
+// from. A package of pi's with skills or prompts is installed as pi does it, by an entry in settings.json.
 #include <thread>
 
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "config/json_file.hpp"
+#include "config/packages.hpp"
 #include "plugins/authoring/build_tools.hpp"
 #include "plugins/authoring/compiler.hpp"
 #include "plugins/authoring/management.hpp"
@@ -64,10 +65,15 @@ class PluginBuilder {
   PluginBuilder(const Runtime& runtime, std::stop_token stop)
       : runtime_(runtime), stop_(std::move(stop)), scratch_(runtime.workspace().agent_dir.cache_dir()) {}
 
-  PluginImages build(const std::string& origin) const {
-    const Path path =
+  /// A clone lasts as long as the builder.
+  Path fetch(const std::string& origin) const {
+    Path path =
         origin.starts_with(kGitPrefix) ? clone(GitSource::parse(origin.substr(kGitPrefix.size()))) : Path(origin);
     if (!fs::exists(path)) throw Error("{} does not exist", path.string());
+    return path;
+  }
+
+  PluginImages build(const Path& path, const std::string& origin) const {
     if (!fs::is_directory(path)) return from_file(path);
     if (fs::exists(path / "CMakeLists.txt")) return from_cmake(path);
     const Path named = plugins::plugin_file_at(path);
@@ -132,10 +138,10 @@ class PluginBuilder {
   plugins::ScratchFolder scratch_;
 };
 
-std::string install_into(const Runtime& runtime, const Path& folder, const std::string& origin,
-                         const std::stop_token& stop, const std::string& installed_as = {}) {
+std::string install_into(const Path& folder, const PluginImages& images, const std::string& origin,
+                         const std::string& installed_as = {}) {
   std::string report;
-  for (const auto& built : PluginBuilder(runtime, stop).build(origin)) {
+  for (const auto& built : images) {
     // One that was installed with its version in its name keeps that name, or it would be there twice.
     const std::string& name = without_version(installed_as) == built.first ? installed_as : built.first;
     const Path file = folder / (name + ".so");
@@ -146,17 +152,100 @@ std::string install_into(const Runtime& runtime, const Path& folder, const std::
   return report;
 }
 
+// ---- pi's packages
+
+Path settings_folder(const Workspace& workspace, bool local) {
+  return local ? workspace.project_dir() : workspace.agent_dir.root;
+}
+
+bool package_has(const Path& folder, const char* kind) { return !package_contents(folder, kind, {}).added.empty(); }
+
+bool is_package(const Path& folder) {
+  const bool is_plugin = fs::exists(folder / "CMakeLists.txt") || !plugins::plugin_files_in(folder).empty();
+  return fs::is_directory(folder) && !is_plugin && (package_has(folder, "skills") || package_has(folder, "prompts"));
+}
+
+Json::iterator find_package(Json& packages, const std::string& source, const Path& config_folder) {
+  const Path folder = package_folder(source, config_folder);
+  return std::find_if(packages.begin(), packages.end(), [&](const Json& entry) {
+    return package_folder(package_source(entry), config_folder) == folder;
+  });
+}
+
+std::string add_package(const std::string& source, const Path& config_folder) {
+  const Path folder = package_folder(source, config_folder);
+  if (!is_package(folder)) {
+    throw Error("{} has no skills or prompts, and piso cannot run TypeScript extensions", source);
+  }
+  const bool has_code = package_has(folder, "extensions");
+  update_json_file(config_folder / "settings.json", [&](Json& settings) {
+    Json& packages = settings["packages"];
+    if (const auto known = find_package(packages, source, config_folder); known != packages.end()) {
+      (known->is_object() ? (*known)["source"] : *known) = source;
+    } else {
+      // pi shares the file, and must not begin to run code that nobody has set up for it.
+      packages.push_back(has_code ? Json{{"source", source}, {"extensions", Json::array()}} : Json(source));
+    }
+  });
+  return fmt::format("Installed the skills and prompts of {}\n{}", source,
+                     has_code ? "It also has TypeScript extensions, which piso cannot run.\n" : "");
+}
+
+std::string install_from_npm(const std::string& source, const Path& config_folder, const std::stop_token& stop) {
+  plugins::run_build_tool({.argv = {"npm", "install", "--ignore-scripts", "--legacy-peer-deps", "--prefix",
+                                    config_folder / "npm", "--", source.substr(4)}},
+                          stop);
+  return add_package(source, config_folder);
+}
+
+std::string install_from_folder(const Runtime& runtime, const std::string& origin, bool local,
+                                const std::stop_token& stop) {
+  const PluginBuilder builder(runtime, stop);
+  const Path path = builder.fetch(origin);
+  if (!is_package(path)) {
+    return install_into(plugins::extensions_folder(runtime.workspace(), local), builder.build(path, origin), origin);
+  }
+  const Path config_folder = settings_folder(runtime.workspace(), local);
+  const Path place = package_folder(origin, config_folder);
+  if (!fs::exists(place)) {
+    make_directories(place.parent_path());
+    fs::copy(path, place, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  } else if (origin.starts_with(kGitPrefix)) {
+    // The checkout may hold pi's dependencies, or the user's edits.
+    plugins::run_build_tool({.argv = {"git", "fetch", "--quiet", path, "HEAD"}, .cwd = place}, stop);
+    plugins::run_build_tool({.argv = {"git", "reset", "--quiet", "--keep", "FETCH_HEAD"}, .cwd = place}, stop);
+  }
+  return add_package(origin, config_folder);
+}
+
+/// False if the settings do not name it.
+bool remove_package(const std::string& source, const Path& config_folder) {
+  const Path file = config_folder / "settings.json";
+  Json packages = field(read_json_file(file).value_or(Json()), "packages");
+  if (find_package(packages, source, config_folder) == packages.end()) return false;
+  update_json_file(file, [&](Json& settings) {
+    Json& current = settings["packages"];
+    if (const auto known = find_package(current, source, config_folder); known != current.end()) current.erase(known);
+  });
+  return true;
+}
+
+/// A path becomes absolute, and a URL gets the prefix of git.
+std::string origin_of_source(const std::string& source, const Path& cwd) {
+  // `git://host` is a URL as it stands.
+  const bool is_url = contains(source, "://") && (source.starts_with("git://") || !source.starts_with(kGitPrefix));
+  if (is_url) return std::string(kGitPrefix) + source;
+  return source.starts_with(kGitPrefix) || source.starts_with("npm:") ? source : resolve_path(source, cwd).string();
+}
+
 }  // namespace
 
 std::string install_plugin(const Runtime& runtime, const std::string& source, bool local, const std::stop_token& stop) {
   const Workspace& workspace = runtime.workspace();
-  if (source.starts_with("npm:")) throw Error("{} is a package for pi; piso installs C and C++ plugins", source);
-  // `git://host` is a URL as it stands.
-  const bool is_url = contains(source, "://") && (source.starts_with("git://") || !source.starts_with(kGitPrefix));
-  const std::string origin = is_url                           ? std::string(kGitPrefix) + source
-                             : source.starts_with(kGitPrefix) ? source
-                                                              : resolve_path(source, workspace.cwd).string();
-  const std::string report = install_into(runtime, plugins::extensions_folder(workspace, local), origin, stop);
+  const std::string origin = origin_of_source(source, workspace.cwd);
+  const std::string report = origin.starts_with("npm:")
+                                 ? install_from_npm(origin, settings_folder(workspace, local), stop)
+                                 : install_from_folder(runtime, origin, local, stop);
   return local && !workspace.trusted ? report + "It loads once this project is trusted.\n" : report;
 }
 
@@ -164,6 +253,10 @@ std::string remove_plugin(const Runtime& runtime, const std::string& name, bool 
   const Path folder = plugins::extensions_folder(runtime.workspace(), local);
   // Only a shared object: a source file there may be the author's one copy.
   const Path file = folder / (name + ".so");
+  if ((contains(name, "/") || !fs::exists(file)) &&
+      remove_package(origin_of_source(name, runtime.workspace().cwd), settings_folder(runtime.workspace(), local))) {
+    return fmt::format("Removed {} from the settings\n", name);
+  }
   if (!local && !fs::exists(file) &&
       fs::exists(plugins::extensions_folder(runtime.workspace(), true) / file.filename())) {
     throw Error("{} is installed in this project: add -l", name);
@@ -188,7 +281,9 @@ std::string update_plugins(const Runtime& runtime, const std::string& name, cons
     for (const auto& origin : origins.items()) {
       if (!name.empty() && origin.key() != name) continue;
       try {
-        report += install_into(runtime, folder, required_string(origins, origin.key()), stop, origin.key());
+        const PluginBuilder builder(runtime, stop);
+        const std::string source = required_string(origins, origin.key());
+        report += install_into(folder, builder.build(builder.fetch(source), source), source, origin.key());
       } catch (const Error& error) {
         failures.push_back(fmt::format("{} stays as it was: {}", origin.key(), error.what()));
       }

@@ -32,6 +32,12 @@ Answer register_command(const Call& call) {
   return offer_typed(call, Registration::Kind::Command, typeable_name(call.parameters));
 }
 
+Answer unregister_command(const Call& call) {
+  const std::string name = call.required("name");
+  if (!call.withdraw(Registration::Kind::Command, name)) throw Error("the plugin has no command {}", name);
+  return {};
+}
+
 Answer register_completer(const Call& call) {
   const std::string trigger = call.required("trigger");
   if (trigger.empty() || trigger.find_first_of(" \t\n") != std::string::npos) {
@@ -100,6 +106,7 @@ Answer start_frontend(const Call& call) {
 
 constexpr Method kCommandMethods[] = {
     {"register_command", register_command, "name description handler complete"},
+    {"unregister_command", unregister_command, "name"},
     {"register_completer", register_completer, "trigger handler"},
     {"get_commands", get_commands, ""},
     {"register_shortcut", register_shortcut, "key description handler"},

@@ -110,6 +110,27 @@ Answer read_any_json_file(const Call& call) {
   return read_json_file(resolve_path(call.required("path"), call.runtime.workspace().cwd)).value_or(Json());
 }
 
+Answer set_json_value(const Call& call) {
+  const std::vector<std::string> keys = strings_field(call.parameters, "keys");
+  if (keys.empty()) throw Error("keys must name a place in the file");
+  const Path path = resolve_path(call.required("path"), call.runtime.workspace().cwd);
+  const auto change = [&](Json& file) {
+    Json* parent = &file;
+    for (const std::string& key : std::span(keys).first(keys.size() - 1)) {
+      parent = &(*parent)[key];
+      if (parent->is_null()) *parent = Json::object();
+      if (!parent->is_object()) throw Error("{}: {} is not an object", path.native(), key);
+    }
+    if (call["value"].is_null()) {
+      parent->erase(keys.back());
+    } else {
+      (*parent)[keys.back()] = call["value"];
+    }
+  };
+  update_json_file(path, change, bool_field(call.parameters, "private") ? 0600 : 0666);
+  return {};
+}
+
 // ---- Timers
 
 Answer set_timer(const Call& call) {
@@ -152,6 +173,7 @@ constexpr Method kHostMethods[] = {
     {"read_config", read_config, "name defaults schema"},
     {"update_config", update_config, "name changes"},
     {"read_json_file", read_any_json_file, "path"},
+    {"set_json_value", set_json_value, "path keys value private", kBlocks},
     {"set_timer", set_timer, "ms repeat handler"},
     {"clear_timer", clear_timer, "id"},
     {"sleep", sleep_a_while, "ms", kBlocks},

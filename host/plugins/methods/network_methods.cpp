@@ -32,6 +32,7 @@ class PluginRequest {
       : call_(call),
         body_(call.text("body")),
         timeout_(duration_field(call.parameters, "timeoutMs")),
+        poll_(duration_field(call.parameters, "pollMs")),
         limit_(call.stop, timeout_),
         request_(http_request_of(call, body_)),
         client_(call.runtime.settings()->http_proxy) {}
@@ -42,7 +43,10 @@ class PluginRequest {
     for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
       received_.clear();
       client_.post(request_);
-      while (client_.status() == 0) receive();
+      while (client_.status() == 0) {
+        receive();
+        if (poll_ && client_.status() == 0 && !pass_on(call_.required("handler"))) return response_with("");
+      }
       if (!follows || client_.status() / 100 != 3 || !client_.headers().contains("location")) return read_body();
       const std::string target = resolve_url(request_.url, client_.headers().at("location"));
       if (origin_of(target).empty()) throw Error("{} redirects to no http(s) address", origin_of(request_.url));
@@ -57,7 +61,7 @@ class PluginRequest {
   void receive() {
     if (call_.stop.stop_requested()) throw Error("the request was stopped");
     if (limit_.is_requested()) throw Error("the request took longer than {} ms", timeout_.value_or(Millis(0)).count());
-    received_ += client_.receive(std::chrono::minutes(1), limit_.token());
+    received_ += client_.receive(poll_.value_or(std::chrono::minutes(1)), limit_.token());
     if (received_.size() > kMaxResponseBytes) throw Error("the response is above {} MiB", kMaxResponseBytes >> 20);
   }
 
@@ -72,7 +76,7 @@ class PluginRequest {
   /// Gives the handler what has come. False if it wants no more.
   bool pass_on(const std::string& handler) {
     const std::string piece = client_.finished() ? std::exchange(received_, {}) : take_whole_characters(received_);
-    if (piece.empty()) return true;
+    if (piece.empty() && !poll_) return true;
     const Json reply = call_.plugin.invoke({.handler = handler,
                                             .purpose = "an HTTP response",
                                             .input = dump_json(response_with(piece)),
@@ -88,6 +92,7 @@ class PluginRequest {
   const Call& call_;
   const std::string body_;
   const std::optional<Millis> timeout_;
+  const std::optional<Millis> poll_;
   const Cancellation limit_;
   HttpRequest request_;
   HttpClient client_;
@@ -97,7 +102,7 @@ class PluginRequest {
 Answer send_http_request(const Call& call) { return PluginRequest(call).run(); }
 
 constexpr Method kNetworkMethods[] = {
-    {"http_request", send_http_request, "url method headers body timeoutMs followRedirects handler", kBlocks},
+    {"http_request", send_http_request, "url method headers body timeoutMs followRedirects handler pollMs", kBlocks},
 };
 
 }  // namespace

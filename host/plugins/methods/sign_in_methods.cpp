@@ -1,6 +1,10 @@
-// The browser's part of an OAuth sign-in, for a plugin whose service needs one.
+// Credentials for a plugin's service: the browser's part of an OAuth sign-in, and secrets that the user has configured.
+#include "base/cancellation.hpp"
+#include "config/secret.hpp"
+#include "plugins/json_shapes.hpp"
 #include "plugins/methods/methods.hpp"
 #include "providers/sign_in/authorization.hpp"
+#include "providers/sign_in/tokens.hpp"
 
 namespace piso::plugins {
 namespace {
@@ -36,13 +40,38 @@ Answer authorize_for_plugin(const Call& call) {
                        Severity::Info);
             open_in_browser(url);
           }};
-  const std::optional<Authorization> granted = authorize(authorization_request_of(call), user, call.stop);
+  const Cancellation limit(call.stop, duration_field(call.parameters, "timeoutMs"));
+  const std::optional<Authorization> granted = authorize(authorization_request_of(call), user, limit.token());
   if (!granted) return Json();
   return Json{{"query", granted->answer}, {"codeVerifier", granted->verifier}, {"redirectUri", granted->redirect_uri}};
 }
 
+Answer resolve_secret(const Call& call) {
+  const std::string name = call.required("name");
+  const std::string value = Secret{call.required("expression"), name}.reveal(call.stop);
+  call.runtime.models().redactor().add_header(name, value);
+  return Json(value);
+}
+
+Answer get_api_key(const Call& call) {
+  const std::string provider = call.required("provider");
+  ModelRegistry& registry = call.runtime.models().registry();
+  for (const ModelInfo& model : registry.available()) {
+    if (model.provider != provider) continue;
+    const Credentials credentials = registry.credentials(model, call.stop);
+    const std::string key = credentials.is_sign_in
+                                ? access_token(call.runtime.workspace().agent_dir, provider, call.stop)
+                                : credentials.api_key;
+    call.runtime.models().redactor().add(key);
+    if (!key.empty()) return Json(key);
+  }
+  throw Error("there is no key for the provider {}", provider);
+}
+
 constexpr Method kSignInMethods[] = {
-    {"authorize", authorize_for_plugin, "url parameters port path", kBlocks},
+    {"authorize", authorize_for_plugin, "url parameters port path timeoutMs", kBlocks},
+    {"resolve_secret", resolve_secret, "name expression", kBlocks},
+    {"get_api_key", get_api_key, "provider", kBlocks},
 };
 
 }  // namespace

@@ -27,7 +27,8 @@ using HeaderList = CurlPtr<curl_slist, &Libcurl::slist_free_all>;
 HeaderList header_list(const HttpHeaders& headers) {
   HeaderList list(libcurl().slist_append(nullptr, "Expect:"));  // Or a large body would wait for the server's leave.
   for (const auto& [name, value] : headers) {
-    const std::string line = fmt::format("{}: {}", name, trim(value));
+    // libcurl leaves out a header with no value. One that is a single space goes out empty.
+    const std::string line = value == " " ? name + ';' : fmt::format("{}: {}", name, trim(value));
     if (line.find_first_of("\r\n") != std::string::npos) {
       throw ProviderFailure(Remedy::None, fmt::format("the header \"{}\" has a line break in it", one_line(name, 60)));
     }

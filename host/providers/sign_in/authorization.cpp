@@ -86,7 +86,8 @@ std::optional<Authorization> authorize(const AuthorizationRequest& request, cons
                                                    is_expected.path)};
 
   UrlFields parameters = request.parameters;
-  parameters[request.redirect_parameter] = result.redirect_uri;
+  // A service may know the listener by another name, such as localhost.
+  result.redirect_uri = parameters.try_emplace(request.redirect_parameter, result.redirect_uri).first->second;
   parameters["code_challenge"] = pkce_challenge(result.verifier);
   parameters["code_challenge_method"] = "S256";
   if (request.has_state) parameters["state"] = secret;

@@ -115,9 +115,7 @@ TEST_CASE("a template's arguments keep their origin") {
 TEST_CASE_METHOD(Library, "what only pi can load is listed") {
   user_file("settings.json", R"({"packages": [{"source": "npm:x"}], "extensions": ["-builtin:mcp"]})");
   for (const char* name : {"a.ts", "b/index.ts", "native.so"}) user_file(Path("extensions") / name, "");
-  user_file("mcp.json", R"({"mcpServers": {"docs": {}}})");
-  CHECK(pi_only_resources(workspace, load_settings(workspace, warn)) ==
-        Strings{"npm:x", "a.ts", "b", "MCP server docs"});
+  CHECK(pi_only_resources(workspace, load_settings(workspace, warn)) == Strings{"npm:x", "a.ts", "b"});
 }
 
 }  // namespace piso

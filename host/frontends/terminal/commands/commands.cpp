@@ -69,7 +69,7 @@ constexpr std::pair<std::string_view, std::string_view> kAbsentCommands[] = {
     {"import", "start piso with --fork FILE"},
     {"share", "/export writes a page"},
     {"trust", "edit trust.json, or start piso with --approve"},
-    {"mcp", "it does not load MCP servers"},
+    {"mcp", "the plugin mcp is not loaded"},
     {"llama", "/login adds a local server"},
     {"changelog", "/help lists what it has"},
     {"bug", "/help lists what it has"},
