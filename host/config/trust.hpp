@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "config/agent_dir.hpp"
 
@@ -10,8 +11,18 @@ namespace piso {
 /// Whether the project has anything that needs trust.
 bool has_project_resources(const AgentDir& agent_dir, const Path& cwd);
 
-/// The decision for the nearest folder in trust.json, else that of `defaultProjectTrust`. No value means "ask".
+struct TrustDecision {
+  Path folder;
+  bool trusts;
+};
+
+/// That of trust.json for `cwd`, or for the nearest folder above it.
+std::optional<TrustDecision> nearest_trust_decision(const AgentDir& agent_dir, const Path& cwd);
+/// The user's `defaultProjectTrust`: `always`, `never` or `ask`.
+std::string default_trust(const AgentDir& agent_dir);
+/// The nearest decision, else that of `defaultProjectTrust`. No value means "ask".
 std::optional<bool> saved_trust(const AgentDir& agent_dir, const Path& cwd);
 void save_trust(const AgentDir& agent_dir, const Path& folder, bool trusted);
+void forget_trust(const AgentDir& agent_dir, const Path& folder);
 
 }  // namespace piso

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ struct Prompt {
   InputSource source = InputSource::Interactive;
   std::optional<Delivery> delivery;  ///< Without it, a prompt is refused while a run is active.
   std::string plugin;                ///< The sender, if the source is Extension.
+  /// If set, it sees the text as plugins and templates have left it, and may refuse it by throwing.
+  std::function<void(std::string_view)> check{};
 };
 
 /// A plugin's command that fails has been reported already, so to an RPC client it is handled, as in pi.

@@ -102,6 +102,7 @@ MessagePtr Runner::message_for(const OpenSession& open, Prompt prompt, const std
   if (prompt.source != InputSource::Extension) {
     if (const auto expansion = configuration_.get()->resources.expand(text)) text = expansion->cleaned(sanitize_utf8);
   }
+  if (prompt.check) prompt.check(text.str());
   UserMessage message{.content = {Text{text.str()}}, .plugin = prompt.plugin, .inserted = text.inserted()};
   message.content.insert(message.content.end(), input.images.begin(), input.images.end());
   return make_message(std::move(message));

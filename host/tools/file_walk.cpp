@@ -81,8 +81,10 @@ class IgnoreScope {
 
 class FileWalk {
  public:
-  FileWalk(const std::function<bool(const WalkEntry&)>& visit, Path ceiling)
-      : visit_(visit), ceiling_(std::move(ceiling)) {}
+  FileWalk(const std::function<bool(const WalkEntry&)>& visit, const WalkLimits& limits)
+      : visit_(visit),
+        ceiling_(limits.ceiling.empty() ? Path() : fs::weakly_canonical(limits.ceiling)),
+        depth_(limits.depth) {}
 
   void run(const Path& start) {
     Path folder = repository_top(start, ceiling_);
@@ -116,7 +118,7 @@ class FileWalk {
       from_start_.push_back(name);
       if (const bool is_ignored = is_in_ignored || scope.matches_a_rule(is_folder); !is_ignored || scope.is_tracked()) {
         stopped_ = !visit_({folder / name, from_start_, type});
-        if (!stopped_ && is_folder) descend(folder / name, scope, is_ignored);
+        if (!stopped_ && is_folder && from_start_.size() < depth_) descend(folder / name, scope, is_ignored);
       }
       scope.leave();
       from_start_.pop_back();
@@ -134,6 +136,7 @@ class FileWalk {
 
   const std::function<bool(const WalkEntry&)>& visit_;
   Path ceiling_;
+  std::size_t depth_;
   PathParts from_start_;
   bool stopped_ = false;
 };
@@ -154,8 +157,8 @@ std::vector<FolderEntry> list_folder(const Path& folder) {
   return entries;
 }
 
-void walk_files(const Path& start, const std::function<bool(const WalkEntry&)>& visit, const Path& ceiling) {
-  FileWalk(visit, ceiling.empty() ? ceiling : fs::weakly_canonical(ceiling)).run(start);
+void walk_files(const Path& start, const std::function<bool(const WalkEntry&)>& visit, const WalkLimits& limits) {
+  FileWalk(visit, limits).run(start);
 }
 
 }  // namespace piso

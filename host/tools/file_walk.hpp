@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,13 @@ struct WalkEntry {
   fs::file_type type;
 };
 
+struct WalkLimits {
+  Path ceiling{};                                               ///< No ignore file above it is read.
+  std::size_t depth = std::numeric_limits<std::size_t>::max();  ///< 1 is the entries of the first folder alone.
+};
+
 /// Visits what is below `start`, depth first and in order, until `visit` returns false. It leaves out `.git` and what
 /// git would ignore, follows no symlink, and passes over folders that cannot be read.
-/// No ignore file above `ceiling` is read.
-void walk_files(const Path& start, const std::function<bool(const WalkEntry&)>& visit, const Path& ceiling = {});
+void walk_files(const Path& start, const std::function<bool(const WalkEntry&)>& visit, const WalkLimits& limits);
 
 }  // namespace piso

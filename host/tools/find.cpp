@@ -39,7 +39,7 @@ ToolResult run_find(const ToolScope& scope, const ToolInvocation& call) {
     }
     return !listing.overflowed();
   };
-  walk_files(start, consider, scope.root);
+  walk_files(start, consider, {.ceiling = scope.root});
   return listing.result();
 }
 

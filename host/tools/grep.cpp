@@ -1,5 +1,9 @@
+// The grep tool. Most files of a folder hold no match, and proving that is nearly all the work. So the walk hands files
+// in batches to other threads, which only sift them. The files that remain are then searched line by line, in order.
 #include <algorithm>
 #include <deque>
+#include <future>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/json.hpp"
@@ -36,11 +40,20 @@ ToolSpec grep_spec() {
           .prompt_snippet = "Search the content of files"};
 }
 
+LinePattern pattern_of(const ToolInvocation& call) {
+  return {required_string(call.arguments, "pattern"),
+          {.literal = bool_field(call.arguments, "literal"), .ignore_case = bool_field(call.arguments, "ignoreCase")}};
+}
+
+std::string_view bare_line(std::string_view line, bool is_first) {
+  if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
+  return is_first ? without_bom(line) : line;
+}
+
 class Grep {
  public:
   explicit Grep(const ToolInvocation& call)
-      : pattern_(required_string(call.arguments, "pattern"), {.literal = bool_field(call.arguments, "literal"),
-                                                              .ignore_case = bool_field(call.arguments, "ignoreCase")}),
+      : pattern_(pattern_of(call)),
         context_(std::min(count_argument(call.arguments, "context", 0), kMaxOutputLines)),
         stop_(call.stop),
         listing_({.items = "matches", .when_empty = "No matches found", .limit_key = "matchLimitReached"},
@@ -54,8 +67,7 @@ class Grep {
     std::string_view line;
     for (std::size_t number = 1; !listing_.overflowed() && !(line = file.next_line(kMaxTextBytes)).empty(); ++number) {
       throw_if_aborted(stop_);
-      if (line.ends_with('\n')) line.remove_suffix(line.ends_with("\r\n") ? 2 : 1);
-      if (number == 1) line = without_bom(line);
+      line = bare_line(line, number == 1);
       if (const auto offset = match_in(line)) {
         for (; !before.empty() && listing_.has_room_for_item(); before.pop_front()) {
           listing_.add_line(format_line(name, '-', number - before.size(), before.front()));
@@ -98,24 +110,97 @@ class Grep {
   Listing listing_;
 };
 
+/// False only if the file is known to give no line and no notice.
+bool is_worth_searching(const Path& path, LinePattern& pattern, const std::stop_token& stop) try {
+  InputFile file(path);
+  if (file.is_binary()) return false;
+  bool is_first = true;
+  for (std::string_view lines; !stop.stop_requested() && !(lines = file.next_lines(kMaxTextBytes)).empty();
+       is_first = false) {
+    if (!pattern.may_match(lines)) continue;
+    while (!lines.empty() && !stop.stop_requested()) {
+      const std::size_t length = std::min(lines.find('\n'), lines.size() - 1) + 1;
+      const std::string_view line = bare_line(lines.substr(0, length), std::exchange(is_first, false));
+      if (pattern.may_match(line) && pattern.search(line, stop).kind != LinePattern::Match::Kind::None) return true;
+      lines.remove_prefix(length);
+    }
+  }
+  return false;
+} catch (const Error&) {
+  return true;
+}
+
+class FolderGrep {
+ public:
+  FolderGrep(Grep& grep, const Path& folder, const ToolInvocation& call) : grep_(grep), folder_(folder), call_(call) {}
+  ~FolderGrep() { sifting_.request_stop(); }
+
+  /// `name` is relative to the folder. Returns false once there is no use in adding more.
+  bool add(std::string name) {
+    constexpr std::size_t kBatchFiles = 128;
+    batch_.push_back(std::move(name));
+    if (batch_.size() == kBatchFiles) start_batch();
+    if (batches_.size() > max_batches_) search_oldest_batch();
+    return !grep_.listing().overflowed();
+  }
+
+  void finish() {
+    if (!batch_.empty()) start_batch();
+    while (!batches_.empty() && !grep_.listing().overflowed()) search_oldest_batch();
+  }
+
+ private:
+  using Names = std::vector<std::string>;
+
+  void start_batch() {
+    batches_.push_back(std::async(std::launch::async, [this, names = std::exchange(batch_, {})]() mutable {
+      LinePattern pattern = pattern_of(call_);
+      const std::stop_token stop = sifting_.get_token();
+      std::erase_if(names, [&](const std::string& name) {
+        return stop.stop_requested() || !is_worth_searching(folder_ / name, pattern, stop);
+      });
+      return std::move(names);
+    }));
+  }
+
+  void search_oldest_batch() {
+    const Names names = batches_.front().get();
+    batches_.pop_front();
+    throw_if_aborted(call_.stop);
+    for (const std::string& name : names) {
+      if (grep_.listing().overflowed()) return;
+      try {
+        InputFile file(folder_ / name);
+        grep_.search(file, name);
+      } catch (const Error&) {
+        throw_if_aborted(call_.stop);
+        grep_.listing().add_notice("Some files could not be read.");
+      }
+    }
+  }
+
+  Grep& grep_;
+  const Path& folder_;
+  const ToolInvocation& call_;
+  std::size_t max_batches_ = std::clamp(2 * std::thread::hardware_concurrency(), 2U, 16U);
+  std::stop_source sifting_;
+  std::stop_callback<std::function<void()>> on_abort_{call_.stop, [this] { sifting_.request_stop(); }};
+  Names batch_;
+  std::deque<std::future<Names>> batches_;  ///< Destroying one waits for its thread.
+};
+
 void grep_folder(Grep& grep, const Path& folder, const ToolScope& scope, const ToolInvocation& call) {
   const std::string glob = string_field(call.arguments, "glob");
   const PathFilter filter(glob.empty() ? "*" : glob);
+  FolderGrep search(grep, folder, call);
   const auto consider = [&](const WalkEntry& entry) {
     throw_if_aborted(call.stop);
-    if (entry.type != fs::file_type::regular || !filter.accepts(entry.parts) ||
-        is_barred_hard_link(scope, entry.path)) {
-      return true;
-    }
-    try {
-      if (InputFile file(entry.path); !file.is_binary()) grep.search(file, join(entry.parts, "/"));
-    } catch (const Error&) {
-      throw_if_aborted(call.stop);
-      grep.listing().add_notice("Some files could not be read.");
-    }
-    return !grep.listing().overflowed();
+    const bool counts =
+        entry.type == fs::file_type::regular && filter.accepts(entry.parts) && !is_barred_hard_link(scope, entry.path);
+    return !counts || search.add(join(entry.parts, "/"));
   };
-  walk_files(folder, consider, scope.root);
+  walk_files(folder, consider, {.ceiling = scope.root});
+  search.finish();
 }
 
 ToolResult run_grep(const ToolScope& scope, const ToolInvocation& call) {

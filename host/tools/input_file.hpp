@@ -31,6 +31,8 @@ class InputFile {
   /// The next line with its ending, valid until the next call; empty at the end. Of a line longer than `max_bytes`,
   /// the end may be missing.
   std::string_view next_line(std::size_t max_bytes);
+  /// The same, but with all the whole lines after it that have been read already.
+  std::string_view next_lines(std::size_t max_bytes);
 
  private:
   bool fill();

@@ -1,14 +1,17 @@
 #include "tools/line_pattern.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
 #include "base/clock.hpp"
 #include "base/error.hpp"
+#include "tools/required_texts.hpp"
 
 namespace piso {
 namespace {
@@ -59,6 +62,7 @@ struct LinePattern::Compiled {
   PcreHandle<pcre2_code> code = compile_pattern(pattern, flags);
   PcreHandle<pcre2_code> watched_code{nullptr, pcre2_code_free};  ///< It is compiled at the first long line.
   PcreHandle<pcre2_match_data> match{pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
+  std::vector<PcreHandle<pcre2_code>> required{};  ///< Every match holds one of these texts, unless there are none.
 
   int search(std::string_view line) const {
     return pcre2_match(code.get(), pcre_bytes(line), line.size(), 0, 0, match.get(), nullptr);
@@ -74,9 +78,12 @@ struct LinePattern::Compiled {
 };
 
 LinePattern::LinePattern(std::string_view pattern, Options options) {
-  const std::uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | (options.literal ? PCRE2_LITERAL : PCRE2_UCP) |
-                              (options.ignore_case ? PCRE2_CASELESS : 0);
-  compiled_ = std::make_unique<Compiled>(Compiled{std::string(pattern), flags});
+  const std::uint32_t flags = PCRE2_UTF | PCRE2_MATCH_INVALID_UTF | (options.ignore_case ? PCRE2_CASELESS : 0);
+  compiled_ =
+      std::make_unique<Compiled>(Compiled{std::string(pattern), flags | (options.literal ? PCRE2_LITERAL : PCRE2_UCP)});
+  for (const std::string& text : options.literal ? std::vector{std::string(pattern)} : required_texts(pattern)) {
+    compiled_->required.push_back(compile_pattern(text, flags | PCRE2_LITERAL));
+  }
 }
 
 LinePattern::~LinePattern() = default;
@@ -86,6 +93,14 @@ LinePattern::Match LinePattern::search(std::string_view line, const std::stop_to
       line.size() > kMaxUnwatchedLineBytes ? compiled_->search_watched(line, stop) : compiled_->search(line);
   if (outcome < 0) return {outcome == PCRE2_ERROR_NOMATCH ? Match::Kind::None : Match::Kind::TooCostly};
   return {Match::Kind::Found, pcre2_get_ovector_pointer(compiled_->match.get())[0]};
+}
+
+bool LinePattern::may_match(std::string_view lines) {
+  const auto occurs = [&](const PcreHandle<pcre2_code>& text) {
+    return pcre2_match(text.get(), pcre_bytes(lines), lines.size(), 0, 0, compiled_->match.get(), nullptr) !=
+           PCRE2_ERROR_NOMATCH;
+  };
+  return compiled_->required.empty() || std::ranges::any_of(compiled_->required, occurs);
 }
 
 }  // namespace piso

@@ -28,6 +28,8 @@ class LinePattern {
 
   /// A search that takes seconds, or that `stop` ends, is TooCostly.
   Match search(std::string_view line, const std::stop_token& stop);
+  /// False if none of these lines can match. It is far quicker than a search of each.
+  bool may_match(std::string_view lines);
 
  private:
   struct Compiled;

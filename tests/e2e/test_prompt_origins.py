@@ -49,8 +49,10 @@ def test_pastes_and_a_plugins_editor_text_are_marked_also_after_a_fork(piso, mod
     terminal.see("drafted")
     terminal.type(" and ")
     terminal.paste("pasted")
+    model.will("first answer")
     terminal.enter(" too")
-    terminal.see("ok")
+    terminal.see("first answer")
+    terminal.lose("Esc stops")
     expected = [[("plugin", "drafted"), ("paste", "pasted")]]
     terminal.enter("/fork")
     terminal.answer("just before")

@@ -83,7 +83,7 @@ def test_scrollback_has_each_line_once_through_resizes(piso, model, columns):
     assert screen.count("small") == 1
 
 
-def test_cards_fold_and_expand(piso, model):
+def test_cards_are_folded(piso, model):
     piso.write("a.py", "x = 1\n")
     model.will(
         calls("edit", path="a.py", edits=[{"oldText": "1", "newText": "2"}]),
@@ -95,8 +95,6 @@ def test_cards_fold_and_expand(piso, model):
     assert "+1 x = 2" in terminal.screen()
     assert "25 earlier lines" in terminal.screen()
     assert "│ 101" not in terminal.screen()
-    terminal.press("C-o")
-    terminal.see("│ 101")
 
 
 def test_no_text_drives_the_terminal_and_no_color_is_honoured(piso, model):

@@ -53,6 +53,11 @@ void Activity::start_clock(Instant now) {
 }
 
 Line Activity::label(Instant now) const {
+  Line line = state(now);
+  return line.empty() ? line : line.add(" · Esc stops", kMuted);
+}
+
+Line Activity::state(Instant now) const {
   constexpr std::array kSpinner{"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
   constexpr Millis kFrameTime{100};
   const auto elapsed = std::chrono::duration_cast<Millis>(now - since_);
@@ -74,7 +79,7 @@ Line Activity::label(Instant now) const {
                                    : task_))
         .add(' ' + short_duration(elapsed), kMuted);
   }
-  return line.add(" · Esc stops", kMuted);
+  return line;
 }
 
 }  // namespace piso::terminal

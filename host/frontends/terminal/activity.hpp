@@ -20,6 +20,8 @@ class Activity {
 
   bool is_busy() const { return is_running_ || is_compacting_ || !task_.empty(); }
   Line label(Instant now) const;
+  /// The same, without the key that stops the work.
+  Line state(Instant now) const;
 
  private:
   void start_clock(Instant now);

@@ -20,18 +20,30 @@ void KeyBindings::press(const KeyPress& key) {
   const Keymap& keymap = scene_.keymap;
   if (keymap.does(key, "app.suspend")) return scene_.console.suspend();
   if (keymap.does(key, "app.clear")) return interrupt(key);
-  if (!scene_.dialogs.empty()) {
-    const KeyPress meant = keymap.for_dialog(key);
-    if (!meant.name.empty() && !scene_.dialogs.front().dialog->handle_key(meant)) scene_.dialogs.pop_front();
+  if (scene_.pager) {
+    if (!scene_.pager->handle_key(key, keymap)) scene_.pager.reset();
+  } else if (!scene_.dialogs.empty()) {
+    press_in_dialog(key);
   } else if (keymap.does(key, "app.exit") && scene_.composer.empty()) {
     scene_.wants_to_quit = true;
-  } else if (!scene_.composer.handle_key(keymap.for_editor(key)) && !press_global(key)) {
+  } else if (!scene_.composer.handle_key(scene_.composer.has_menu() ? keymap.for_menu(key) : keymap.for_editor(key)) &&
+             !press_global(key)) {
     press_shortcut(key.name);
   }
 }
 
+void KeyBindings::press_in_dialog(const KeyPress& key) {
+  Dialog& dialog = *scene_.dialogs.front().dialog;
+  KeyPress meant = scene_.keymap.for_dialog(key);
+  for (const auto& [action, effect] : dialog.actions()) {
+    if (scene_.keymap.does(key, action)) meant = {action};
+  }
+  if (!meant.name.empty() && !dialog.handle_key(meant)) scene_.dialogs.pop_front();
+}
+
 bool KeyBindings::is_for_editor(const KeyPress& key) const {
-  return scene_.dialogs.empty() && !scene_.keymap.does(key, "app.suspend") && !scene_.keymap.does(key, "app.clear");
+  return !scene_.pager && scene_.dialogs.empty() && !scene_.keymap.does(key, "app.suspend") &&
+         !scene_.keymap.does(key, "app.clear");
 }
 
 bool KeyBindings::press_global(const KeyPress& key) {
@@ -50,7 +62,7 @@ bool KeyBindings::press_global(const KeyPress& key) {
   } else if (does("app.message.dequeue")) {
     take_queue_back();
   } else if (does("app.tools.expand")) {
-    scene_.hint = scene_.transcript.toggle_expanded() ? "tool output is expanded" : "tool output is folded";
+    scene_.open_pager();
   } else if (does("app.thinking.toggle")) {
     scene_.hint = scene_.narrator.toggle_thinking() ? "thinking is shown" : "thinking is hidden";
   } else if (does("app.editor.external")) {
@@ -98,9 +110,10 @@ void KeyBindings::submit(const MarkedText& typed, Delivery delivery) {
   // Quitting waits for nothing.
   scene_.wants_to_quit = scene_.wants_to_quit || text == "/quit";
   const std::string label = text.starts_with('/') ? text.substr(0, text.find_first_of(" \n")) : "Working";
-  const auto run = [this, prompt = Prompt{.text = typed, .delivery = delivery}](const std::stop_token& stop) {
-    run_typed(runtime_, ui_, prompt, stop);
-  };
+  Prompt prompt{.text = typed, .delivery = delivery};
+  const bool insists = std::exchange(last_submitted_, text) == text;
+  if (!insists) prompt.check = [this](std::string_view sent) { refuse_mistyped_command(runtime_, sent); };
+  const auto run = [this, prompt](const std::stop_token& stop) { run_typed(runtime_, ui_, prompt, stop); };
   tasks_.add({label, run, typed});
 }
 
@@ -119,6 +132,8 @@ void KeyBindings::escape(const KeyPress& key) {
 void KeyBindings::interrupt(const KeyPress& key) {
   if (scene_.wants_to_quit) {
     kill(getpid(), SIGTERM);  // A plugin is holding up the exit; a signal sets it a deadline.
+  } else if (scene_.pager) {
+    scene_.pager.reset();
   } else if (!scene_.dialogs.empty()) {
     scene_.dialogs.pop_front();
   } else if (is_repeat_) {

@@ -15,10 +15,12 @@ class KeyBindings {
       : runtime_(runtime), ui_(ui), scene_(scene), tasks_(tasks) {}
 
   void press(const KeyPress& key);
-  /// False while a dialog is open, and for the keys that clear, quit and suspend, which no plugin may take away.
+  /// False while a dialog or the pager is open, and for the keys that clear, quit and suspend, which no plugin may take
+  /// away.
   bool is_for_editor(const KeyPress& key) const;
 
  private:
+  void press_in_dialog(const KeyPress& key);
   bool press_global(const KeyPress& key);
   void press_shortcut(const std::string& key);
   void run_command(const char* command);
@@ -33,6 +35,7 @@ class KeyBindings {
   TerminalUi& ui_;
   Scene& scene_;
   TaskQueue& tasks_;
+  std::string last_submitted_;
   std::string previous_key_;
   Instant previous_time_;
   bool is_repeat_ = false;  ///< Whether the key was just pressed before, with no effect.

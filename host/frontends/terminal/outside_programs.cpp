@@ -1,5 +1,6 @@
 #include "frontends/terminal/outside_programs.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -42,6 +43,27 @@ Path save_clipboard_image(const std::stop_token& stop) {
   const Captured clipboard = run_process(command, {.timeout = std::chrono::seconds(5), .stop = stop});
   if (clipboard.exit_code != 0 || !clipboard.out.starts_with("\x89PNG")) throw Error("the clipboard holds no image");
   return save_temporary(clipboard.out, "png");
+}
+
+ClipboardOutcome copy_with_clipboard_tool(std::string_view text) {
+  const std::pair<const char*, Command> tools[] = {{"WAYLAND_DISPLAY", {{"wl-copy"}}},
+                                                   {"DISPLAY", {{"xclip", "-selection", "clipboard"}}},
+                                                   {"DISPLAY", {{"xsel", "--clipboard", "--input"}}}};
+  const Path file = save_temporary(text, "txt");
+  const ScopeExit remove_file([&] { unlink(file.c_str()); });
+  ClipboardOutcome outcome{.report = "There is no desktop with wl-copy, xclip or xsel"};
+  for (const auto& [desktop, command] : tools) {
+    if (environment_variable(desktop).empty()) continue;
+    const Fd input = open_file(file, O_RDONLY);
+    try {
+      // Their output is not read: each leaves a process behind that holds the text, and would hold a pipe open.
+      const auto code = Child(command, {{STDIN_FILENO, input.get()}}).wait_for(std::chrono::seconds(5));
+      if (code == 0) return {true, "Copied to the clipboard with " + command.argv.front()};
+      outcome.report = command.argv.front() + " failed";
+    } catch (const Error&) {  // It is not installed.
+    }
+  }
+  return outcome;
 }
 
 }  // namespace piso::terminal

@@ -29,9 +29,25 @@ Lines widget_rows(const Scene& scene, WidgetPlacement placement, Size size) {
   return rows;
 }
 
+/// The dialog, and under it the keys of its own actions as the user has bound them.
+View dialog_view(Dialog& dialog, const Keymap& keymap, Size size) {
+  Lines hints;
+  for (const auto& [action, effect] : dialog.actions()) {
+    const std::string key = keymap.label(action);
+    if (key.empty() || effect.empty()) continue;
+    const std::string hint = key + ' ' + effect;
+    const bool fits = !hints.empty() && hints.back().width() + 3 + display_width(hint) <= size.columns;
+    (fits ? hints.back().add(" · ", kMuted) : hints.emplace_back()).add(hint, kMuted);
+  }
+  hints.resize(std::min<std::size_t>(hints.size(), std::max(size.rows / 4, 0)));
+  View view = dialog.view({size.columns, size.rows - static_cast<int>(hints.size())});
+  view.add(std::move(hints));
+  return view;
+}
+
 /// In a short window a dialog has the whole screen, and loses its end rather than its question.
-View cramped_view(Dialog& dialog, Size size) {
-  View view = dialog.view(size);
+View cramped_view(Dialog& dialog, const Keymap& keymap, Size size) {
+  View view = dialog_view(dialog, keymap, size);
   view.lines.resize(std::min(view.height(), size.rows));
   if (view.caret && view.caret->row >= view.height()) view.caret.reset();
   return view;
@@ -40,7 +56,8 @@ View cramped_view(Dialog& dialog, Size size) {
 /// All below the transcript.
 View pinned_view(Scene& scene, Size size) {
   constexpr int kRoomyRows = 16;
-  if (!scene.dialogs.empty() && size.rows < kRoomyRows) return cramped_view(*scene.dialogs.front().dialog, size);
+  if (!scene.dialogs.empty() && size.rows < kRoomyRows)
+    return cramped_view(*scene.dialogs.front().dialog, scene.keymap, size);
   const int width = size.columns;
   Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
   append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));
@@ -55,7 +72,7 @@ View pinned_view(Scene& scene, Size size) {
   view.add(rule(width, scene.dialogs.empty() ? scene.activity.label(SteadyClock::now()) : Line()));
   const int room = size.rows - static_cast<int>(below.size()) - 2;
   view.add(scene.dialogs.empty() ? scene.composer.editor_view(width, std::min(room, std::max(size.rows / 3, 5)))
-                                 : scene.dialogs.front().dialog->view({width, room}));
+                                 : dialog_view(*scene.dialogs.front().dialog, scene.keymap, {width, room}));
   view.add(rule(width, Line(scene.hint, kMuted)));
   view.add(std::move(below));
   return view;
@@ -63,8 +80,19 @@ View pinned_view(Scene& scene, Size size) {
 
 }  // namespace
 
+void Scene::open_pager() {
+  pager.emplace(transcript.history(), console.size());
+  if (request_earlier) std::exchange(request_earlier, nullptr)();
+}
+
 void Scene::draw() {
   const Size size = console.size();
+  if (wants_to_quit) pager.reset();
+  if (pager) {
+    const Line status =
+        dialogs.empty() ? activity.state(SteadyClock::now()) : Line("A question waits for you", {Ink::Warning});
+    return console.cover(pager->view(size, status), size);
+  }
   Frame frame = transcript.take_frame(size.columns);
   if (has_ended) {
     append(frame.settled, std::exchange(frame.live.lines, {}));

@@ -12,6 +12,7 @@
 #include "frontends/terminal/editor/composer.hpp"
 #include "frontends/terminal/footer.hpp"
 #include "frontends/terminal/keymap.hpp"
+#include "frontends/terminal/pager.hpp"
 #include "frontends/terminal/transcript/narrator.hpp"
 #include "frontends/terminal/tty/console.hpp"
 
@@ -52,12 +53,15 @@ struct Scene {
   void notify(std::string text, Severity severity = Severity::Info) {
     transcript.add(notice_item(std::move(text), severity));
   }
+  void open_pager();
   void draw();
 
   Console console;
   Keymap keymap;
   Transcript transcript;
   Narrator narrator;
+  std::optional<Pager> pager;             ///< While it is open it has the screen and the keys.
+  std::function<void()> request_earlier;  ///< Set while the history lacks the start of the conversation.
   Activity activity;
   QueuedTexts queued;
   std::vector<std::string> waiting;  ///< Typed, and behind a command that is still at work.

@@ -1,6 +1,7 @@
 #include "frontends/terminal/session_feed.hpp"
 
 #include "frontends/terminal/scene.hpp"
+#include "frontends/terminal/text/quantities.hpp"
 
 namespace piso::terminal {
 namespace {
@@ -26,6 +27,20 @@ Mailbox::Change change_for(const Event& event) {
     tell(scene, event::MessageUpdate{
                     {delta.kind, delta.phase, delta.content_index, text, call.name.empty() ? nullptr : &call}});
   };
+}
+
+/// Only the end of a long conversation is printed. It does not start between a tool call and its result.
+std::size_t first_replayed(const std::vector<ContextItem>& context) {
+  constexpr std::size_t kReplayedMessages = 200;
+  std::size_t first = context.size() - std::min(context.size(), kReplayedMessages);
+  while (first > 0 && context[first].message->as<ToolResultMessage>() != nullptr) --first;
+  return first;
+}
+
+ItemPtr left_out_item(std::size_t count) {
+  const ItemPtr notice =
+      notice_item(plural(count, "earlier message") + " not shown; Ctrl+O has them all", Severity::Info);
+  return drawn_item([notice](Look look) { return look.expanded ? Lines() : notice->rows(look); });
 }
 
 std::string heading_for(SessionReason reason) {
@@ -58,17 +73,51 @@ void SessionFeed::observe(const Event& event) {
 }
 
 void SessionFeed::show_session(const std::string& heading) {
-  ui_.post([heading, messages = runtime_.session()->messages()](Scene& scene) {
+  const std::vector<ContextItem> context = runtime_.session()->context();
+  const std::size_t first = first_replayed(context);
+  // The summary of a compaction stands before messages that are older than it.
+  const auto oldest =
+      std::find_if(context.begin() + static_cast<std::ptrdiff_t>(first), context.end(),
+                   [](const ContextItem& item) { return item.message->as<CompactionSummary>() == nullptr; });
+  const std::string oldest_id = oldest != context.end() ? oldest->entry_id
+                                : context.empty()       ? ""
+                                                        : context.back().entry_id;
+  Messages messages;
+  for (const ContextItem& item : context) messages.push_back(item.message);
+
+  ui_.post([this, heading, first, oldest_id, messages = std::move(messages)](Scene& scene) {
+    const int showing = ++showings_;
     if (!heading.empty()) {
+      scene.pager.reset();
+      scene.transcript.forget_history();
       scene.transcript.add(drawn_item([heading](Look look) { return Lines{rule(look.width, Line(heading, kMuted))}; }));
     }
-    scene.narrator.replay(messages);
+    scene.request_earlier = [this, oldest_id, showing] { fetch_earlier(oldest_id, showing); };
+    if (first > 0) scene.transcript.add(left_out_item(first));
+    scene.narrator.replay({messages.begin() + static_cast<std::ptrdiff_t>(first), messages.end()});
     for (const MessagePtr& message : messages) {
       const auto* prompt = message->as<UserMessage>();
       if (prompt != nullptr && prompt->plugin.empty()) scene.composer.remember(marked_text_of(*prompt));
     }
   });
   refresh_facts();
+}
+
+void SessionFeed::fetch_earlier(const std::string& entry_id, int showing) {
+  if (entry_id.empty()) return;
+  fetch([this, entry_id, showing] {
+    Messages messages;
+    for (const Entry& entry : runtime_.session()->branch(entry_id)) {
+      if (entry.message && entry.id != entry_id) messages.push_back(entry.message);
+    }
+    Transcript earlier;
+    Narrator(earlier, [](const Renderable&) { return nullptr; }).replay(messages);
+    ui_.post([this, showing, items = earlier.history()](Scene& scene) {
+      if (showing != showings_) return;
+      scene.transcript.add_earlier(items);
+      if (scene.pager) scene.pager->note_earlier(items.size());
+    });
+  });
 }
 
 void SessionFeed::fetch(const std::function<void()>& job) {
@@ -86,14 +135,6 @@ void SessionFeed::refresh_facts() {
   fetch([this] {
     are_facts_due_ = false;
     ui_.post([facts = SessionFacts::of(runtime_)](Scene& scene) { scene.facts = facts; });
-  });
-}
-
-void SessionFeed::request_files() {
-  fetch([this] {
-    ui_.post([files = list_project_files(runtime_.workspace().cwd, closing_.get_token())](Scene& scene) mutable {
-      scene.composer.set_files(std::move(files));
-    });
   });
 }
 

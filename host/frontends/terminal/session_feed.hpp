@@ -18,7 +18,6 @@ class SessionFeed {
 
   /// Shows the current session's conversation, under a heading unless that is empty.
   void show_session(const std::string& heading);
-  void request_files();
   /// Gives the screen the theme, the keys and the other settings of its own.
   void apply_settings();
 
@@ -33,6 +32,8 @@ class SessionFeed {
  private:
   void observe(const Event& event);
   void refresh_facts();
+  /// Gives the pager the messages before an entry, unless another conversation is shown by then.
+  void fetch_earlier(const std::string& entry_id, int showing);
   void fetch(const std::function<void()>& job);
 
   Runtime& runtime_;
@@ -41,6 +42,7 @@ class SessionFeed {
   std::atomic<bool> are_facts_due_ = false;
   std::optional<bool> hides_thinking_;  ///< The setting as it was last applied; a key may have toggled it since.
   int keys_in_filter_ = 0;              ///< Of the thread that draws.
+  int showings_ = 0;                    ///< Likewise. It counts the calls of show_session().
   SerialQueue lookups_;
   SerialQueue plugin_calls_;  ///< Apart, since a plugin may be slow.
   EventBus::Observation observation_;

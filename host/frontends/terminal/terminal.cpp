@@ -3,6 +3,7 @@
 
 #include "base/utility.hpp"
 #include "frontends/frontends.hpp"
+#include "frontends/terminal/editor/file_finder.hpp"
 #include "frontends/terminal/key_bindings.hpp"
 #include "frontends/terminal/session_feed.hpp"
 #include "frontends/terminal/welcome.hpp"
@@ -22,7 +23,8 @@ class InteractiveSession {
         stop_(std::move(stop)),
         scene_({.cwd = runtime.workspace().cwd,
                 .commands = [this] { return all_commands(runtime_); },
-                .request_files = [this] { feed_.request_files(); },
+                .request_files = [this](std::string_view query,
+                                        bool starts_mention) { files_.find(std::string(query), starts_mention); },
                 .request_suggestions = [this](std::string_view text) { feed_.request_suggestions(text); }},
                [this](Renderable item) {
                  item.width = scene_.console.size().columns - 2;
@@ -132,6 +134,11 @@ class InteractiveSession {
                                           is_shutdown_requested_ = true;
                                           ui_.post([](Scene&) {});
                                         }};
+  FileFinder files_{runtime_.workspace().cwd,
+                    [this](FileFinder::Files found) {
+                      ui_.post([found = std::move(found)](Scene& scene) { scene.composer.set_files(found); });
+                    },
+                    runtime_.warn()};
   TaskQueue tasks_{ui_};
   KeyBindings bindings_{runtime_, ui_, scene_, tasks_};
 };

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "config/trust.hpp"
 #include "frontends/frontends.hpp"
 #include "frontends/terminal/dialogs/picker.hpp"
 #include "frontends/terminal/text/quantities.hpp"
+#include "frontends/terminal/trust_answers.hpp"
 #include "frontends/terminal/tty/console.hpp"
 
 namespace piso {
@@ -25,27 +25,17 @@ void run_alone(terminal::Dialog& dialog, const std::stop_token& stop) {
 }  // namespace
 
 bool ask_for_trust(const AgentDir& agent_dir, const Path& cwd, const std::stop_token& stop) {
-  struct Answer {
-    std::string label;
-    bool trusts;
-    Path saved_for;
-  };
-  const std::vector<Answer> answers{
-      {"Trust it", true, cwd},
-      {"Trust all in " + terminal::short_path(cwd.parent_path()), true, cwd.parent_path()},
-      {"Trust it this time", true, {}},
-      {"Do not trust it", false, cwd},
-      {"Do not trust it this time", false, {}}};
+  const std::vector<terminal::TrustAnswer> answers = terminal::trust_answers(cwd);
   terminal::Choices choices{
       .title = fmt::format("Trust {}?\nThis project has settings, skills or plugins of its own, which can run code.",
                            terminal::short_path(cwd))};
-  for (const Answer& answer : answers) choices.items.push_back({answer.label});
+  for (const terminal::TrustAnswer& answer : answers) choices.items.push_back({answer.label});
   terminal::Picker picker(std::move(choices));
   run_alone(picker, stop);
   const std::optional<terminal::Choice> choice = picker.choice();
   if (!choice) return false;
-  const Answer& answer = answers[choice->index];
-  if (!answer.saved_for.empty()) save_trust(agent_dir, answer.saved_for, answer.trusts);
+  const terminal::TrustAnswer& answer = answers[choice->index];
+  answer.save(agent_dir, cwd);
   return answer.trusts;
 }
 

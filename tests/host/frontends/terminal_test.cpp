@@ -1,5 +1,9 @@
 #include "frontends/terminal/editor/composer.hpp"
 #include "frontends/terminal/markdown/markdown_stream.hpp"
+#include "frontends/terminal/pager.hpp"
+#include "frontends/terminal/text/layout.hpp"
+#include "frontends/terminal/transcript/items.hpp"
+#include "frontends/terminal/transcript/partial_json.hpp"
 #include "frontends/terminal/tty/key_decoder.hpp"
 #include "support/pieces.hpp"
 #include "support/property.hpp"
@@ -16,7 +20,8 @@ Texts texts_of(const Lines& lines) {
 }
 
 struct Typist {
-  Composer composer{{"/nonexistent", [] { return std::vector<CommandInfo>{{"reload"}, {"resume"}, {"new"}}; }, [] {}}};
+  Composer composer{{"/nonexistent", [] { return std::vector<CommandInfo>{{"reload"}, {"resume"}, {"new"}}; },
+                     [](std::string_view, bool) {}}};
 
   /// Returns whether the last key was taken.
   bool type(std::string_view bytes) {
@@ -33,6 +38,18 @@ TEST_CASE("keys are the same however their bytes are split") {
                                                               {"\x1b\r", "alt+enter"},
                                                               {"\x1b[A", "up"},
                                                               {"\x1bOH", "home"},
+                                                              {"\x1b[1089::99;5u", "ctrl+c"},
+                                                              {"\x1b[106::99;5u", "ctrl+j"},
+                                                              {"\x1b[57403;129u", "4"},
+                                                              {"\x1b[57417u", "left"},
+                                                              {"\x1b[57414;3u", "alt+enter"},
+                                                              {"\x1bOt", "4"},
+                                                              {"\x1bOM", "enter"},
+                                                              {"\x1b\x1b[D", "alt+left"},
+                                                              {"\x1b\x1bOA", "alt+up"},
+                                                              {"\x1bOd", "ctrl+left"},
+                                                              {"\x1b[3$", "shift+delete"},
+                                                              {"\x1b[[B", "f2"},
                                                               {"\x1b[3~", "delete"},
                                                               {"\x1b[1;5C", "ctrl+right"},
                                                               {"\x1b[27;2;13~", "shift+enter"},
@@ -53,6 +70,75 @@ TEST_CASE("keys are the same however their bytes are split") {
     }
     RC_ASSERT(received == sent);
   });
+}
+
+TEST_CASE("two presses of Escape stay two, also before a paste") {
+  KeyDecoder decoder;
+  CHECK(decoder.feed("\x1b\x1b").empty());
+  CHECK(decoder.flush().size() == 2);
+  const std::vector<KeyPress> keys = decoder.feed("\x1b\x1b[200~text\x1b[201~");
+  REQUIRE(keys.size() == 2);
+  CHECK(keys[1].text == "text");
+}
+
+TEST_CASE("code has no margin and no line break but its own, also in a list") {
+  const std::string code(70, 'x');
+  CHECK(texts_of(render_markdown("```sh\n" + code + "\n```\n", 30)) == Texts{"```sh", code, "```"});
+  CHECK(texts_of(render_markdown("1. Run\n   ```\n   " + code + "\n\n\n     y\n   ```\n", 30)) ==
+        Texts{"1. Run", "   ```", code, "", "", "  y", "   ```"});
+}
+
+TEST_CASE("the strings of unfinished arguments only grow") {
+  const std::string whole = R"({"path": "a.txt", "edits": [{"newText": "x\n\"\\ \u00e9\ud83d\ude00 end"}]})";
+  std::string latest;
+  for (std::size_t length = whole.find("x\\n"); length <= whole.size(); ++length) {
+    const auto strings = strings_so_far(whole.substr(0, length));
+    REQUIRE(strings.size() == 2);
+    CHECK(strings[1].second.starts_with(std::exchange(latest, strings[1].second)));
+  }
+  CHECK(latest == "x\n\"\\ é😀 end");
+}
+
+TEST_CASE("the pager finds a text in any case, also where a row breaks within it") {
+  Items items{notice_item("the quick brown fox jumps over ÄRGER and more", Severity::Info)};
+  for (int count = 0; count < 50; ++count) items.push_back(notice_item("filler", Severity::Info));
+  const Size size{20, 10};
+  Pager pager(items, size);
+  const auto first_row = [&] { return pager.view(size, {}).lines.front().text(); };
+  CHECK(first_row() == "· filler");
+  for (const KeyPress& key : KeyDecoder().feed("/fox jumps over ärger\r")) pager.handle_key(key, {});
+  CHECK(first_row() == "· the quick brown");
+}
+
+TEST_CASE("the pager fills the screen whatever is pressed") {
+  check_property([] {
+    Items items;
+    Size size{30, 8};
+    Pager pager(items, size);
+    for (const KeyPress& key :
+         KeyDecoder().feed(text_from({"j", "k", "b", " ", "g", "G", "[", "]", "/a\r", "/z\r", "n", "N"}))) {
+      if (*rc::gen::arbitrary<bool>()) items.push_back(user_item({.content = {Text{text_from({"a ", "\n", "汉"})}}}));
+      if (*rc::gen::arbitrary<bool>()) items.push_back(drawn_item([](Look) { return Lines(); }));
+      pager.handle_key(key, {});
+      size = {*rc::gen::inRange(20, 23), *rc::gen::inRange(3, 12)};
+      RC_ASSERT(pager.view(size, {}).height() == size.rows);
+    }
+  });
+}
+
+TEST_CASE("of equal matches, the file nearer the top comes first") {
+  CHECK(best_files("readme", {"a/b/README.md", "documentation/README.md", "README.md", "red/made.c"}) ==
+        Texts{"README.md", "documentation/README.md", "a/b/README.md"});
+}
+
+TEST_CASE("Alt+Y goes through earlier cuts, and Ctrl+] jumps to a character") {
+  Typist typist;
+  typist.type("one\x15two\x15\x19\x1by");
+  CHECK(typist.composer.text() == "one");
+  typist.type(
+      "\x01\x1d"
+      "eX\x1b\x1dnY");
+  CHECK(typist.composer.text() == "oYnXe");
 }
 
 TEST_CASE("streamed Markdown looks as it does whole, fits its width and holds no control code") {

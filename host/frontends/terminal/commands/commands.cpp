@@ -4,7 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "config/folders.hpp"
 #include "frontends/terminal/scene.hpp"
 #include "runtime/builtin_commands.hpp"
 
@@ -20,7 +22,7 @@ void show_keys(const CommandCall& call) {
       {"Esc", "stop; twice when idle: /tree"},
       {"Ctrl+C", "clear the editor; twice: quit"},
       {"Ctrl+D", "quit, when the editor is empty"},
-      {"Ctrl+O", "expand or fold tool output"},
+      {"Ctrl+O", "read and search the whole transcript"},
       {"Ctrl+T", "show or hide thinking"},
       {"Ctrl+L", "pick a model; Ctrl+P takes the next"},
       {"Shift+Tab", "next thinking level"},
@@ -64,21 +66,15 @@ constexpr BuiltinCommand kGeneralCommands[] = {
 
 /// pi's, which would otherwise go to the model as a prompt.
 constexpr std::pair<std::string_view, std::string_view> kAbsentCommands[] = {
-    {"settings", "edit settings.json, then /reload"},
-    {"scoped-models", "set enabledModels in settings.json"},
-    {"import", "start piso with --fork FILE"},
-    {"share", "/export writes a page"},
-    {"trust", "edit trust.json, or start piso with --approve"},
-    {"mcp", "the plugin mcp is not loaded"},
-    {"llama", "/login adds a local server"},
-    {"changelog", "/help lists what it has"},
-    {"bug", "/help lists what it has"},
+    {"import", "start piso with --fork FILE"}, {"share", "/export writes a page"},
+    {"mcp", "the plugin mcp is not loaded"},   {"llama", "/login adds a local server"},
+    {"changelog", "/help lists what it has"},  {"bug", "/help lists what it has"},
 };
 
 std::vector<BuiltinCommand> builtin_commands() {
   std::vector<BuiltinCommand> all;
-  for (const auto group :
-       {model_commands(), login_commands(), session_commands(), std::span<const BuiltinCommand>(kGeneralCommands)}) {
+  for (const auto group : {model_commands(), login_commands(), session_commands(), settings_commands(),
+                           std::span<const BuiltinCommand>(kGeneralCommands)}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;
@@ -142,6 +138,24 @@ std::vector<CommandInfo> all_commands(const Runtime& runtime) {
     if (std::ranges::count(commands, other.name, &CommandInfo::name) == 0) commands.push_back(std::move(other));
   }
   return commands;
+}
+
+void refuse_mistyped_command(const Runtime& runtime, std::string_view text) {
+  if (!text.starts_with('/')) return;
+  const auto [name, arguments] = SlashCommand(text);
+  const std::string typed = '/' + name;
+  if (name.empty() || contains(name, "/") || is_present(typed)) return;  // A prompt may begin with a path.
+
+  std::vector<std::string> known;
+  for (const CommandInfo& command : all_commands(runtime)) known.push_back('/' + command.name);
+  if (std::ranges::count(known, typed) > 0) return;
+  std::optional<std::string> meant = nearest_spelling(typed, known);
+  const auto longer =
+      std::ranges::find_if(known, [&](const std::string& command) { return command.starts_with(typed); });
+  if (!meant && longer != known.end()) meant = *longer;
+  if (!meant && !arguments.empty()) return;
+  throw Error("There is no command {}. {} Enter again sends the text to the model as it is.", one_line(typed, 80),
+              meant ? "Did you mean " + *meant + '?' : "/help lists them.");
 }
 
 void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop) {

@@ -32,6 +32,7 @@ struct BuiltinCommand {
 std::span<const BuiltinCommand> login_commands();
 std::span<const BuiltinCommand> model_commands();
 std::span<const BuiltinCommand> session_commands();
+std::span<const BuiltinCommand> settings_commands();
 
 /// piso's own, then those of plugins, templates and skills.
 std::vector<CommandInfo> all_commands(const Runtime& runtime);
@@ -40,6 +41,15 @@ std::vector<CommandInfo> all_commands(const Runtime& runtime);
 /// editor.
 void run_typed(Runtime& runtime, TerminalUi& ui, Prompt prompt, const std::stop_token& stop);
 
+/// Throws an Error if a text that is on its way to the model was probably meant as a command.
+void refuse_mistyped_command(const Runtime& runtime, std::string_view text);
+
+/// Puts a text on the clipboard, and says how far that is known to have worked.
+void copy_text(const CommandCall& call, const std::string& text);
+void choose_model_cycle(const CommandCall& call);
+void walk_tree(const CommandCall& call);
+/// Gives the editor the prompt that a move in the session has taken out of it. No value means that it was cancelled.
+void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& text);
 void use_model(const CommandCall& call, const ModelChoice& choice, bool as_default);
 void pick_model(const CommandCall& call, const std::vector<ModelInfo>& models, bool as_default);
 /// Leads a user who has no model to one.

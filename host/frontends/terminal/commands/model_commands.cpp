@@ -10,8 +10,7 @@
 namespace piso::terminal {
 namespace {
 
-constexpr const char* kSaveKey = "ctrl+s";
-constexpr const char* kSaveHint = "Ctrl+S makes it the default";
+constexpr const char* kSaveEffect = "makes it the default";
 
 void change_model(const CommandCall& call) {
   ModelRegistry& registry = call.runtime.models().registry();
@@ -24,21 +23,22 @@ void change_thinking(const CommandCall& call) {
   const ModelInfo model = models.required();
   if (!model.reasoning) throw Error("{} has no thinking levels", model.reference());
   const std::vector<ThinkingLevel> levels = model.thinking_levels();
-  Choices choices{.title = "Thinking level", .other_key = kSaveKey, .other_hint = kSaveHint};
+  Choices choices{.title = "Thinking level", .actions = {{"app.thinking.save", kSaveEffect}}};
   for (const ThinkingLevel level : levels) {
     if (level == models.thinking()) choices.selected = choices.items.size();
     choices.items.push_back({std::string(name_of(level))});
   }
   const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
-  if (!choice || choice->index == levels.size()) return;
+  if (!choice) return;
   models.set_thinking(levels[choice->index]);
-  if (choice->by_other_key) call.runtime.change_setting("defaultThinkingLevel", name_of(models.thinking()));
+  if (!choice->action.empty()) call.runtime.change_setting("defaultThinkingLevel", name_of(models.thinking()));
   call.say(fmt::format("Thinking: {}", name_of(models.thinking())));
 }
 
 constexpr BuiltinCommand kModelCommands[] = {
     {"model", "", change_model},
     {"thinking", "", change_thinking},
+    {"scoped-models", "Choose the models that Ctrl+P goes through", choose_model_cycle},
 };
 
 }  // namespace
@@ -56,16 +56,14 @@ void use_model(const CommandCall& call, const ModelChoice& choice, bool as_defau
 
 void pick_model(const CommandCall& call, const std::vector<ModelInfo>& models, bool as_default) {
   const std::optional<ModelInfo> current = call.runtime.models().current();
-  Choices choices{.title = "Model", .other_key = kSaveKey, .other_hint = as_default ? "" : kSaveHint};
+  Choices choices{.title = "Model", .actions = {{"app.models.save", as_default ? "" : kSaveEffect}}};
   for (const ModelInfo& model : models) {
     if (current && model.reference() == current->reference()) choices.selected = choices.items.size();
     choices.items.push_back(
         {model.reference(), short_count(model.context_window) + (model.reasoning ? " thinking" : "")});
   }
   const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
-  if (choice && choice->index < models.size()) {
-    use_model(call, {models[choice->index]}, as_default || choice->by_other_key);
-  }
+  if (choice) use_model(call, {models[choice->index]}, as_default || !choice->action.empty());
 }
 
 }  // namespace piso::terminal

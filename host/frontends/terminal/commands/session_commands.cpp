@@ -1,12 +1,7 @@
-#include <algorithm>
-
-#include <fmt/core.h>
-
 #include "base/text.hpp"
 #include "frontends/terminal/commands/commands.hpp"
-#include "frontends/terminal/commands/tree_rows.hpp"
+#include "frontends/terminal/outside_programs.hpp"
 #include "frontends/terminal/scene.hpp"
-#include "frontends/terminal/text/quantities.hpp"
 
 namespace piso::terminal {
 namespace {
@@ -15,31 +10,8 @@ void expect_done(bool done) {
   if (!done) throw Error("a plugin cancelled it");
 }
 
-void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& text) {
-  expect_done(text.has_value());
-  call.ui.post([text = text.value_or(MarkedText())](Scene& scene) { scene.composer.give_back(text); });
-}
-
 void resume_session(const CommandCall& call) {
   if (const std::optional<Path> file = pick_session(call)) expect_done(call.runtime.switch_session(*file));
-}
-
-void walk_tree(const CommandCall& call) {
-  TreeRows rows = tree_rows(*call.runtime.session());
-  if (rows.items.empty()) throw Error("the session is empty");
-  const auto place = call.ui.pick({"Go on from", std::move(rows.items), rows.current}, call.stop);
-  if (!place) return;
-
-  std::optional<std::string> focus;
-  if (place->index != rows.current) {
-    const auto summary = call.ui.pick(
-        {"What of the branch that you leave?", {{"No summary"}, {"Summarize it"}, {"Summarize it, with a focus"}}},
-        call.stop);
-    if (!summary) return;
-    if (summary->index > 0) focus = summary->index == 1 ? "" : call.ui.input("The summary's focus", "", call.stop);
-    if (summary->index > 0 && !focus) return;
-  }
-  return_to_editor(call, call.runtime.navigate(rows.entry_ids[place->index], focus));
 }
 
 void fork_session(const CommandCall& call) {
@@ -69,8 +41,7 @@ void copy_reply(const CommandCall& call) {
   for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
     const auto* reply = (*message)->as<AssistantMessage>();
     if (reply == nullptr || text_of(reply->content).empty()) continue;
-    call.ui.post([text = strip_controls(text_of(reply->content))](Scene& scene) { scene.console.copy(text); });
-    return call.say("The last reply was sent to the terminal's clipboard.");
+    return copy_text(call, text_of(reply->content));
   }
   throw Error("there is no reply to copy");
 }
@@ -87,22 +58,19 @@ constexpr BuiltinCommand kSessionCommands[] = {
 
 std::span<const BuiltinCommand> session_commands() { return kSessionCommands; }
 
-std::optional<Path> pick_session(const CommandCall& call) {
-  for (bool everywhere = false;; everywhere = !everywhere) {
-    const auto sessions = call.runtime.session_store().list(everywhere ? Path() : call.runtime.workspace().cwd);
-    Choices choices{.title = everywhere ? "Sessions of all folders" : "Sessions of this folder",
-                    .other_key = "tab",
-                    .other_hint = everywhere ? "Tab: this folder" : "Tab: all folders"};
-    for (const SessionSummary& session : sessions) {
-      choices.items.push_back({one_line(session.name.empty() ? session.first_prompt : session.name, 200),
-                               fmt::format("{} · {}{}", short_age(Millis(now_ms() - session.modified_ms)),
-                                           plural(session.message_count, "message"),
-                                           everywhere ? " · " + session.cwd.filename().string() : "")});
-    }
-    const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
-    if (!choice) return std::nullopt;
-    if (!choice->by_other_key) return sessions[choice->index].file;
-  }
+void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& text) {
+  expect_done(text.has_value());
+  call.ui.post([text = text.value_or(MarkedText())](Scene& scene) { scene.composer.give_back(text); });
+}
+
+void copy_text(const CommandCall& call, const std::string& text) {
+  const std::string clean = strip_controls(text);
+  const ClipboardOutcome outcome = copy_with_clipboard_tool(clean);
+  // Over ssh, a tool may have reached the clipboard of the wrong machine.
+  if (!outcome.is_copied || is_over_ssh()) call.ui.post([clean](Scene& scene) { scene.console.copy(clean); });
+  if (outcome.is_copied) return call.say(outcome.report + '.');
+  call.say(outcome.report +
+           ", so the terminal was asked to put the text on its clipboard. Some terminals ignore that.");
 }
 
 }  // namespace piso::terminal

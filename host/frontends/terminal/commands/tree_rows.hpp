@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,13 +9,22 @@
 
 namespace piso::terminal {
 
-struct TreeRows {
-  std::vector<MenuItem> items;
-  std::vector<std::string> entry_ids;
-  std::size_t current = 0;  ///< The last row of the current branch.
+enum class TreeFilter { Default, NoTools, UserOnly, LabeledOnly, All };
+
+struct TreeLook {
+  TreeFilter filter = TreeFilter::Default;
+  bool shows_label_times = false;
+  std::set<std::string> folded;  ///< The entries whose descendants are hidden.
+};
+
+struct TreeRow {
+  MenuItem item;
+  std::string entry_id;
+  bool starts_branch = false;
+  bool is_current = false;  ///< Whether it is the last row of the current branch.
 };
 
 /// A row for each place where the conversation can go on, with its branches drawn.
-TreeRows tree_rows(const Session& session);
+std::vector<TreeRow> tree_rows(const std::vector<Entry>& entries, const std::string& leaf_id, const TreeLook& look);
 
 }  // namespace piso::terminal

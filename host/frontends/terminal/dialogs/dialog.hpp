@@ -16,6 +16,9 @@ class Dialog {
   virtual View view(Size size) = 0;
   /// Returns false when the dialog is finished. Ctrl+C dismisses every dialog, and is not passed on.
   virtual bool handle_key(const KeyPress& key) = 0;
+  /// The keymap's actions that it has besides the usual ones, each with a few words on its effect, or none to keep it
+  /// out of the hints. Their keys reach handle_key() under the action's id.
+  virtual Definitions actions() const { return {}; }
 };
 
 /// The first line in bold, the others plain; cut where it would leave no room for the answer.

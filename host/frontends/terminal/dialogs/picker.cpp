@@ -13,14 +13,33 @@ constexpr int kPageRows = 10;
 }  // namespace
 
 Picker::Picker(Choices choices) : choices_(std::move(choices)) {
-  filter();
-  if (choices_.selected < matches_.size()) selected_ = choices_.selected;
+  query_.buffer().assign(MarkedText(choices_.query));
+  filter(choices_.selected);
 }
 
-void Picker::filter() {
-  matches_ = fuzzy_filter(query_.buffer().text(), choices_.items,
-                          [](const MenuItem& item) { return item.label + ' ' + item.detail; });
-  selected_ = 0;
+void Picker::filter(std::optional<std::size_t> marked) {
+  choices_.query = query_.buffer().text();
+  matches_ =
+      fuzzy_filter(choices_.query, choices_.items, [](const MenuItem& item) { return item.label + ' ' + item.detail; });
+  const auto found = marked ? std::ranges::find(matches_, *marked) : matches_.end();
+  selected_ = found == matches_.end() ? 0 : static_cast<std::size_t>(found - matches_.begin());
+}
+
+Definitions Picker::actions() const {
+  Definitions own;
+  for (const ListAction& action : choices_.actions) own.emplace_back(action.id, action.effect);
+  return own;
+}
+
+bool Picker::act(const ListAction& action) {
+  choices_.selected = matches_.empty() ? choices_.items.size() : matches_[selected_];
+  if (action.change) {
+    action.change(choices_);
+    filter(choices_.selected);
+  } else if (!matches_.empty() || !action.needs_item) {
+    choice_ = {choices_.selected, action.id, choices_.query};
+  }
+  return !choice_;
 }
 
 View Picker::view(Size size) {
@@ -32,16 +51,15 @@ View Picker::view(Size size) {
   view.add(menu_rows(matches_.size(), selected_, std::min(kPageRows, size.rows - view.height() - 2), size.columns,
                      [&](std::size_t index) { return choices_.items[matches_[index]]; }));
   if (matches_.empty()) view.add(Line("  nothing matches", kMuted));
-  view.add(dotted({"Enter picks", choices_.other_hint, "Esc cancels", "type to filter"}, kMuted, size.columns));
+  view.add(dotted({"Enter " + choices_.enter_effect, "Esc cancels", "type to filter"}, kMuted, size.columns));
   return view;
 }
 
 bool Picker::handle_key(const KeyPress& key) {
   if (key.name == "escape") return false;
-  if (key.name == choices_.other_key || (key.name == "enter" && !matches_.empty())) {
-    choice_ = {matches_.empty() ? choices_.items.size() : matches_[selected_], key.name != "enter"};
-    return false;
-  }
+  if (key.name == "enter") return act({.change = choices_.on_enter});
+  const auto action = std::ranges::find(choices_.actions, key.name, &ListAction::id);
+  if (action != choices_.actions.end()) return act(*action);
   const std::size_t last = matches_.empty() ? 0 : matches_.size() - 1;
   if (is_one_of(key.name, {"up", "ctrl+p"})) {
     selected_ = selected_ == 0 ? last : selected_ - 1;
@@ -52,7 +70,7 @@ bool Picker::handle_key(const KeyPress& key) {
   } else if (key.name == "pageDown") {
     selected_ = std::min(selected_ + kPageRows, last);
   } else if (query_.handle_key(key)) {
-    filter();
+    filter(std::nullopt);
   }
   return true;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,17 +11,32 @@
 
 namespace piso::terminal {
 
+struct Choices;
+
+/// What a key does in one particular list.
+struct ListAction {
+  std::string id;      ///< Of the keymap.
+  std::string effect;  ///< For the hint under the list.
+  /// Rewrites the list, which then stays open. It runs on the thread that draws, and may outlast the wait for the
+  /// answer. Without it, the key ends the dialog as Enter does.
+  std::function<void(Choices&)> change{};
+  bool needs_item = true;  ///< Otherwise it also ends the dialog when there is nothing to pick.
+};
+
 struct Choices {
   std::string title;
   std::vector<MenuItem> items;
-  std::size_t selected = 0;
-  std::string other_key{};  ///< Also ends the dialog, as Enter does.
-  std::string other_hint{};
+  std::size_t selected = 0;  ///< In a change with nothing to pick, the number of items.
+  std::vector<ListAction> actions{};
+  std::function<void(Choices&)> on_enter{};  ///< If set, Enter changes the list as an action does.
+  std::string enter_effect = "picks";
+  std::string query{};
 };
 
 struct Choice {
-  std::size_t index = 0;  ///< With the other key and nothing to pick, the number of items.
-  bool by_other_key = false;
+  std::size_t index = 0;
+  std::string action;  ///< Empty for Enter.
+  std::string query;
 };
 
 /// A list that typing filters.
@@ -30,10 +46,13 @@ class Picker final : public Dialog {
 
   View view(Size size) override;
   bool handle_key(const KeyPress& key) override;
+  Definitions actions() const override;
   const std::optional<Choice>& choice() const { return choice_; }
 
  private:
-  void filter();
+  /// Lists the items that match the query, with the mark on the given item if it is among them.
+  void filter(std::optional<std::size_t> marked);
+  bool act(const ListAction& action);
 
   Choices choices_;
   Editor query_;

@@ -1,17 +1,15 @@
 #include "frontends/terminal/editor/completion.hpp"
 
 #include <algorithm>
+#include <iterator>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
 #include "frontends/terminal/text/fuzzy.hpp"
-#include "tools/file_walk.hpp"
 
 namespace piso::terminal {
 namespace {
 
 constexpr std::size_t kMaxCandidates = 200;
-constexpr std::size_t kMaxProjectFiles = 50'000;
 
 /// A folder's quote stays open, since more of the path will follow.
 std::string quoted_path(const std::string& path) {
@@ -48,17 +46,38 @@ std::vector<Candidate> complete_command(std::string_view word, const std::vector
   return candidates;
 }
 
+std::string_view mention_query(std::string_view word) { return unquoted(word.substr(1)); }
+
+std::vector<std::string> best_files(std::string_view query, const std::vector<std::string>& files) {
+  struct Ranked {
+    int flaws;
+    std::ptrdiff_t depth;
+    std::size_t length;
+    std::string_view file;
+
+    auto operator<=>(const Ranked&) const = default;
+  };
+  std::vector<Ranked> ranked;
+  for (const std::string& file : files) {
+    const std::optional<int> score = match_score(query, file);
+    if (!score || (file == query && file.ends_with('/'))) continue;
+    ranked.push_back({-*score, std::count(file.begin(), file.end() - 1, '/'), query.empty() ? 0 : file.size(), file});
+  }
+  const auto last = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(ranked.size(), kMaxCandidates));
+  std::partial_sort(ranked.begin(), last, ranked.end());
+  std::vector<std::string> best;
+  std::transform(ranked.begin(), last, std::back_inserter(best),
+                 [](const Ranked& one) { return std::string(one.file); });
+  return best;
+}
+
 std::vector<Candidate> complete_mention(std::string_view word, const std::vector<std::string>& files, const Path& cwd) {
-  const std::string_view query = unquoted(word.substr(1));
+  const std::string_view query = mention_query(word);
   std::vector<Candidate> candidates;
   if (query.starts_with('/') || query.starts_with('~') || query.starts_with("../") || query.starts_with("./")) {
     candidates = complete_path(query, cwd);
   } else {
-    for (const std::size_t index :
-         fuzzy_filter(query, files, [](const std::string& file) { return std::string_view(file); })) {
-      if (candidates.size() == kMaxCandidates) break;
-      if (files[index] != query || !query.ends_with('/')) candidates.push_back({quoted_path(files[index])});
-    }
+    for (const std::string& file : best_files(query, files)) candidates.push_back({quoted_path(file)});
   }
   for (Candidate& candidate : candidates) candidate.text.insert(0, "@");
   return candidates;
@@ -80,20 +99,6 @@ std::vector<Candidate> complete_path(std::string_view word, const Path& cwd) {
   }
   std::ranges::sort(candidates, {}, &Candidate::text);
   return candidates;
-}
-
-std::vector<std::string> list_project_files(const Path& cwd, const std::stop_token& stop) {
-  std::vector<std::string> files;
-  walk_files(cwd, [&](const WalkEntry& entry) {
-    const std::string path = entry.path.lexically_relative(cwd);
-    if (strip_controls(path) == path) files.push_back(entry.type == fs::file_type::directory ? path + '/' : path);
-    return files.size() < kMaxProjectFiles && !stop.stop_requested();
-  });
-  // Among equal matches, the one nearer the top is likelier to be meant.
-  std::ranges::sort(files, {}, [](const std::string& file) {
-    return std::pair(std::count(file.begin(), file.end() - 1, '/'), std::string_view(file));
-  });
-  return files;
 }
 
 }  // namespace piso::terminal

@@ -32,7 +32,9 @@ std::vector<Candidate> complete_command(std::string_view word, const std::vector
 std::vector<Candidate> complete_mention(std::string_view word, const std::vector<std::string>& files, const Path& cwd);
 std::vector<Candidate> complete_path(std::string_view word, const Path& cwd);
 
-/// The files and folders below `cwd` that git would not ignore; folders end in a slash.
-std::vector<std::string> list_project_files(const Path& cwd, const std::stop_token& stop);
+/// What a word such as `@"my no` asks for.
+std::string_view mention_query(std::string_view word);
+/// As many as a menu holds, the best match first. Of equal matches, the one nearer the top is likelier to be meant.
+std::vector<std::string> best_files(std::string_view query, const std::vector<std::string>& files);
 
 }  // namespace piso::terminal

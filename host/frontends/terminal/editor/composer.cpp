@@ -38,7 +38,11 @@ void Composer::remember(MarkedText prompt) {
 
 void Composer::set_files(std::vector<std::string> files) {
   files_ = std::move(files);
-  if (is_mentioning_) suggest();
+  if (!is_mentioning_ || menu_.kind != Completion::Kind::Mention || !is_at_end_of_word()) return;
+  const std::string picked = selected_ > 0 ? menu_.candidates[selected_].text : "";
+  menu_.candidates = complete_mention(before_caret().substr(menu_.start), files_, sources_.cwd);
+  const auto same = std::ranges::find(menu_.candidates, picked, &Candidate::text);
+  selected_ = same == menu_.candidates.end() ? 0 : static_cast<std::size_t>(same - menu_.candidates.begin());
 }
 
 void Composer::offer(std::string_view asked_for, const Suggestions& suggestions) {
@@ -62,6 +66,9 @@ bool Composer::handle_key(const KeyPress& key) {
     editor_.buffer().replace_to(editor_.buffer().previous_atom(), MarkedText("\n"));
   } else if (key.name == "tab") {
     complete_plain_path();
+  } else if (is_one_of(key.name, {"tui.editor.historyPrevious", "tui.editor.historyNext"})) {
+    menu_ = {};
+    recall(key.name.ends_with("Previous") ? 1 : -1);
   } else if (editor_.handle_key(key)) {
     suggest();
   } else {
@@ -89,15 +96,19 @@ bool Composer::handle_menu_key(const std::string& key) {
   return true;
 }
 
+bool Composer::is_at_end_of_word() const {
+  const std::string_view rest = std::string_view(editor_.buffer().shown()).substr(editor_.buffer().caret());
+  return rest.empty() || rest.front() == ' ' || rest.front() == '\n';
+}
+
 void Composer::suggest() {
   menu_ = word_at_end(before_caret());
   selected_ = 0;
   const std::string_view word = before_caret().substr(menu_.start);
   const bool mentions = menu_.kind == Completion::Kind::Mention;
-  if (!std::exchange(is_mentioning_, mentions) && mentions) sources_.request_files();
-  // In the middle of a word, Enter must send what is there.
-  const std::string_view rest = std::string_view(editor_.buffer().shown()).substr(editor_.buffer().caret());
-  if (!rest.empty() && rest.front() != ' ' && rest.front() != '\n') return;
+  const bool was_mentioning = std::exchange(is_mentioning_, mentions);
+  if (mentions) sources_.request_files(mention_query(word), !was_mentioning);
+  if (!is_at_end_of_word()) return;  // In the middle of one, Enter must send what is there.
   if (mentions) menu_.candidates = complete_mention(word, files_, sources_.cwd);
   if (menu_.kind == Completion::Kind::Command) menu_.candidates = complete_command(word, sources_.commands());
   if (sources_.request_suggestions) sources_.request_suggestions(before_caret());

@@ -16,7 +16,7 @@ class Composer {
   struct Sources {
     Path cwd;
     std::function<std::vector<CommandInfo>()> commands;
-    std::function<void()> request_files;                                     ///< Leads to set_files(), sooner or later.
+    std::function<void(std::string_view query, bool starts_mention)> request_files;  ///< Leads to set_files().
     std::function<void(std::string_view before_caret)> request_suggestions;  ///< May lead to offer(). May be empty.
   };
 
@@ -32,12 +32,14 @@ class Composer {
   /// Empties the editor into the history.
   MarkedText take();
   void remember(MarkedText prompt);
+  /// The files from which `@` is completed, until others come.
   void set_files(std::vector<std::string> files);
   /// Opens a menu, unless the text before the caret is no longer `asked_for`.
   void offer(std::string_view asked_for, const Suggestions& suggestions);
 
   /// False if the key is for someone else: Enter, once there is something to send, and Escape with no menu open.
   bool handle_key(const KeyPress& key);
+  bool has_menu() const { return !menu_.candidates.empty(); }
   View editor_view(int width, int max_rows) { return editor_.view(width, max_rows); }
   Lines menu_view(int width) const;
 
@@ -45,6 +47,7 @@ class Composer {
   void set_text(const MarkedText& text);
   std::string_view before_caret() const;
   bool handle_menu_key(const std::string& key);
+  bool is_at_end_of_word() const;
   void suggest();
   void complete_plain_path();
   void accept(const Candidate& candidate);

@@ -22,7 +22,12 @@ std::string_view row_text(std::string_view text, const std::vector<std::size_t>&
 }  // namespace
 
 bool Editor::handle_key(const KeyPress& key) {
-  if (cut(key.name)) return true;
+  const int jump_direction = std::exchange(jump_direction_, 0);
+  if (jump_direction != 0 && !key.text.empty() && key.name != kPasteKey) {
+    jump_to(key.text, jump_direction);
+    return true;
+  }
+  if (yank(key.name) || cut(key.name)) return true;
   is_killing_ = false;
   if (key.name == kPasteKey) {
     buffer_.paste(MarkedText(key.text, Origin::Paste));
@@ -30,10 +35,10 @@ bool Editor::handle_key(const KeyPress& key) {
     buffer_.replace_to(buffer_.caret(), MarkedText("\n"));
   } else if (is_one_of(key.name, {"backspace", "shift+backspace"})) {
     buffer_.replace_to(buffer_.previous_atom());
-  } else if (is_one_of(key.name, {"delete", "ctrl+d"})) {
+  } else if (is_one_of(key.name, {"delete", "shift+delete", "ctrl+d"})) {
     buffer_.replace_to(buffer_.next_atom());
-  } else if (key.name == "ctrl+y") {
-    buffer_.paste(killed_);
+  } else if (is_one_of(key.name, {"ctrl+]", "ctrl+alt+]"})) {
+    if (jump_direction == 0) jump_direction_ = key.name == "ctrl+]" ? 1 : -1;
   } else if (is_one_of(key.name, {"ctrl+-", "ctrl+_", "ctrl+/"})) {
     buffer_.undo();
   } else if (!key.text.empty()) {
@@ -55,8 +60,8 @@ bool Editor::move(const std::string& key) {
   if (is_one_of(key, {"alt+f", "alt+right", "ctrl+right"})) return go(buffer_.next_word());
   if (is_one_of(key, {"home", "ctrl+a"})) return go(buffer_.line_start());
   if (is_one_of(key, {"end", "ctrl+e"})) return go(buffer_.line_end());
-  if (is_one_of(key, {"pageUp", "ctrl+home"})) return go(0);
-  if (is_one_of(key, {"pageDown", "ctrl+end"})) return go(buffer_.shown().size());
+  if (is_one_of(key, {"pageUp", "ctrl+pageUp", "ctrl+home"})) return go(0);
+  if (is_one_of(key, {"pageDown", "ctrl+pageDown", "ctrl+end"})) return go(buffer_.shown().size());
   return is_one_of(key, {"up", "down"}) && move_by_row(key == "up" ? -1 : 1);
 }
 
@@ -80,9 +85,36 @@ void Editor::kill_to(std::size_t place) {
   const bool backwards = place < buffer_.caret();
   const MarkedText text = buffer_.unfold(buffer_.replace_to(place));
   if (text.empty()) return;
-  if (!std::exchange(is_killing_, true)) killed_ = {};
-  const std::size_t end = backwards ? 0 : killed_.size();
-  killed_.replace(end, end, text);
+  constexpr std::size_t kMaxKept = 30;
+  if (!std::exchange(is_killing_, true)) killed_.emplace_front();
+  if (killed_.size() > kMaxKept) killed_.pop_back();
+  const std::size_t end = backwards ? 0 : killed_.front().size();
+  killed_.front().replace(end, end, text);
+}
+
+bool Editor::yank(const std::string& key) {
+  const std::optional<Yank> last = std::exchange(last_yank_, std::nullopt);
+  if (key != "ctrl+y" && key != "alt+y") return false;
+  is_killing_ = false;
+  if (key == "alt+y") {
+    // The text may have been replaced since, as by the history.
+    if (!last || last->text_after != buffer_.shown()) return true;
+    buffer_.replace_to(last->start);
+    std::rotate(killed_.begin(), killed_.begin() + 1, killed_.end());
+  }
+  if (killed_.empty()) return true;
+  const std::size_t start = buffer_.caret();
+  buffer_.paste(killed_.front());
+  last_yank_ = {start, buffer_.shown()};
+  return true;
+}
+
+void Editor::jump_to(std::string_view character, int direction) {
+  const std::string& text = buffer_.shown();
+  if (direction < 0 && buffer_.caret() == 0) return;
+  const std::size_t place =
+      direction > 0 ? text.find(character, buffer_.next_atom()) : text.rfind(character, buffer_.caret() - 1);
+  if (place != std::string::npos) buffer_.move_to(place);
 }
 
 bool Editor::move_by_row(int step) {

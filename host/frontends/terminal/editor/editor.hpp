@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,13 @@ class Editor {
   View view(int width, int max_rows);
 
  private:
+  struct Yank {
+    std::size_t start;
+    std::string text_after;
+  };
+
+  bool yank(const std::string& key);
+  void jump_to(std::string_view character, int direction);
   bool move(const std::string& key);
   bool cut(const std::string& key);
   bool move_by_row(int step);
@@ -30,8 +39,10 @@ class Editor {
   std::vector<std::size_t> row_starts() const;
 
   TextBuffer buffer_;
-  MarkedText killed_;
-  bool is_killing_ = false;  ///< Cuts in a row are yanked back as one.
+  std::deque<MarkedText> killed_;  ///< The latest first.
+  std::optional<Yank> last_yank_;  ///< Set if the last key was a yank, which Alt+Y then replaces with an older cut.
+  int jump_direction_ = 0;         ///< Not 0 while the character to jump to is awaited.
+  bool is_killing_ = false;        ///< Cuts in a row are yanked back as one.
   int width_ = 80;
   int first_row_ = 0;
 };

@@ -162,7 +162,9 @@ class BlockRenderer {
   void flush_code(std::string_view language) {
     Highlighter highlighter(language);
     if (code_->ends_with('\n')) code_->pop_back();
-    for (const std::string_view line : split(*code_, '\n')) emit(render_code_line(highlighter, line, room()));
+    emit({fence_row(language, room())});
+    for (const std::string_view line : split(*code_, '\n')) rows_.push_back(highlighter.next_line(line));
+    emit({fence_row("", room())});
     code_.reset();
   }
 
@@ -226,9 +228,8 @@ Lines render_blocks(std::string_view markdown, const Style& base, int width) {
   return parsed && !rows.empty() ? rows : wrap_text(trim(markdown), base, width);
 }
 
-Lines render_code_line(Highlighter& highlighter, std::string_view code, int width) {
-  const Line margin("  ");
-  return hang(wrap(highlighter.next_line(code), width - margin.width(), Breaks::Anywhere), margin, margin);
+Line fence_row(std::string_view language, int width) {
+  return clip(Line("```", kBorder).add(language, kBorder), width);
 }
 
 }  // namespace piso::terminal

@@ -9,7 +9,8 @@
 namespace piso::terminal {
 namespace {
 
-constexpr std::size_t kLongestSourceLine = 4096;
+constexpr std::size_t kLongestProseLine = 4096;
+constexpr std::size_t kLongestCodeLine = 65536;
 constexpr std::size_t kLargestBlock = 16384;
 constexpr int kLinesOfLongParagraph = 12;
 
@@ -44,12 +45,12 @@ std::string_view table_head(std::string_view block) {
 }
 
 /// The length of the first line, with its line break; 0 if it may still grow. An endless one is cut at a space.
-std::size_t source_line_length(std::string_view text) {
-  if (const std::size_t end = text.substr(0, kLongestSourceLine).find('\n'); end != std::string_view::npos) {
+std::size_t source_line_length(std::string_view text, std::size_t longest) {
+  if (const std::size_t end = text.substr(0, longest).find('\n'); end != std::string_view::npos) {
     return end + 1;
   }
-  if (text.size() <= kLongestSourceLine) return 0;
-  const std::string_view head = utf8_head(text, kLongestSourceLine);
+  if (text.size() <= longest) return 0;
+  const std::string_view head = utf8_head(text, longest);
   const std::size_t space = head.rfind(' ');
   return space == std::string_view::npos ? std::max<std::size_t>(head.size(), 1) : space + 1;
 }
@@ -59,7 +60,7 @@ std::size_t source_line_length(std::string_view text) {
 Lines MarkdownStream::take_settled(int width) {
   Lines rows;
   std::string_view rest = unread_;
-  while (const std::size_t length = source_line_length(rest)) {
+  while (const std::size_t length = source_line_length(rest, fence_ ? kLongestCodeLine : kLongestProseLine)) {
     const bool is_whole = rest[length - 1] == '\n';
     read_line(strip_controls(rest.substr(0, length - (is_whole ? 1 : 0))), width, rows);
     if (!is_whole) close_block(width, rows);
@@ -80,7 +81,9 @@ Lines MarkdownStream::preview(int width) const {
 void MarkdownStream::read_line(std::string_view line, int width, Lines& rows) {
   if (fence_) return read_code(line, width, rows);
   if (trim(line).empty()) {
-    if (!std::exchange(after_blank_, true) && !block_.empty()) block_ += '\n';
+    // Each one counts in the code of a list item.
+    const bool is_first = !std::exchange(after_blank_, true);
+    if (!block_.empty() && (is_first || block_.size() < kLargestBlock)) block_ += '\n';
     return;
   }
 
@@ -102,6 +105,7 @@ void MarkdownStream::read_line(std::string_view line, int width, Lines& rows) {
   } else {
     const std::string_view info = trim(line.substr(marker.size()));
     fence_ = Fence{std::string(marker), Highlighter(info.substr(0, info.find_first_of(" :,")))};
+    emit({fence_row(info, width)}, rows);
   }
   if (is_heading(line)) {
     close_block(width, rows);
@@ -112,7 +116,8 @@ void MarkdownStream::read_line(std::string_view line, int width, Lines& rows) {
 void MarkdownStream::read_code(std::string_view line, int width, Lines& rows) {
   const std::string_view bare = trim(line);
   const bool closes = bare.starts_with(fence_->marker) && run_length(bare, bare.substr(0, 1)) == bare.size();
-  if (!closes || run_length(line, " ") > 3) return emit(render_code_line(fence_->highlighter, line, width), rows);
+  if (!closes || run_length(line, " ") > 3) return emit({fence_->highlighter.next_line(line)}, rows);
+  emit({fence_row("", width)}, rows);
   fence_.reset();
   wants_gap_ = true;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 #include <utf8proc.h>
 
@@ -82,6 +84,12 @@ std::size_t row_bytes(std::string_view text, int width, Breaks breaks) {
     at += cluster.bytes;
   }
   return last_break > 0 ? last_break : fitting;
+}
+
+std::string fold_case(std::string_view text) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str())), std::free);
+  return folded ? reinterpret_cast<const char*>(folded.get()) : std::string(text);
 }
 
 std::string encode_utf8(char32_t code_point) {

@@ -28,6 +28,9 @@ enum class Breaks { Anywhere, BetweenWords };
 /// The length of the first row of `text`: at least one cluster. Between words, one space may hang over the edge.
 std::size_t row_bytes(std::string_view text, int width, Breaks breaks);
 
+/// The form in which texts are equal if only their case differs, in any script.
+std::string fold_case(std::string_view text);
+
 /// U+FFFD for a number that is no character.
 std::string encode_utf8(char32_t code_point);
 

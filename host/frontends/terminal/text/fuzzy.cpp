@@ -38,7 +38,7 @@ std::optional<int> score_word(std::string_view word, std::string_view text) {
 
 }  // namespace
 
-std::optional<int> fuzzy_score(std::string_view query, std::string_view candidate) {
+std::optional<int> match_score(std::string_view query, std::string_view candidate) {
   int total = 0;
   while (!query.empty()) {
     const std::string_view word = query.substr(0, query.find(' '));
@@ -46,9 +46,15 @@ std::optional<int> fuzzy_score(std::string_view query, std::string_view candidat
     if (word.empty()) continue;
     const auto score = score_word(word, candidate);
     if (!score) return std::nullopt;
-    total += *score - static_cast<int>(std::min<std::size_t>(candidate.size(), 50));
+    total += *score;
   }
   return total;
+}
+
+std::optional<int> fuzzy_score(std::string_view query, std::string_view candidate) {
+  const std::optional<int> score = match_score(query, candidate);
+  if (!score || query.find_first_not_of(' ') == std::string_view::npos) return score;
+  return *score - static_cast<int>(std::min<std::size_t>(candidate.size(), 50));
 }
 
 }  // namespace piso::terminal

@@ -10,6 +10,8 @@ namespace piso::terminal {
 
 /// How well `candidate` matches, higher being better, if it has the letters of each word of `query` in their order.
 /// The case of ASCII letters is ignored.
+std::optional<int> match_score(std::string_view query, std::string_view candidate);
+/// The same, less a little for the length of the candidate.
 std::optional<int> fuzzy_score(std::string_view query, std::string_view candidate);
 
 /// The indexes of the candidates that match, best first; equals keep their order.

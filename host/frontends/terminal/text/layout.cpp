@@ -63,6 +63,12 @@ Lines wrap(const Line& line, int width, Breaks breaks) {
   return rows;
 }
 
+Lines wrap_at_edge(const Lines& lines, int width) {
+  Lines rows;
+  for (const Line& line : lines) append(rows, wrap(line, width, Breaks::Anywhere));
+  return rows;
+}
+
 Lines wrap_text(std::string_view text, const Style& style, int width) {
   Lines rows;
   for (const std::string_view line : split(text, '\n')) append(rows, wrap(Line(line, style), width));

@@ -14,6 +14,8 @@ namespace piso::terminal {
 
 /// At least one row.
 Lines wrap(const Line& line, int width, Breaks breaks = Breaks::BetweenWords);
+/// Breaks the lines that are too wide where a terminal would.
+Lines wrap_at_edge(const Lines& lines, int width);
 /// Text with line breaks, in one style.
 Lines wrap_text(std::string_view text, const Style& style, int width);
 

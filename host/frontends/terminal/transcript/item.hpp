@@ -11,20 +11,19 @@ namespace piso::terminal {
 
 struct Look {
   int width = 80;
-  bool expanded = false;
+  bool expanded = false;  ///< As the pager shows it: whole, with nothing folded or hidden.
 };
 
-/// A part of the transcript that has not wholly passed into scrollback.
+/// A part of the transcript, such as a prompt or a tool call.
 class Item {
  public:
   virtual ~Item() = default;
 
-  /// Rows at its top that can no longer change. They are not in rows() again.
+  /// Rows at its top that can no longer change. rows() has them again only when it is expanded.
   virtual Lines take_settled(Look) { return {}; }
   virtual Lines rows(Look look) const = 0;
   virtual bool is_finished() const { return true; }
-  /// Whether it has more to show when expanded.
-  virtual bool is_folded(Look) const { return false; }
+  virtual bool is_prompt() const { return false; }
 };
 
 using ItemPtr = std::shared_ptr<Item>;

@@ -16,9 +16,6 @@ class DrawnItem final : public Item {
     return lines ? from_styled(*lines, look.width) : rendition_->is_awaited ? Lines() : drawing_(look);
   }
   bool is_finished() const override { return !rendition_ || !rendition_->is_awaited; }
-  bool is_folded(Look look) const override {
-    return rendition_ && rows({look.width, false}) != rows({look.width, true});
-  }
 
  private:
   Drawing drawing_;
@@ -35,7 +32,6 @@ class SummaryItem final : public Item {
     if (look.expanded) append(rows, hang(render_markdown(summary_, look.width - 2), Line("  "), Line("  ")));
     return rows;
   }
-  bool is_folded(Look) const override { return true; }
 
  private:
   std::string title_;
@@ -50,7 +46,35 @@ std::string with_image_notes(const Content& content) {
   return text;
 }
 
+class PromptItem final : public Item {
+ public:
+  explicit PromptItem(const UserMessage& message) : text_(with_image_notes(message.content)), plugin_(message.plugin) {}
+
+  Lines rows(Look look) const override {
+    Lines rows = wrap_text(text_, plugin_.empty() ? kBold : Style{}, look.width - 2);
+    if (!plugin_.empty()) rows.push_back(clip(Line("from " + plugin_, kMuted), look.width - 2));
+    return hang(std::move(rows), Line("▌ ", kAccent), Line("▌ ", kAccent));
+  }
+  bool is_prompt() const override { return plugin_.empty(); }
+
+ private:
+  std::string text_;
+  std::string plugin_;
+};
+
 }  // namespace
+
+ProseItem::ProseItem(Kind kind)
+    : kind_(kind), style_(kind == Kind::Text ? Style{} : Style{.ink = Ink::Muted, .italic = true}), stream_(style_) {}
+
+void ProseItem::add(std::string_view text) {
+  text_ += text;
+  if (kind_ != Kind::HiddenThinking) stream_.add(text);
+}
+
+Lines ProseItem::rows(Look look) const {
+  return look.expanded ? render_markdown(text_, look.width, style_) : stream_.preview(look.width);
+}
 
 ItemPtr drawn_item(Drawing drawing, RenditionPtr rendition) {
   return std::make_shared<DrawnItem>(std::move(drawing), std::move(rendition));
@@ -64,13 +88,7 @@ ItemPtr notice_item(std::string text, Severity severity) {
   });
 }
 
-ItemPtr user_item(const UserMessage& message) {
-  return drawn_item([text = with_image_notes(message.content), plugin = message.plugin](Look look) {
-    Lines rows = wrap_text(text, plugin.empty() ? kBold : Style{}, look.width - 2);
-    if (!plugin.empty()) rows.push_back(clip(Line("from " + plugin, kMuted), look.width - 2));
-    return hang(std::move(rows), Line("▌ ", kAccent), Line("▌ ", kAccent));
-  });
-}
+ItemPtr user_item(const UserMessage& message) { return std::make_shared<PromptItem>(message); }
 
 ItemPtr custom_item(const CustomMessage& message, RenditionPtr rendition) {
   const auto drawing = [type = message.custom_type, text = with_image_notes(message.content)](Look look) {

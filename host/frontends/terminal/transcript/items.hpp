@@ -20,17 +20,22 @@ ItemPtr summary_item(std::string title, std::string summary);
 /// A block of a reply's text or thinking.
 class ProseItem final : public Item {
  public:
-  explicit ProseItem(bool is_thinking) : stream_(is_thinking ? Style{.ink = Ink::Muted, .italic = true} : Style{}) {}
+  enum class Kind { Text, Thinking, HiddenThinking };
 
-  void add(std::string_view text) { stream_.add(text); }
+  explicit ProseItem(Kind kind);
+
+  void add(std::string_view text);
   void finish() { is_finished_ = true; }
 
   Lines take_settled(Look look) override { return stream_.take_settled(look.width); }
-  Lines rows(Look look) const override { return stream_.preview(look.width); }
+  Lines rows(Look look) const override;
   bool is_finished() const override { return is_finished_; }
 
  private:
-  MarkdownStream stream_;
+  Kind kind_;
+  Style style_;
+  std::string text_;
+  MarkdownStream stream_;  ///< What has not passed into scrollback.
   bool is_finished_ = false;
 };
 

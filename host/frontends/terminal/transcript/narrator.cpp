@@ -45,20 +45,14 @@ void Narrator::hear(const Event& event) {
 }
 
 void Narrator::replay(const Messages& messages) {
-  constexpr std::size_t kMaxReplayed = 200;
-  const std::size_t first = messages.size() - std::min(messages.size(), kMaxReplayed);
-  if (first > 0) notify(plural(first, "earlier message") + " not shown; /export has them all", Severity::Info);
-  for (std::size_t index = first; index < messages.size(); ++index) tell(*messages[index]);
+  for (const MessagePtr& message : messages) tell(*message);
   end_all_cards();
 }
 
 void Narrator::tell(const Message& message) {
   std::visit(
       Overloaded{
-          [&](const UserMessage& prompt) {
-            if (prompt.plugin.empty()) transcript_.forget_folded();
-            transcript_.add(user_item(prompt));
-          },
+          [&](const UserMessage& prompt) { transcript_.add(user_item(prompt)); },
           [&](const AssistantMessage& reply) { tell_reply(reply); },
           [&](const ToolResultMessage& answer) { end_card(answer.call_id, answer.tool_name, answer.result, {}); },
           [&](const BashExecution& run) {
@@ -94,19 +88,31 @@ void Narrator::tell_reply(const AssistantMessage& reply) {
 }
 
 void Narrator::stream(const StreamDelta& delta) {
-  const bool is_thinking = delta.kind == StreamDelta::Kind::Thinking;
-  const bool is_hidden = is_thinking && !shows_thinking_;
-  if (is_hidden && delta.phase == StreamDelta::Phase::Start && !thinking_label_.empty()) {
+  using Kind = ProseItem::Kind;
+  if (delta.kind == StreamDelta::Kind::ToolCall) return stream_call(delta);
+  const Kind kind = delta.kind == StreamDelta::Kind::Text ? Kind::Text
+                    : shows_thinking_                     ? Kind::Thinking
+                                                          : Kind::HiddenThinking;
+  if (kind == Kind::HiddenThinking && delta.phase == StreamDelta::Phase::Start && !thinking_label_.empty()) {
     notify(thinking_label_, Severity::Info);
   }
-  if (delta.kind == StreamDelta::Kind::ToolCall || is_hidden) return;
   std::shared_ptr<ProseItem>& prose = prose_[delta.content_index];
-  if (!prose) transcript_.add(prose = std::make_shared<ProseItem>(is_thinking));
+  if (!prose) transcript_.add(prose = std::make_shared<ProseItem>(kind));
   if (delta.phase == StreamDelta::Phase::Delta) prose->add(delta.text);
   if (delta.phase == StreamDelta::Phase::End) prose->finish();
 }
 
+void Narrator::stream_call(const StreamDelta& delta) {
+  const bool changes_file = delta.call != nullptr && (delta.call->name == "write" || delta.call->name == "edit");
+  if (changes_file && delta.phase == StreamDelta::Phase::Start) {
+    transcript_.add(drafts_[delta.content_index] = std::make_shared<DraftItem>(delta.call->name));
+  }
+  const auto draft = drafts_.find(delta.content_index);
+  if (draft != drafts_.end() && delta.phase == StreamDelta::Phase::Delta) draft->second->add(delta.text);
+}
+
 void Narrator::end_reply(const AssistantMessage& reply) {
+  for (const auto& [index, draft] : std::exchange(drafts_, {})) draft->finish();
   for (const auto& [index, prose] : std::exchange(prose_, {})) prose->finish();
   if (reply.stop_reason == StopReason::Error) notify(reply.error_message, Severity::Error);
   if (reply.stop_reason == StopReason::Length) {

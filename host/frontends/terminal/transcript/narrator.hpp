@@ -25,13 +25,14 @@ class Narrator {
   void set_thinking_label(std::string label) { thinking_label_ = std::move(label); }
 
   void hear(const Event& event);
-  /// The end of a conversation that is being resumed.
+  /// Tells messages that were stored, as when a conversation is resumed.
   void replay(const Messages& messages);
 
  private:
   void tell(const Message& message);
   void tell_reply(const AssistantMessage& reply);
   void stream(const StreamDelta& delta);
+  void stream_call(const StreamDelta& delta);
   void end_reply(const AssistantMessage& reply);
   void start_card(const ToolCall& call);
   void end_card(const std::string& call_id, const std::string& tool, const ToolResult& result,
@@ -45,6 +46,7 @@ class Narrator {
   bool shows_thinking_ = true;
   std::string thinking_label_;                                   ///< Stands for thinking that is hidden.
   std::map<std::size_t, std::shared_ptr<ProseItem>> prose_;      ///< Of the reply under way, by content index.
+  std::map<std::size_t, std::shared_ptr<DraftItem>> drafts_;     ///< Likewise.
   std::multimap<std::string, std::shared_ptr<ToolCard>> cards_;  ///< Running, by call id.
 };
 

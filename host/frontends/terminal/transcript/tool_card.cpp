@@ -9,6 +9,7 @@
 #include "frontends/terminal/markdown/highlighter.hpp"
 #include "frontends/terminal/text/layout.hpp"
 #include "frontends/terminal/text/quantities.hpp"
+#include "frontends/terminal/transcript/partial_json.hpp"
 
 namespace piso::terminal {
 namespace {
@@ -61,6 +62,24 @@ std::shared_ptr<ToolCard> ToolCard::of_user(const std::string& command, bool is_
   return card;
 }
 
+ToolCard ToolCard::of_draft(const std::string& tool, std::string_view partial_arguments) {
+  ToolCard card(ToolCall{.name = tool}, nullptr);
+  card.body_ = {.kind = tool == "edit" ? Body::Kind::Diff : Body::Kind::Code, .keeps_tail = true};
+  for (auto& [key, text] : strings_so_far(partial_arguments)) {
+    if (key == "path") {
+      card.language_ = text.substr(text.rfind('.') + 1);
+      card.subject_ = std::move(text);
+    } else if (key == "content") {
+      card.body_.text = std::move(text);
+    } else if (key == "oldText" || key == "newText") {
+      for (const std::string_view line : lines_of(text)) {
+        card.body_.text.append(key == "oldText" ? "-" : "+").append(line).append("\n");
+      }
+    }
+  }
+  return card;
+}
+
 void ToolCard::show_progress(const ToolResult& partial) { body_.text = text_of(partial.content); }
 
 void ToolCard::add_output(std::string_view text) {
@@ -93,11 +112,6 @@ void ToolCard::finish(const BashExecution& run) {
 bool ToolCard::is_finished() const {
   const auto is_awaited = [](const RenditionPtr& rendition) { return rendition && rendition->is_awaited; };
   return state_ != State::Running && !is_awaited(call_rendition_) && !is_awaited(result_rendition_);
-}
-
-bool ToolCard::is_folded(Look look) const {
-  if (lines_of(body_.text).size() > body_.folded_lines) return true;
-  return rows({look.width, false}) != rows({look.width, true});
 }
 
 Lines ToolCard::rows(Look look) const {

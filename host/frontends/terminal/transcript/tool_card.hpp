@@ -16,6 +16,8 @@ class ToolCard final : public Item {
   ToolCard(const ToolCall& call, RenditionPtr rendition);
   /// For `!command`.
   static std::shared_ptr<ToolCard> of_user(const std::string& command, bool is_private);
+  /// For a call of which only the start of the arguments has come. It shows the end of the text for a file.
+  static ToolCard of_draft(const std::string& tool, std::string_view partial_arguments);
 
   void show_progress(const ToolResult& partial);
   void add_output(std::string_view text);
@@ -24,7 +26,6 @@ class ToolCard final : public Item {
 
   Lines rows(Look look) const override;
   bool is_finished() const override;
-  bool is_folded(Look look) const override;
 
  private:
   enum class State { Running, Succeeded, Failed };
@@ -50,6 +51,28 @@ class ToolCard final : public Item {
   std::optional<Millis> duration_;
   RenditionPtr call_rendition_;
   RenditionPtr result_rendition_;
+};
+
+/// A `write` or an `edit` while the model is still sending it. It vanishes when the reply ends, and the card follows.
+class DraftItem final : public Item {
+ public:
+  explicit DraftItem(std::string tool) : tool_(std::move(tool)) {}
+
+  void add(std::string_view arguments) { arguments_ += arguments; }
+  void finish() {
+    is_finished_ = true;
+    arguments_ = std::string();
+  }
+
+  Lines rows(Look look) const override {
+    return is_finished_ ? Lines() : ToolCard::of_draft(tool_, arguments_).rows(look);
+  }
+  bool is_finished() const override { return is_finished_; }
+
+ private:
+  std::string tool_;
+  std::string arguments_;
+  bool is_finished_ = false;
 };
 
 }  // namespace piso::terminal

@@ -7,22 +7,27 @@
 
 namespace piso::terminal {
 
-/// The items on their way into scrollback. They get there in order, with a blank row before each.
+using Items = std::deque<ItemPtr>;
+
+/// What has been said and done. The items pass into scrollback in order, with a blank row before each.
 class Transcript {
  public:
-  void add(ItemPtr item) { open_.push_back(std::move(item)); }
-  /// Returns the new state. Scrollback cannot change, so expanding prints the latest folded items again.
-  bool toggle_expanded();
-  /// What was folded before this is not printed again.
-  void forget_folded() { folded_.clear(); }
-
+  void add(const ItemPtr& item) {
+    open_.push_back(item);
+    history_.push_back(item);
+  }
   Frame take_frame(int width);
 
+  /// The items of the conversation on the screen, for the pager.
+  const Items& history() const { return history_; }
+  /// Puts items that never were on the screen at the start of the history.
+  void add_earlier(const Items& items) { history_.insert(history_.begin(), items.begin(), items.end()); }
+  void forget_history() { history_.clear(); }
+
  private:
-  std::deque<ItemPtr> open_;
-  std::deque<ItemPtr> folded_;
+  Items open_;  ///< These have not wholly passed into scrollback.
+  Items history_;
   bool has_first_begun_ = false;  ///< Whether the first open item has rows in scrollback.
-  bool is_expanded_ = false;
 };
 
 }  // namespace piso::terminal

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
 
 #include <poll.h>
@@ -31,6 +32,14 @@ std::string background_from_environment() {
   return colors.ends_with(";0") ? "dark" : "";
 }
 
+/// A link between machines may split the bytes of one key.
+Millis escape_patience() {
+  const std::string given = environment_variable("PI_TUI_ESC_TIMEOUT");
+  int millis = 0;
+  std::from_chars(given.data(), given.data() + given.size(), millis);
+  return Millis(millis > 0 ? millis : is_over_ssh() ? 200 : 40);
+}
+
 int millis_until(std::optional<Instant> deadline) {
   if (!deadline) return -1;
   return static_cast<int>(std::max(std::chrono::ceil<Millis>(*deadline - SteadyClock::now()), Millis(0)).count());
@@ -38,12 +47,22 @@ int millis_until(std::optional<Instant> deadline) {
 
 }  // namespace
 
+bool is_over_ssh() {
+  return !environment_variable("SSH_CONNECTION").empty() || !environment_variable("SSH_TTY").empty();
+}
+
 Console::Console()
-    : raw_mode_(std::in_place, signals_), screen_(terminal_rewraps()), background_(background_from_environment()) {
+    : raw_mode_(std::in_place, signals_),
+      screen_(terminal_rewraps()),
+      decoder_(escape_patience()),
+      background_(background_from_environment()) {
   choose_palette();
 }
 
-Console::~Console() { send(screen_.erase(size()) + (has_set_title_ ? "\x1b[23;2t" : "")); }
+Console::~Console() {
+  clear();
+  if (has_set_title_) send("\x1b[23;2t");
+}
 
 Size Console::size() const {
   winsize window{};
@@ -97,7 +116,22 @@ std::vector<KeyPress> Console::read_keys() {
   return keys;
 }
 
-void Console::draw(Frame frame, Size size) { send(screen_.draw(std::move(frame), size)); }
+void Console::draw(Frame frame, Size size) {
+  if (covered_size_) clear();
+  send(screen_.draw(std::move(frame), size));
+}
+
+void Console::cover(View view, Size size) {
+  if (!covered_size_) {
+    send(screen_.erase(size));  // After a resize under the cover, nobody would know where the live rows are.
+    RawMode::use_alternate_screen(true);
+  }
+  if (std::exchange(covered_size_, size) != size) {
+    screen_.erase(size);
+    send("\x1b[H\x1b[2J");
+  }
+  send(screen_.draw({.live = std::move(view)}, size));
+}
 
 void Console::set_title(std::string_view title) {
   if (is_linux_console()) return;
@@ -116,7 +150,7 @@ void Console::alert(std::string_view title, std::string_view message) {
 void Console::copy(std::string_view text) { send("\x1b]52;c;" + base64_encode(text) + '\a'); }
 
 void Console::lend(const std::function<void()>& action) {
-  send(screen_.erase(size()));
+  clear();
   raw_mode_.reset();
   const ScopeExit take_back([this] {
     try {
@@ -130,6 +164,12 @@ void Console::lend(const std::function<void()>& action) {
 
 void Console::suspend() {
   lend([] { kill(0, SIGTSTP); });
+}
+
+void Console::clear() {
+  send(screen_.erase(size()));
+  RawMode::use_alternate_screen(false);
+  covered_size_.reset();
 }
 
 void Console::send(std::string_view bytes) {

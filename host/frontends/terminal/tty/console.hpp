@@ -16,6 +16,8 @@ namespace piso::terminal {
 
 using Instant = SteadyClock::time_point;
 
+bool is_over_ssh();
+
 /// The user's terminal: keys come in and frames go out. It is left tidy when this is destroyed.
 class Console {
  public:
@@ -32,6 +34,8 @@ class Console {
   bool is_closed() const { return is_closed_; }
 
   void draw(Frame frame, Size size);
+  /// Shows `view` in the place of the whole screen, which the next draw() brings back as it was.
+  void cover(View view, Size size);
   void set_title(std::string_view title);
   /// Asks the terminal for a notification on the desktop.
   void alert(std::string_view title, std::string_view message);
@@ -46,6 +50,8 @@ class Console {
  private:
   std::vector<KeyPress> read_keys();
   void choose_palette();
+  /// Takes the live rows or the cover off the screen.
+  void clear();
   void send(std::string_view bytes);
 
   Wakeup signals_;
@@ -53,6 +59,7 @@ class Console {
   Screen screen_;
   KeyDecoder decoder_;
   Instant last_input_;
+  std::optional<Size> covered_size_;  ///< Set while the screen is covered.
   std::string theme_;
   std::string background_;
   bool has_asked_for_background_ = false;

@@ -52,9 +52,20 @@ Stroke character_stroke(const std::string& character, unsigned modifiers = 0) {
   return {character == " " ? "space" : to_lower(character), modifiers | (is_capital ? kShift : 0), text};
 }
 
+/// kitty numbers the keypad's keys in this order. Its middle key, with Num Lock off, means nothing.
+Stroke keypad_stroke(unsigned code, unsigned modifiers) {
+  constexpr unsigned kFirstCode = 57399;
+  constexpr std::string_view kCharacters = "0123456789./*-+\r=,";
+  constexpr std::array kNames{"left", "right", "up", "down", "pageUp", "pageDown", "home", "end", "insert", "delete"};
+  if (code < kFirstCode || code >= kFirstCode + kCharacters.size() + kNames.size()) return {};
+  const std::size_t index = code - kFirstCode;
+  if (index >= kCharacters.size()) return {kNames[index - kCharacters.size()], modifiers};
+  if (kCharacters[index] == '\r') return {"enter", modifiers};
+  return character_stroke(std::string(1, kCharacters[index]), modifiers);
+}
+
 Stroke code_stroke(unsigned code, unsigned modifiers = 0) {
-  constexpr unsigned kKeypadEnter = 57414;
-  if (code == '\r' || code == kKeypadEnter) return {"enter", modifiers};
+  if (code == '\r') return {"enter", modifiers};
   if (code == '\t') return {"tab", modifiers};
   if (code == 0x1B) return {"escape", modifiers};
   if (code == 0x7F || code == '\b') return {"backspace", modifiers};
@@ -62,7 +73,18 @@ Stroke code_stroke(unsigned code, unsigned modifiers = 0) {
   if (code == 0x1F) return {"-", modifiers | kCtrl};
   if (code < ' ') return {to_lower(std::string(1, static_cast<char>(code + '@'))), modifiers | kCtrl};
   const bool is_function_key = code >= 0xE000 && code <= 0xF8FF;  // kitty puts these in the private use area.
-  return is_function_key ? Stroke{} : character_stroke(encode_utf8(code), modifiers);
+  return is_function_key ? keypad_stroke(code, modifiers) : character_stroke(encode_utf8(code), modifiers);
+}
+
+/// `codes` is kitty's `key:shifted:base`, where base is the key in the same place of the standard layout.
+Stroke kitty_stroke(std::string_view codes, unsigned modifiers) {
+  const auto parts = split(codes, ':');
+  const auto code_at = [&](std::size_t index) { return index < parts.size() ? leading_number(parts[index]) : 0; };
+  if (code_at(0) == 0) return {};
+  // A Latin layout such as Dvorak names its own shortcuts.
+  const bool is_shortcut = (modifiers & ~kShift) != 0;
+  if (is_shortcut && code_at(0) > 0x7F && code_at(2) != 0) return code_stroke(code_at(2), modifiers);
+  return code_stroke(modifiers == kShift && code_at(1) != 0 ? code_at(1) : code_at(0), modifiers);
 }
 
 std::string key_of_letter(char letter) {
@@ -78,24 +100,44 @@ std::string key_of_number(unsigned number) {
   return number < kNames.size() ? kNames[number] : "";
 }
 
-Decoded decode_control_sequence(std::string_view bytes) {
-  std::size_t end = 2;
-  while (end < bytes.size() && bytes[end] >= ' ' && bytes[end] < '@') ++end;
-  if (end == bytes.size()) return {};
-  if (bytes[end] < '@' || bytes[end] > '~') return {end};
+/// rxvt sends a lower-case letter for an arrow with a modifier.
+bool is_rxvt_arrow(char letter) { return letter >= 'a' && letter <= 'd'; }
+std::string rxvt_arrow(char letter) { return key_of_letter(static_cast<char>(letter - 'a' + 'A')); }
 
+/// The key of `ESC O letter`, which includes the keypad in its application mode.
+Stroke single_shift_stroke(char letter) {
+  if (is_rxvt_arrow(letter)) return {rxvt_arrow(letter), kCtrl};
+  const bool is_keypad = letter == 'M' || (letter >= 'j' && letter <= 'y');
+  return is_keypad ? code_stroke(letter - '@') : Stroke{key_of_letter(letter)};
+}
+
+Stroke control_sequence_stroke(std::string_view parameters, char last) {
   std::array<unsigned, 3> numbers{};
-  const auto fields = split(bytes.substr(2, end - 2), ';');
+  const auto fields = split(parameters, ';');
   for (std::size_t i = 0; i < std::min(fields.size(), numbers.size()); ++i) numbers[i] = leading_number(fields[i]);
   const unsigned modifiers = (std::max(numbers[1], 1U) - 1) & (kShift | kAlt | kCtrl | kSuper);
-  switch (bytes[end]) {
-    case 'Z': return {end + 1, {"tab", kShift}};
-    case 'u': return {end + 1, numbers[0] == 0 ? Stroke{} : code_stroke(numbers[0], modifiers)};
+  if (parameters.empty() && is_rxvt_arrow(last)) return {rxvt_arrow(last), kShift};
+  switch (last) {
+    case 'Z': return {"tab", kShift};
+    case 'u': return kitty_stroke(parameters.substr(0, parameters.find(';')), modifiers);
     case '~':
-      return {end + 1,
-              numbers[0] == 27 ? code_stroke(numbers[2], modifiers) : Stroke{key_of_number(numbers[0]), modifiers}};
-    default: return {end + 1, {key_of_letter(bytes[end]), modifiers}};
+      return numbers[0] == 27 ? code_stroke(numbers[2], modifiers) : Stroke{key_of_number(numbers[0]), modifiers};
+    case '$': return {key_of_number(numbers[0]), kShift};  // These two are rxvt's.
+    case '^': return {key_of_number(numbers[0]), kCtrl};
+    default: return {key_of_letter(last), modifiers};
   }
+}
+
+Decoded decode_control_sequence(std::string_view bytes) {
+  if (bytes[2] == '[') {  // F1 to F5 of the Linux console.
+    if (bytes.size() == 3) return {};
+    return {4, {bytes[3] >= 'A' && bytes[3] <= 'E' ? key_of_number(11 + bytes[3] - 'A') : ""}};
+  }
+  std::size_t end = 2;
+  while (end < bytes.size() && bytes[end] >= ' ' && bytes[end] < '@' && bytes[end] != '$') ++end;
+  if (end == bytes.size()) return {};
+  if (bytes[end] < ' ' || bytes[end] > '~') return {end};
+  return {end + 1, control_sequence_stroke(bytes.substr(2, end - 2), bytes[end])};
 }
 
 /// The only report that piso asks for is `11;rgb:RRRR/GGGG/BBBB`.
@@ -123,14 +165,27 @@ Decoded decode_character(std::string_view bytes, bool is_final) {
   return {may_go_on ? 0U : 1U};
 }
 
+Decoded decode_key(std::string_view bytes, bool is_final);
+
+/// An ESC in front of a key's sequence stands for Alt. In front of anything else it is the Escape key.
+Decoded decode_after_escape(std::string_view rest, bool is_final) {
+  Decoded escape{1, {"escape"}};
+  if (rest.size() == 1) return is_final ? escape : Decoded{};
+  if ((rest[1] != '[' && rest[1] != 'O') || rest.starts_with(kPasteStart)) return escape;
+  Decoded with_alt = decode_key(rest, is_final);
+  with_alt.length += with_alt.length > 0 ? 1 : 0;
+  with_alt.stroke.modifiers |= kAlt;
+  return with_alt;
+}
+
 Decoded decode_key(std::string_view bytes, bool is_final) {
   if (bytes[0] != kEscape) return decode_character(bytes, is_final);
   if (bytes.size() == 1) return {is_final ? 1U : 0U, {"escape"}};
-  if (bytes[1] == kEscape) return {1, {"escape"}};
+  if (bytes[1] == kEscape) return decode_after_escape(bytes.substr(1), is_final);
 
   if (contains("[O]", bytes.substr(1, 1)) && bytes.size() == 2 && !is_final) return {};
   if (bytes.size() > 2) {
-    if (bytes[1] == 'O' && bytes[2] >= '@' && bytes[2] <= '~') return {3, {key_of_letter(bytes[2])}};
+    if (bytes[1] == 'O' && bytes[2] >= '@' && bytes[2] <= '~') return {3, single_shift_stroke(bytes[2])};
     const bool is_report = bytes[1] == ']' && bytes[2] >= '0' && bytes[2] <= '9';
     if (is_report || bytes[1] == '[') {
       const Decoded decoded = is_report ? decode_report(bytes) : decode_control_sequence(bytes);
@@ -172,7 +227,8 @@ std::vector<KeyPress> KeyDecoder::feed(std::string_view bytes) {
 std::optional<Millis> KeyDecoder::patience() const {
   if (paste_) return Millis(2000);
   if (pending_.empty()) return std::nullopt;
-  return Millis(pending_.size() == 1 ? 25 : 250);
+  const bool may_be_escape_key = pending_.find_first_not_of(kEscape) == std::string::npos;
+  return may_be_escape_key ? escape_patience_ : std::max(escape_patience_, Millis(500));
 }
 
 std::vector<KeyPress> KeyDecoder::flush() { return decode(true); }

@@ -27,6 +27,9 @@ inline bool is_one_of(std::string_view key, std::initializer_list<std::string_vi
 /// the kitty protocol and bracketed paste, and drops what it does not know.
 class KeyDecoder {
  public:
+  /// A lone ESC is the Escape key if nothing follows it within `escape_patience`.
+  explicit KeyDecoder(Millis escape_patience = Millis(0)) : escape_patience_(escape_patience) {}
+
   std::vector<KeyPress> feed(std::string_view bytes);
 
   /// Set while a sequence is unfinished: how long a silence must last before flush() is called.
@@ -37,6 +40,7 @@ class KeyDecoder {
  private:
   std::vector<KeyPress> decode(bool is_final);
 
+  Millis escape_patience_;
   std::string pending_;
   std::optional<std::string> paste_;
 };

@@ -15,14 +15,19 @@
 namespace piso::terminal {
 namespace {
 
-// Bracketed paste, and the two protocols that tell Shift+Enter from Enter.
-constexpr std::string_view kModesOn = "\x1b[?2004h\x1b[>4;2m\x1b[>1u";
+// Bracketed paste, and the two protocols that tell Shift+Enter from Enter. kitty's is also asked for the key's name on
+// the standard layout.
+constexpr std::string_view kModesOn = "\x1b[?2004h\x1b[>4;2m\x1b[>5u";
 constexpr std::string_view kModesOff = "\x1b[<u\x1b[>4m\x1b[?2004l\x1b[0m\x1b[?7h\x1b[?25h\x1b[?2026l";
+// Mode 1007 has the mouse wheel send arrow keys there, and leaves selection to the terminal.
+constexpr std::string_view kAlternateScreenOn = "\x1b[?1049h\x1b[?1007h";
+constexpr std::string_view kAlternateScreenOff = "\x1b[?1049l";
 
 /// Signal handlers can reach nothing but static storage.
 struct HandlerState {
   std::atomic<const Wakeup*> wakeup = nullptr;  ///< Set while the terminal is raw.
   std::atomic<bool> suspend_requested = false;
+  std::atomic<bool> is_on_alternate_screen = false;
   termios cooked{};
   termios raw{};
 };
@@ -34,6 +39,7 @@ HandlerState& handler_state() {
 
 void restore_terminal() {
   if (handler_state().wakeup.exchange(nullptr) == nullptr) return;
+  RawMode::use_alternate_screen(false);
   std::ignore = write(STDOUT_FILENO, kModesOff.data(), kModesOff.size());
   tcsetattr(STDIN_FILENO, TCSANOW, &handler_state().cooked);
 }
@@ -87,6 +93,12 @@ RawMode::~RawMode() {
 }
 
 bool RawMode::take_suspend_request() { return handler_state().suspend_requested.exchange(false); }
+
+void RawMode::use_alternate_screen(bool is_wanted) {
+  if (handler_state().is_on_alternate_screen.exchange(is_wanted) == is_wanted) return;
+  const std::string_view sequence = is_wanted ? kAlternateScreenOn : kAlternateScreenOff;
+  std::ignore = write(STDOUT_FILENO, sequence.data(), sequence.size());
+}
 
 /// Leaves alone a signal that something else, such as a sanitizer, handles or ignores.
 void RawMode::handle(int signal, void (*handler)(int), int flags) {

@@ -20,6 +20,8 @@ class RawMode {
 
   /// Whether SIGTSTP has come. It is put off so that the terminal can be given back first.
   static bool take_suspend_request();
+  /// The alternate screen hides the usual one and has no scrollback. It is left when the raw mode ends.
+  static void use_alternate_screen(bool is_wanted);
 
  private:
   void handle(int signal, void (*handler)(int), int flags);

@@ -37,7 +37,9 @@ void Screen::set_palette(Palette palette) {
 std::string Screen::draw(Frame frame, Size size) {
   View& live = frame.live;
   fit(live, size);
-  const bool starts_over = is_stale_ || size != size_;
+  // The terminal wraps a line that is too wide, onto rows that must be empty by then.
+  const auto is_too_wide = [&](const Line& line) { return line.width() > size.columns; };
+  const bool starts_over = is_stale_ || size != size_ || std::ranges::any_of(frame.settled, is_too_wide);
   if (!starts_over && frame.settled.empty() && live.lines == shown_.lines && live.caret == shown_.caret) return {};
 
   std::string out(kBeginFrame);

@@ -18,7 +18,8 @@ struct Size {
 };
 
 struct Frame {
-  Lines settled;
+  Lines settled;  ///< One that is wider than the screen is left to the terminal to wrap, so that it is copied as one
+                  ///< line.
   View live;
 };
 
