@@ -32,9 +32,23 @@ class InstantModel(ModelServer):
 
 
 def cost_of(box: Sandbox, *arguments: object) -> Figures:
+    return cost_of_command(box, box.program, *arguments)
+
+
+def with_floor(box: Sandbox, arguments: list[str], floor: list[object]) -> Callable[[], Figures]:
+    """Measures the agent, and then a command that does only the part of the work that no agent can avoid."""
+
+    def measure() -> Figures:
+        cost, least = cost_of(box, *arguments), cost_of_command(box, *floor)
+        return cost | {"ms floor": least["ms"], "MiB floor": least["MiB"]}
+
+    return measure
+
+
+def cost_of_command(box: Sandbox, *words: object) -> Figures:
     """Of the whole process, with the children that it waits for. A direct child would inherit Python's peak."""
     peak = box.root / "peak"
-    command = ["/usr/bin/time", "-f%M", "-o", peak, box.program, *arguments]
+    command = ["/usr/bin/time", "-f%M", "-o", peak, *words]
     with (box.root / "output").open("w+") as output:
         started = time.perf_counter()
         child = subprocess.Popen(

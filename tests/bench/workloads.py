@@ -1,6 +1,8 @@
 """Each workload prepares a sandbox for a size, and returns the function that measures one run."""
 
+import itertools
 import json
+import shlex
 import shutil
 import statistics
 import time
@@ -9,7 +11,7 @@ from functools import partial
 from harness import Reply, Sandbox, calls, delta, says, stream
 from harness.answers import Answers
 from harness.probe import built
-from instruments import InstantModel, cost_of, handler_time, on_terminal
+from instruments import InstantModel, cost_of, handler_time, on_terminal, with_floor
 
 STAMP = "2026-01-01T00:00:00.000Z"
 USAGE = dict.fromkeys(["input", "output", "cacheRead", "cacheWrite", "totalTokens"], 1) | {"cost": {"total": 0}}
@@ -81,6 +83,47 @@ def tool_loop(box, turns):
         box, lambda n: calls("read", path=f"{turn}.txt") if (turn := n % (turns + 1)) < turns else says("done")
     )
     return partial(cost_of, box, "-p", "read them all")
+
+
+def work(box, turns):
+    """Half of the turns run a command, a quarter read a file and a quarter edit it. The floor is the shells alone."""
+    warmed_up(box)
+    box.write("notes.txt", "state 0\n" + "".join(f"line {number} of an ordinary file\n" for number in range(1000)))
+    edits = itertools.count()
+
+    def answer(number):
+        turn = number % (turns + 1)
+        if turn == turns:
+            return says("done")
+        if turn % 2 == 0:
+            return calls("bash", command=f"echo {turn}")
+        if turn % 4 == 1:
+            return calls("read", path="notes.txt", limit=40)
+        state = next(edits)
+        return calls("edit", path="notes.txt", edits=[{"oldText": f"state {state}", "newText": f"state {state + 1}"}])
+
+    InstantModel(box, answer)
+    return with_floor(box, ["-p", "go"], ["sh", "-c", "bash -c 'echo 1'\n" * (turns // 2)])
+
+
+def grep(box, searches):
+    """Searches of the system's headers that find nothing. The floor is ripgrep alone."""
+    warmed_up(box)
+    patterns = [rf"[a-z]+_unheard{number}\b" if number % 2 else f"unheard_{number}" for number in range(searches)]
+    replies = [*(calls("grep", pattern=pattern, path="/usr/include") for pattern in patterns), says("done")]
+    InstantModel(box, lambda number: replies[number % len(replies)])
+    script = "".join(f"rg {shlex.quote(pattern)} /usr/include || [ $? = 1 ] || exit\n" for pattern in patterns)
+    return with_floor(box, ["-t", "grep", "-p", "go"], ["sh", "-c", script])
+
+
+def https(box, count):
+    """The floor is curl, which makes the same requests and trusts only the server's certificate."""
+    warmed_up(box)
+    server, pem = InstantModel(box, lambda _: says("done")), box.root / "server.pem"
+    server.use_tls(pem)
+    box.use_model(server)
+    box.env["NODE_EXTRA_CA_CERTS"] = str(pem)
+    return with_floor(box, ["-p", *["hello"] * count], ["curl", "-sS", "--cacert", pem, "-d{}", *[server.url] * count])
 
 
 def long_stream(box, deltas):
@@ -191,6 +234,9 @@ def reflection(box, messages):
 WORKLOADS = {
     "prompts": (prompts, 1, True),
     "catalog": (catalog, 1, True),
+    "https": (https, 1, True),
+    "work": (work, 100, True),
+    "grep": (grep, 10, True),
     "loop": (tool_loop, 100, True),
     "stream": (long_stream, 100_000, True),
     "resume-mb": (resume, 100, True),

@@ -1,8 +1,6 @@
 """Servers as they really are."""
 
 import json
-import ssl
-import subprocess
 import threading
 
 import pytest
@@ -245,13 +243,7 @@ def test_a_proxy_is_used(piso, model):
 
 def test_https_needs_a_trusted_certificate(piso, model):
     pem = piso.root / "server.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-    request += " -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    model.http.socket = context.wrap_socket(model.http.socket, server_side=True)
-    model.url = model.url.replace("http", "https")
+    model.use_tls(pem)
     piso.use_model(model)
     assert "certificate" in piso.run("-p", "go", code=1).stderr
     piso.env["NODE_EXTRA_CA_CERTS"] = str(pem)

@@ -14,7 +14,8 @@ def saved(piso, name):
 
 
 @pytest.mark.parametrize(
-    ("typed", "advice"), [("/modle large", "Did you mean /model?"), ("/nwe", "Did you mean /new?"), ("/xyzzy", "/help lists")]
+    ("typed", "advice"),
+    [("/modle large", "Did you mean /model?"), ("/nwe", "Did you mean /new?"), ("/xyzzy", "/help lists")],
 )
 def test_a_mistyped_command_stays_in_the_editor_until_the_user_insists(piso, model, typed, advice):
     terminal = Terminal(piso, columns=200)

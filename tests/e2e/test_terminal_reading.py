@@ -9,7 +9,10 @@ from harness.terminal import Terminal
 
 def test_the_pager_has_everything_and_leaves_the_screen_as_it_was(piso, model):
     piso.settings(hideThinkingBlock=True)
-    model.will(calls("bash", command="seq 1001 1200"), stream(delta(reasoning_content="a secret plan"), delta(content="finished")))
+    model.will(
+        calls("bash", command="seq 1001 1200"),
+        stream(delta(reasoning_content="a secret plan"), delta(content="finished")),
+    )
     terminal = Terminal(piso, "count them")
     terminal.see("finished")
     terminal.lose("Esc stops")
@@ -33,7 +36,9 @@ def test_the_pager_has_everything_and_leaves_the_screen_as_it_was(piso, model):
 
 def test_the_pager_follows_a_run_and_escape_only_leaves_it(piso, model):
     more, end = threading.Event(), threading.Event()
-    model.will(stream(delta(content="first part\n\n"), more, delta(content="second part\n\n"), end, delta(content="last")))
+    model.will(
+        stream(delta(content="first part\n\n"), more, delta(content="second part\n\n"), end, delta(content="last"))
+    )
     terminal = Terminal(piso, "go")
     terminal.see("first part")
     terminal.press("C-o")
@@ -78,7 +83,9 @@ def test_an_edit_is_seen_as_it_streams_and_then_only_once(piso, model):
     release = threading.Event()
     opening = {"index": 0, "id": "call_1", "function": {"name": "edit", "arguments": head}}
     closing = {"index": 0, "function": {"arguments": "the rest" + tail}}
-    model.will(stream(delta(tool_calls=[opening]), release, delta(tool_calls=[closing]), finish="tool_calls"), "finished")
+    model.will(
+        stream(delta(tool_calls=[opening]), release, delta(tool_calls=[closing]), finish="tool_calls"), "finished"
+    )
     terminal = Terminal(piso, "go")
     terminal.see("edit a.txt\n│ -before\n│ +after")
     release.set()

@@ -127,6 +127,16 @@ def test_grep_find_and_ls_leave_out_what_git_would(piso, use):
     assert use("ls").split() == [".git/", ".gitignore", "build/", "src/"]
 
 
+def test_grep_over_many_files_keeps_their_order_and_its_limit(piso, use):
+    for number in range(1000):
+        piso.write(f"many/{number:04}.txt", "hay\nneedle\n" if number % 7 == 0 else "hay\n")
+    wanted = [f"many/{number:04}.txt:2: needle" for number in range(0, 1000, 7)]
+    assert use("grep", pattern=r"ne+dle", limit=500).splitlines() == wanted
+    limited = use("grep", pattern="needle", limit=50).splitlines()
+    assert [line for line in limited if line.startswith("many/")] == wanted[:50]
+    assert "50" in limited[-1]
+
+
 def test_control_codes_in_an_answer_do_not_reach_a_terminal(piso, model):
     model.will("a\x1b[2Jb")
     ours, theirs = pty.openpty()

@@ -3,6 +3,8 @@
 import collections
 import contextlib
 import json
+import ssl
+import subprocess
 import threading
 import traceback
 from collections.abc import Callable
@@ -10,6 +12,7 @@ from dataclasses import dataclass
 from email.message import Message
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any
 
 from harness.replies import Reply, fails, says
@@ -82,6 +85,16 @@ class ModelServer:
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), lambda *connection: _Exchange(self, *connection))
         self.url = f"http://127.0.0.1:{self.http.server_port}"
         threading.Thread(target=self.http.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+
+    def use_tls(self, pem: Path) -> None:
+        """From now on, speaks HTTPS with a new self-signed certificate, which is written to `pem`."""
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        request += " -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(pem)
+        self.http.socket = context.wrap_socket(self.http.socket, server_side=True)
+        self.url = self.url.replace("http", "https")
 
     def will(self, *answers: Answer) -> None:
         """Queues answers for the next requests, one each."""
