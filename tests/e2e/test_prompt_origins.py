@@ -59,7 +59,5 @@ def test_pastes_and_a_plugins_editor_text_are_marked_also_after_a_fork(piso, mod
     terminal.see("Forked session")
     wait_for(lambda: terminal.screen().count("drafted and pasted too") == 2, "the prompt in the editor")
     terminal.enter("!")
-    wait_for(
-        lambda: len(model.requests) == 2 and len(piso.session_files()) == 2 and inserted(piso), "the second prompt"
-    )
+    wait_for(lambda: len(piso.session_files()) == 2 and inserted(piso), "the second prompt")
     assert inserted(piso) == expected

@@ -1,5 +1,6 @@
 """The interactive session in a real terminal emulator: tmux, on a socket of its own."""
 
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -50,7 +51,8 @@ class Terminal:
 
     def resize(self, columns: int) -> None:
         self._tmux("resize-window", "-x", columns)
-        wait_for(lambda: "─" * columns in self.screen().splitlines(), "the new width")
+        rule = re.compile(f"^─.{{{columns - 2}}}─$", re.MULTILINE)
+        wait_for(lambda: rule.search(self.screen()), "the new width")
 
     def ask(self, variable: str) -> str:
         """One of tmux's formats, such as cursor_x."""
