@@ -28,7 +28,8 @@ std::optional<double> number_flag(const sdk::SubcommandRun& run, std::string_vie
   if (!text) return std::nullopt;
   double number = 0;
   const char* const end = text->data() + text->size();
-  if (std::from_chars(text->data(), end, number).ptr != end || !(number > 0 && number < 1e6)) {
+  const bool is_valid = std::from_chars(text->data(), end, number).ptr == end && number > 0 && number < 1e6;
+  if (!is_valid) {
     fail("--{} takes a number above 0 and below a million", flag);
   }
   return number;
