@@ -6,12 +6,13 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 piso_layer(tools piso_core)
 target_link_libraries(piso_tools PRIVATE "${PISO_PCRE2}" PkgConfig::utf8proc)
 
-# It starts once for each command, so it loads nothing but libc.
+# It starts once for each command, so it loads no library if the system has a static libc.
 piso_program(piso-supervise ${PISO_LIBDIR} supervisor/main.cpp)
 target_sources(piso-supervise PRIVATE supervisor/landlock.cpp supervisor/process_tree.cpp)
 target_include_directories(piso-supervise PRIVATE "${PROJECT_SOURCE_DIR}/host")
-if(NOT PISO_SANITIZE)
-  target_link_options(piso-supervise PRIVATE -static-libstdc++ -static-libgcc)
+find_library(PISO_STATIC_LIBC libc.a)
+if(PISO_STATIC_LIBC AND NOT PISO_SANITIZE)
+  target_link_options(piso-supervise PRIVATE -static)
 endif()
 
 piso_program(piso-fit-image ${PISO_LIBDIR} fit_image_main.cpp)

@@ -86,7 +86,10 @@ def tool_loop(box, turns):
 
 
 def work(box, turns):
-    """Half of the turns run a command, a quarter read a file and a quarter edit it. The floor is the shells alone."""
+    """Half of the turns run a command, a quarter read a file and a quarter edit it.
+
+    The floor is the shells alone, and one curl that makes as many requests.
+    """
     warmed_up(box)
     box.write("notes.txt", "state 0\n" + "".join(f"line {number} of an ordinary file\n" for number in range(1000)))
     edits = itertools.count()
@@ -102,8 +105,10 @@ def work(box, turns):
         state = next(edits)
         return calls("edit", path="notes.txt", edits=[{"oldText": f"state {state}", "newText": f"state {state + 1}"}])
 
+    echo = InstantModel(box, lambda _: says("done"))
     InstantModel(box, answer)
-    return with_floor(box, ["-p", "go"], ["sh", "-c", "bash -c 'echo 1'\n" * (turns // 2)])
+    script = f"curl -sSf -d '{{}}' '{echo.url}/v1/chat/completions?[0-{turns}]' || exit\n"
+    return with_floor(box, ["-p", "go"], ["sh", "-c", script + "bash -c 'echo 1'\n" * (turns // 2)])
 
 
 def grep(box, searches):
@@ -214,7 +219,7 @@ def reflection(box, messages):
     """On default settings. Every prompt is a task of its own, and each run learns one rule."""
     warmed_up(box)
     answers = Answers()
-    answers.sort = lambda sentence: "rule" if sentence.startswith("Always") else "task"
+    answers.sort = lambda sentence: "convention" if sentence.startswith("Always") else "task"
     model = box.start_server()
     model.always(answers.reply_to)
     box.use_model(model)
