@@ -34,5 +34,5 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The first three are loaded at run time, where dpkg-shlibdeps cannot see them.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4 (>= 7.87), ${PISO_GIT2_PACKAGE}, libpcre2-8-0, libsqlite3-0 (>= 3.34), ca-certificates")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "git, g++, cmake, make")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, git, g++, cmake, make")
 include(CPack)

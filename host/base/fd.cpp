@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.hpp"
@@ -66,6 +67,14 @@ std::string_view read_some(int fd, std::span<char> buffer) {
     if (count >= 0) return {buffer.data(), static_cast<std::size_t>(count)};
     if (!wait_to_retry(fd, POLLIN)) throw_errno("cannot read");
   }
+}
+
+Fd file_in_memory(std::string_view content) {
+  Fd file(memfd_create("piso", MFD_CLOEXEC));
+  if (!file || !write_all(file.get(), content) || lseek(file.get(), 0, SEEK_SET) != 0) {
+    throw_errno("cannot make a file in memory");
+  }
+  return file;
 }
 
 }  // namespace piso

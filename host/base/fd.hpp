@@ -53,4 +53,7 @@ class Wakeup {
 /// One read into `buffer`. Empty at the end of the input; throws on failure.
 std::string_view read_some(int fd, std::span<char> buffer);
 
+/// A nameless file with this content, to be read from its start.
+Fd file_in_memory(std::string_view content);
+
 }  // namespace piso

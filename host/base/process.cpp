@@ -22,7 +22,8 @@ std::vector<std::string> environment_of(const Command& command) {
   std::vector<std::string> entries;
   for (char** entry = environ; command.inherits_environment && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (!changes.contains(std::string(text.substr(0, text.find('='))))) entries.emplace_back(text);
+    const std::string name(text.substr(0, text.find('=')));
+    if (!changes.contains(name) && std::ranges::count(command.unset_variables, name) == 0) entries.emplace_back(text);
   }
   for (const auto& [name, value] : changes) entries.push_back(name + '=' + value);
   return entries;
@@ -120,7 +121,10 @@ std::optional<int> Child::reap(int options) {
 Captured run_process(const Command& command, const CaptureOptions& options) {
   Pipe out = Pipe::open();
   Pipe err = Pipe::open();
-  Child child(command, {{STDOUT_FILENO, out.write.get()}, {STDERR_FILENO, err.write.get()}});
+  Redirections descriptors{{STDOUT_FILENO, out.write.get()}, {STDERR_FILENO, err.write.get()}};
+  const Fd input = options.input.empty() ? Fd() : file_in_memory(options.input);
+  if (input) descriptors.emplace(STDIN_FILENO, input.get());
+  Child child(command, descriptors);
   out.write = {};
   err.write = {};
 

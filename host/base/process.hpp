@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <sys/types.h>
@@ -24,6 +25,7 @@ struct Command {
   Environment environment;
   bool new_session = true;  ///< Leaves the terminal, so its keys and signals do not reach the child.
   bool inherits_environment = true;
+  std::vector<std::string> unset_variables{};  ///< These are not inherited.
 };
 
 /// The child's descriptor numbers and ours behind them. Of 0, 1 and 2, those left out are /dev/null.
@@ -59,6 +61,7 @@ struct CaptureOptions {
   std::optional<Millis> timeout;
   std::stop_token stop;
   std::size_t max_bytes = 16 << 20;  ///< Of each stream; the rest is dropped.
+  std::string_view input{};
 };
 
 struct Captured {

@@ -163,6 +163,7 @@ class Parser {
   void pass_unknown(const std::string& name) {
     // The next word may be its value.
     subcommand_may_follow_ = false;
+    if (name.starts_with("--")) line_.plugins.unknown_flags.push_back(name.substr(2));
     if (!vocabulary_.complete && !line_.subcommand) return;
     std::vector<std::string> known;
     for (const CLI::Option* option : app_.get_options()) known.push_back(option->get_name());

@@ -11,10 +11,12 @@
 #include "cli/doctor.hpp"
 #include "cli/prompts.hpp"
 #include "cli/subcommands.hpp"
+#include "config/folders.hpp"
 #include "config/trust.hpp"
 #include "frontends/console.hpp"
 #include "frontends/frontends.hpp"
 #include "plugins/handover.hpp"
+#include "tools/launched_tools.hpp"
 
 namespace piso {
 namespace {
@@ -34,7 +36,10 @@ Mode effective_mode(Mode asked) {
 
 bool decide_trust(const CommandLine& line, const AgentDir& agent_dir, const Path& cwd, const std::stop_token& stop) {
   if (line.trust) return *line.trust;
-  if (!has_project_resources(agent_dir, cwd)) return false;
+  if (!has_project_resources(agent_dir, cwd)) {
+    // Nothing is worth a question, but a plugin may have a file of its own there.
+    return is_folder(cwd / ".pi") && saved_trust(agent_dir, cwd).value_or(false);
+  }
   if (const auto saved = saved_trust(agent_dir, cwd)) return *saved;
   const bool opens_terminal = effective_mode(line.options.mode) == Mode::Interactive && !line.subcommand &&
                               line.help.empty() && !line.list_models && line.export_session.empty();
@@ -120,6 +125,10 @@ int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const s
 }  // namespace
 
 int run_program(std::vector<std::string> arguments, const std::stop_token& stop) {
+  if (arguments.size() == 1 && arguments[0] == kToolCallFlag) {
+    print_out(answer_tool_call(read_piped_input(stop), stop));
+    return 0;
+  }
   const bool is_background_job = arguments.size() == 1 && arguments[0] == kHandoverFlag;
   if (is_background_job) arguments = receive_handover();
   const Path cwd = current_folder();

@@ -20,7 +20,7 @@ std::vector<SubcommandSpec> host_subcommands() {
       {"uninstall", "", "NAME [-l]", local},
       {"update", "Install plugins again from where they came", "[NAME]"},
       {"list", "List the plugins", ""},
-      {"plugin", "Make, inspect, enable or disable a plugin", "new NAME | info FILE | enable NAME | disable NAME"},
+      {"plugin", "Make, inspect, enable, disable or require a plugin", "new NAME | info FILE | enable NAME | disable NAME | require NAME"},
       {"auth",
        "Sign in, save or remove a key, or add a local server",
        "list | login PROVIDER [--api-key] | logout PROVIDER | local ADDRESS [NAME] | check PROVIDER | refresh PROVIDER",
@@ -44,7 +44,9 @@ std::string run_host_subcommand(Runtime& runtime, const CommandLine& line, const
     const std::string& action = words[0];
     if (action == "new") return scaffold_plugin(runtime, words[1]);
     if (action == "info") return describe_plugin(runtime, resolve_path(words[1], runtime.workspace().cwd), stop);
-    if (action == "enable" || action == "disable") return set_plugin_enabled(runtime, words[1], action == "enable");
+    if (action == "enable") return set_plugin_state(runtime, words[1], PluginState::Enabled);
+    if (action == "disable") return set_plugin_state(runtime, words[1], PluginState::Disabled);
+    if (action == "require") return set_plugin_state(runtime, words[1], PluginState::Required);
   }
   if (name == "config") {
     throw Error("piso has no config command: use piso plugin enable|disable, or edit settings.json");

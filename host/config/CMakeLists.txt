@@ -9,7 +9,7 @@ target_link_libraries(piso_config PRIVATE simdjson::simdjson "${PISO_YAML_LIBRAR
 set(config "${PROJECT_SOURCE_DIR}/config")
 file(GLOB embedded CONFIGURE_DEPENDS "${config}/catalog/*.json")
 list(APPEND embedded "${config}/settings.json" "${config}/settings.schema.json" "${config}/models.schema.json"
-     "${config}/auth.schema.json")
+     "${config}/auth.schema.json" "${config}/plugin.schema.json")
 piso_embed(piso_config ${embedded})
 
 set(index "")

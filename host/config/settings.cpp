@@ -60,6 +60,8 @@ void add_lists(Settings& settings, const Json& file, const Path& folder) {
   add_rules(settings.prompts, field(file, "prompts"), folder);
   for (const auto& path : strings_of(field(file, "plugins"))) settings.plugins.push_back(resolve_path(path, folder));
   for (const auto& name : strings_of(field(file, "disabledPlugins"))) settings.disabled_plugins.push_back(name);
+  for (const auto& name : strings_of(field(file, "enabledPlugins"))) settings.enabled_plugins.push_back(name);
+  for (const auto& name : strings_of(field(file, "requiredPlugins"))) settings.required_plugins.push_back(name);
   for (const auto& name : strings_of(field(file, "inProcessPlugins"))) settings.in_process_plugins.push_back(name);
   for (const char* key : {"extensions", "packages"}) {
     for (const Json& entry : field(file, key)) {

@@ -84,6 +84,8 @@ struct Settings {
 
   std::vector<Path> plugins;
   std::vector<std::string> disabled_plugins;
+  std::vector<std::string> enabled_plugins;  ///< Of those that are off by default.
+  std::vector<std::string> required_plugins;
   std::vector<std::string> in_process_plugins;
   Millis plugin_timeout{30'000};  ///< How long an event handler may run before it counts as stuck.
 

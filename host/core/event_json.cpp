@@ -33,6 +33,12 @@ void describe(Json& json, const Context& e) { json["messages"] = to_json(e.messa
 void describe(Json& json, const BeforeProviderRequest& e) { json["payload"] = from_raw(e.payload); }
 void describe(Json& json, const ToolExecutionStart& e) { add_call(json, e.call, "args"); }
 void describe(Json& json, const ToolCallGate& e) { add_call(json, e.call, "input"); }
+void describe(Json& json, const ToolLaunchGate& e) {
+  json.update({{"toolName", e.tool_name}, {"cwd", e.cwd}, {"programs", e.programs}});
+  set_if_any(json, "path", e.path);
+  set_if_any(json, "root", e.root);
+  set_if_any(json, "caller", e.caller);
+}
 void describe(Json& json, const SessionShutdown& e) { json["reason"] = reason_name(e.reason); }
 void describe(Json& json, const EntryAppended& e) { json["entry"] = from_raw(e.entry); }
 void describe(Json& json, const SessionInfoChanged& e) { set_if_any(json, "name", e.name); }

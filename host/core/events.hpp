@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/launcher.hpp"
 #include "core/message.hpp"
 #include "core/model.hpp"
 
@@ -179,6 +180,20 @@ struct ToolCallGate {
   // Reply
   ToolCall call;                       ///< Its arguments may be replaced.
   std::optional<std::string> refusal;  ///< What the model is told instead of a result.
+};
+
+/// Asked each time that a built-in tool is about to work, whoever called it.
+struct ToolLaunchGate {
+  PISO_EVENT(tool_launch, Plugins);
+  std::string tool_name;
+  std::string path;    ///< The file or folder that a file tool will work on.
+  std::string root;    ///< Of the tool's scope, if it has one.
+  std::string cwd;
+  std::string caller;  ///< The plugin that runs the tool itself, if one does.
+  std::vector<std::string> programs;  ///< piso's own, which a launcher must leave within reach.
+  // Reply
+  Launcher launcher;
+  std::optional<std::string> refusal;
 };
 
 struct ToolResultHook {
@@ -369,7 +384,7 @@ using Event =
                  event::AgentSettled, event::TurnStart, event::TurnEnd, event::MessageStart, event::MessageUpdate,
                  event::MessageEnd, event::Context, event::BeforeProviderRequest, event::AfterProviderResponse,
                  event::ProviderStreamEvent, event::ToolExecutionStart, event::ToolExecutionUpdate,
-                 event::ToolExecutionEnd, event::ToolCallGate, event::ToolResultHook, event::SessionStart,
+                 event::ToolExecutionEnd, event::ToolCallGate, event::ToolLaunchGate, event::ToolResultHook, event::SessionStart,
                  event::SessionShutdown, event::ResourcesDiscover, event::SessionBeforeSwitch, event::SessionBeforeFork,
                  event::SessionBeforeCompact, event::SessionCompact, event::SessionBeforeTree, event::SessionTree,
                  event::ModelSelect, event::ThinkingLevelSelect, event::QueueUpdate, event::EntryAppended,

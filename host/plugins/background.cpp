@@ -39,8 +39,9 @@ std::vector<std::string> job_command_line(const plugins::Hub& hub, const std::ve
 
   for (const auto& [name, value] : hub.flags()) {
     const plugins::RegistrationPtr flag = hub.registry.find(plugins::Registration::Kind::Flag, name);
-    if (!flag || job_has("--" + name)) continue;
-    line.push_back(bool_field(from_raw(flag->spec), "takesValue") ? "--" + name + '=' + value : "--" + name);
+    if (job_has("--" + name)) continue;
+    const bool takes_value = flag ? bool_field(from_raw(flag->spec), "takesValue") : value != "true";
+    line.push_back(takes_value ? fmt::format("--{}={}", name, value) : "--" + name);
   }
   line.insert(line.end(), job.begin() + 1, job.end());
   return line;

@@ -60,12 +60,33 @@ Outcome apply_reply(event::BeforeProviderRequest& request, const Json& reply) {
   return Outcome::GoOn;
 }
 
-Outcome apply_reply(event::ToolCallGate& gate, const Json& reply) {
-  if (bool_field(reply, "block")) {
-    const std::string reason = string_field(reply, "reason");
-    gate.refusal = reason.empty() ? "A plugin blocked this call." : reason;
-    return Outcome::Settled;
+std::optional<std::string> refusal_in(const Json& reply) {
+  if (!bool_field(reply, "block")) return std::nullopt;
+  const std::string reason = string_field(reply, "reason");
+  return reason.empty() ? "A plugin blocked this call." : reason;
+}
+
+/// The launchers of several plugins nest, with the first outermost.
+Outcome apply_reply(event::ToolLaunchGate& gate, const Json& reply) {
+  gate.refusal = refusal_in(reply);
+  if (gate.refusal) return Outcome::Settled;
+  const Json& given = field(reply, "launcher");
+  Launcher& launcher = gate.launcher;
+  if (given.is_null()) return Outcome::GoOn;
+  if (strings_field(given, "argv").empty()) throw Error("a launcher needs an argv");
+  std::ranges::move(strings_field(given, "argv"), std::back_inserter(launcher.argv));
+  std::ranges::move(strings_field(given, "unsetVariables"), std::back_inserter(launcher.unset_variables));
+  std::ranges::move(strings_field(given, "signs"), std::back_inserter(launcher.signs));
+  launcher.temp_folder = string_field(given, "tempFolder", launcher.temp_folder);
+  if (const std::string note = string_field(given, "note"); !note.empty()) {
+    launcher.note += launcher.note.empty() ? note : ' ' + note;
   }
+  return Outcome::GoOn;
+}
+
+Outcome apply_reply(event::ToolCallGate& gate, const Json& reply) {
+  gate.refusal = refusal_in(reply);
+  if (gate.refusal) return Outcome::Settled;
   if (field(reply, "input").is_object()) gate.call.arguments = to_raw(reply["input"]);
   return Outcome::GoOn;
 }
@@ -109,7 +130,9 @@ Outcome take_reply(Kind& kind, const Json& reply) {
 
 /// The reply that stands in for that of a handler that failed. Null if the event passes it by.
 Json refusal_for(const Event& event, const Registration& handler, const std::string& reason) {
-  if (std::holds_alternative<event::ToolCallGate>(event)) return {{"block", true}, {"reason", reason}};
+  if (std::holds_alternative<event::ToolCallGate>(event) || std::holds_alternative<event::ToolLaunchGate>(event)) {
+return {{"block", true}, {"reason", reason}};
+}
   if (std::holds_alternative<event::UserBash>(event)) return {{"result", {{"output", reason}, {"exitCode", 1}}}};
   if (std::visit([]<typename Kind>(const Kind&) { return Cancellable<Kind>; }, event)) return {{"cancel", true}};
   if (!handler.fails_closed) return {};
@@ -122,7 +145,7 @@ void check_gate_reply(const Json& reply) {
   using Type = Json::value_t;
   static constexpr std::pair<std::string_view, Type> kFields[] = {
       {"reason", Type::string},     {"input", Type::object},   {"terminate", Type::boolean},
-      {"compaction", Type::object}, {"summary", Type::object}, {"result", Type::object}};
+      {"compaction", Type::object}, {"summary", Type::object}, {"result", Type::object}, {"launcher", Type::object}};
   if (reply.is_null() || field(reply, "block").is_boolean() || field(reply, "cancel").is_boolean()) return;
   if (!reply.is_object()) throw Error("a gate's reply must be an object or null");
   for (const auto& member : reply.items()) {

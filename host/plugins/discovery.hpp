@@ -7,12 +7,9 @@
 
 #include "base/enum_names.hpp"
 #include "base/files.hpp"
+#include "base/json_fwd.hpp"
 #include "config/agent_dir.hpp"
-
-namespace piso {
-class Runtime;
-struct PluginSelection;
-}  // namespace piso
+#include "plugins/plugin_host.hpp"
 
 namespace piso::plugins {
 
@@ -23,10 +20,12 @@ struct PluginSource {
   std::string name;
   Path file;
   Origin origin;
+  bool off_by_default = false;
   bool disabled = false;
+  bool required = false;          ///< It loads even under `--no-extensions`, and piso does not run without it.
+  std::vector<FlagSpec> flags{};  ///< Those that turn it on, if it is off by default.
 
-  /// Whether the user named the file, so that it must load.
-  bool is_required() const { return origin == Origin::Settings || origin == Origin::CommandLine; }
+  bool is_named_by_user() const { return origin == Origin::Settings || origin == Origin::CommandLine; }
 };
 
 inline std::string_view name_of(PluginSource::Origin origin) {
@@ -35,6 +34,8 @@ inline std::string_view name_of(PluginSource::Origin origin) {
              {{Bundled, "bundled"}, {User, "user"}, {Project, "project"}, {Settings, "settings"}, {CommandLine, "-e"}})
       .name_of(origin);
 }
+
+FlagSpec flag_from_json(const Json& json, const std::string& plugin);
 
 bool is_source_file(const Path& file);
 Path extensions_folder(const Workspace& workspace, bool of_project);
@@ -45,5 +46,8 @@ Path plugin_file_at(const Path& path);
 
 /// In load order, disabled ones included. Of those that share a name, only the last is listed.
 std::vector<PluginSource> discover_plugins(const Runtime& runtime, const PluginSelection& selection);
+
+/// The names in the setting `requiredPlugins` that none of the sources has.
+std::vector<std::string> missing_required_plugins(const Runtime& runtime, const std::vector<PluginSource>& sources);
 
 }  // namespace piso::plugins

@@ -27,6 +27,25 @@ struct Attempt {
   }
 };
 
+/// A required plugin that is missing counts as one that failed to load, so that a reload never drops it unasked.
+std::vector<Attempt> attempts_for(const std::vector<PluginSource>& sources, std::vector<std::string> missing,
+                                  const std::vector<PluginPtr>& active) {
+  std::vector<Attempt> attempts;
+  for (const PluginSource& source : sources) {
+    if (!source.disabled) attempts.push_back({source});
+  }
+  for (const PluginPtr& plugin : active) {
+    const bool is_gone = std::ranges::count(sources, plugin->name(), &PluginSource::name) == 0;
+    if (plugin->source().required && is_gone && std::ranges::count(missing, plugin->name()) == 0) {
+      missing.push_back(plugin->name());
+    }
+  }
+  for (const std::string& name : missing) {
+    attempts.push_back({.source = {.name = name, .required = true}, .failure = "cannot find the plugin " + name});
+  }
+  return attempts;
+}
+
 std::unique_ptr<Endpoint> make_endpoint(const Hub& hub, const PluginSource& source, const Path& binary,
                                         EndpointListeners listeners) {
   const InstallTree& tree = hub.runtime.tree();
@@ -53,15 +72,17 @@ Loader::~Loader() {
 }
 
 std::vector<std::string> Loader::load(const std::stop_token& stop) {
-  std::vector<Attempt> attempts;
-  for (PluginSource& source : discover_plugins(hub_.runtime, hub_.selection)) {
-    if (!source.disabled) attempts.push_back({std::move(source)});
-  }
+  const std::vector<PluginPtr> before = hub_.registry.active();
+  const std::vector<PluginSource> sources = discover_plugins(hub_.runtime, hub_.selection);
+  std::vector<Attempt> attempts = attempts_for(sources, missing_required_plugins(hub_.runtime, sources), before);
+  described_flags_.clear();
+  for (const PluginSource& source : sources) std::ranges::copy(source.flags, std::back_inserter(described_flags_));
+
   // Every helper process is on its way before the first is waited for.
   for (Attempt& attempt : attempts) attempt.take([&] { attempt.plugin = launch(attempt.source, stop); });
   for (Attempt& attempt : attempts) attempt.take([&] { attempt.plugin->start(); });
 
-  const std::vector<PluginPtr> before = hub_.registry.active();
+  lacks_a_required_plugin_ = false;
   std::vector<PluginPtr> after;
   std::vector<PluginPtr> failed;
   std::vector<std::string> failures;
@@ -77,7 +98,11 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
     } else if (earlier != before.end()) {
       after.push_back(*earlier);
       failures.push_back(fmt::format("{}\nThe earlier build of {} stays.", attempt.failure, attempt.source.name));
-    } else if (attempt.refused && !attempt.source.is_required()) {
+    } else if (attempt.source.required) {
+      lacks_a_required_plugin_ = true;
+      failures.push_back(fmt::format("{0}\n{1} is required. To run without it: piso plugin disable {1}", attempt.failure,
+                                     attempt.source.name));
+    } else if (attempt.refused && !attempt.source.is_named_by_user()) {
       hub_.runtime.warn()(attempt.failure);
     } else {
       failures.push_back(attempt.failure);

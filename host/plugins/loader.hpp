@@ -23,6 +23,11 @@ class Loader {
   /// a message for each failure; a file that was merely discovered and is no plugin gets a warning instead.
   std::vector<std::string> load(const std::stop_token& stop);
 
+  // As of the last load.
+  /// The flags that turn plugins on, whether those are loaded or not.
+  const std::vector<FlagSpec>& described_flags() const { return described_flags_; }
+  bool lacks_a_required_plugin() const { return lacks_a_required_plugin_; }
+
  private:
   /// An instance that has been replaced in the middle of something. A thread closes it when that has ended.
   struct Retiring {
@@ -36,6 +41,8 @@ class Loader {
 
   Hub& hub_;
   std::list<Retiring> retiring_;
+  std::vector<FlagSpec> described_flags_;
+  bool lacks_a_required_plugin_ = false;
 };
 
 }  // namespace piso::plugins

@@ -11,12 +11,9 @@
 namespace piso {
 namespace {
 
+using plugins::flag_from_json;
 using plugins::RegistrationPtr;
 using Offer = plugins::Registration::Kind;
-
-FlagSpec flag_from_json(const Json& json, const std::string& plugin) {
-  return {string_field(json, "name"), string_field(json, "description"), bool_field(json, "takesValue"), plugin};
-}
 
 Json subcommand_flags_json(const FlagValues& flags) {
   Json json = Json::object();
@@ -198,7 +195,7 @@ PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
     : state_(std::make_unique<State>(runtime, std::move(selection))) {
   const std::vector<std::string> failures = state_->loader.load({});
   if (!failures.empty()) {
-    const bool helps = state_->hub.selection.named.empty();
+    const bool helps = state_->hub.selection.named.empty() && !state_->loader.lacks_a_required_plugin();
     throw Error("{}{}", join(failures, "\n"), helps ? "\n`piso -ne` starts without plugins." : "");
   }
 }
@@ -206,8 +203,12 @@ PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
 PluginHost::~PluginHost() = default;
 
 std::vector<FlagSpec> PluginHost::flags() const {
-  return collect(state_->hub, Offer::Flag,
+  std::vector<FlagSpec> flags = collect(state_->hub, Offer::Flag,
                  [](const auto& entry) { return flag_from_json(from_raw(entry.spec), entry.plugin->name()); });
+  for (const FlagSpec& flag : state_->loader.described_flags()) {
+    if (std::ranges::count(flags, flag.name, &FlagSpec::name) == 0) flags.push_back(flag);
+  }
+  return flags;
 }
 
 std::vector<SubcommandSpec> PluginHost::subcommands() const {

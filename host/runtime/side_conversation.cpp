@@ -42,7 +42,7 @@ Tools sub_agent_tools(Runtime& runtime, const SubAgentSpec& spec, const Path& cw
     variables.merge(inherited());
     return variables;
   };
-  const Tools builtins = make_builtin_tools({cwd, spec.root, spec.readable}, make_shell(std::move(shell)));
+  const Tools builtins = runtime.tools().make_builtins({cwd, spec.root, spec.readable}, make_shell(std::move(shell)));
   const auto name = [](const ToolPtr& tool) { return tool->spec().name; };
   for (const std::string& wanted : spec.builtin_tools) {
     const auto builtin = std::ranges::find(builtins, wanted, name);

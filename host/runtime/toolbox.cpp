@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/spelling.hpp"
+#include "tools/launched_tools.hpp"
 
 namespace piso {
 namespace {
@@ -50,7 +51,7 @@ bool is_active_by_default(const Options& options, const Settings& settings, cons
 
 }  // namespace
 
-Toolbox::Toolbox(const ProcessState& process, const CurrentConfiguration& configuration,
+Toolbox::Toolbox(ProcessState& process, const CurrentConfiguration& configuration,
                  std::function<Environment()> environment)
     : process_(process),
       configuration_(configuration),
@@ -61,7 +62,13 @@ Toolbox::Toolbox(const ProcessState& process, const CurrentConfiguration& config
                      },
                      std::move(environment)},
       shell_(make_shell(shell_options_)),
-      builtins_(make_builtin_tools({.cwd = process.workspace.cwd}, shell_)) {}
+      builtins_(make_builtins({.cwd = process.workspace.cwd}, shell_)) {}
+
+Tools Toolbox::make_builtins(const ToolScope& scope, const std::shared_ptr<Shell>& shell) const {
+  EventBus& bus = process_.bus;
+  const auto ask = [&bus](event::ToolLaunchGate gate, const std::stop_token& stop) { return bus.emit(std::move(gate), stop); };
+  return make_gated_tools(scope, shell, {[&bus] { return bus.is_handled<event::ToolLaunchGate>(); }, ask});
+}
 
 Tools Toolbox::known() const {
   Tools tools = builtins_;

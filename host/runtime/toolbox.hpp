@@ -17,7 +17,7 @@ namespace piso {
 class Toolbox {
  public:
   /// `environment` is asked for each command of the shell.
-  Toolbox(const ProcessState& process, const CurrentConfiguration& configuration,
+  Toolbox(ProcessState& process, const CurrentConfiguration& configuration,
           std::function<Environment()> environment);
 
   /// Without those that the command line rules out: no plugin can turn them on.
@@ -33,13 +33,16 @@ class Toolbox {
   /// Warns of each name on the command line that is no tool, and of slips in the setting `defaultTools`.
   void check_names();
 
+  /// The built-in tools for another scope or shell. They pass the plugins' gate, as those of the session do.
+  Tools make_builtins(const ToolScope& scope, const std::shared_ptr<Shell>& shell) const;
+
   std::shared_ptr<Shell> shell() const { return shell_; }
   ShellOptions shell_options() const { return shell_options_; }
 
  private:
   Tools known() const;
 
-  const ProcessState& process_;
+  ProcessState& process_;
   const CurrentConfiguration& configuration_;
   const ShellOptions shell_options_;
   const std::shared_ptr<Shell> shell_;

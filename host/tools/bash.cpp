@@ -97,23 +97,23 @@ ToolResult bash_result(const CommandOutput& output, const ShellOutcome& outcome,
       .content = {Text{text.empty() ? "(no output)" : text}}, .details = to_raw(details), .is_error = !failure.empty()};
 }
 
-ToolResult run_bash(Shell& shell, const ToolScope& scope, const ToolInvocation& call) {
+}  // namespace
+
+ToolResult run_bash(Shell& shell, const ToolScope& scope, const ToolInvocation& call, const Launcher& launcher) {
   constexpr double kMaxTimeoutSeconds = 1e8;
   const double timeout = std::min(number_field(call.arguments, "timeout"), kMaxTimeoutSeconds);
-  CommandOutput output;
+  CommandOutput output(launcher.temp_folder);
   ShellJob job{
       .command = required_string(call.arguments, "command"), .scope = scope, .stop = call.stop, .on_progress = [&] {
         call.report_progress(ToolResult::text(output.tail().text));
-      }};
+      }, .launcher = launcher};
   if (timeout > 0) job.timeout = Millis(std::llround(timeout * 1000));
   const ShellOutcome outcome = run_into(output, shell, std::move(job));
   return bash_result(output, outcome, failure_of(outcome, timeout));
 }
 
-}  // namespace
-
 ToolPtr make_bash_tool(const ToolScope& scope, const std::shared_ptr<Shell>& shell) {
-  return make_function_tool(bash_spec(), [=](const ToolInvocation& call) { return run_bash(*shell, scope, call); });
+  return make_function_tool(bash_spec(), [=](const ToolInvocation& call) { return run_bash(*shell, scope, call, {}); });
 }
 
 BashExecution run_user_command(Shell& shell, const std::string& command, const Path& cwd,

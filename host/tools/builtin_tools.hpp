@@ -7,6 +7,7 @@
 
 #include "base/install_tree.hpp"
 #include "base/process.hpp"
+#include "core/launcher.hpp"
 #include "core/tool.hpp"
 
 namespace piso {

@@ -109,7 +109,7 @@ std::size_t CommandOutput::total_lines() const {
 
 void CommandOutput::open_log() {
   std::error_code ignored;
-  const Path folder = fs::temp_directory_path(ignored);
+  const Path folder = log_folder_.empty() ? fs::temp_directory_path(ignored) : log_folder_;
   const Path path = (folder.empty() ? "/tmp" : folder) / ("piso-bash-" + random_hex(16) + ".log");
   log_ = Fd(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (log_) log_path_ = path;

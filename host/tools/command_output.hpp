@@ -31,6 +31,9 @@ class CommandOutput {
     std::optional<Truncation> truncation;
   };
 
+  /// An empty `log_folder` stands for the system's temporary folder.
+  explicit CommandOutput(Path log_folder = {}) : log_folder_(std::move(log_folder)) {}
+
   /// Text after a carriage return takes the place of its line, as a progress bar expects.
   void append(std::string_view text);
 
@@ -49,6 +52,7 @@ class CommandOutput {
   void open_log();
   void write_log(std::string_view text);
 
+  Path log_folder_;
   std::string recent_;
   std::size_t total_bytes_ = 0;
   std::size_t line_breaks_ = 0;

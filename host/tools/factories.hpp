@@ -13,4 +13,7 @@ ToolPtr make_grep_tool(const ToolScope& scope);
 ToolPtr make_find_tool(const ToolScope& scope);
 ToolPtr make_ls_tool(const ToolScope& scope);
 
+/// What the tool bash does, with a launcher in front of the shell.
+ToolResult run_bash(Shell& shell, const ToolScope& scope, const ToolInvocation& call, const Launcher& launcher);
+
 }  // namespace piso

@@ -6,7 +6,6 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -26,13 +25,6 @@ constexpr Millis kEndingPatience(3000);
 /// Linux refuses an argument of 128 KiB, so the shell reads a long script from this descriptor.
 constexpr std::size_t kMaxScriptArgumentBytes = 64 << 10;
 constexpr int kScriptFd = 5;
-
-Fd file_in_memory(std::string_view content) {
-  Fd file(memfd_create("piso-command", MFD_CLOEXEC));
-  if (!file || !write_all(file.get(), content) || lseek(file.get(), 0, SEEK_SET) != 0)
-    throw_errno("cannot pass the command on");
-  return file;
-}
 
 std::string default_shell() {
   for (const char* path : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"}) {
@@ -197,7 +189,10 @@ Command Shell::supervised_command(const ShellJob& job, const std::string& shell,
                   .cwd = job.scope.cwd,
                   .environment = options_.environment ? options_.environment() : Environment()};
   if (!job.scope.root.empty()) confine_command(command, job.scope);
-  command.argv.insert(command.argv.end(), {"--", shell.empty() ? default_shell() : shell, "-c", std::move(script)});
+  command.unset_variables = job.launcher.unset_variables;
+  command.argv.emplace_back("--");
+  command.argv.insert(command.argv.end(), job.launcher.argv.begin(), job.launcher.argv.end());
+  command.argv.insert(command.argv.end(), {shell.empty() ? default_shell() : shell, "-c", std::move(script)});
   return command;
 }
 

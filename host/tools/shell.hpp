@@ -20,6 +20,7 @@ struct ShellJob {
   std::stop_token stop;
   std::function<void(std::string_view)> on_output;  ///< Raw stdout and stderr, merged.
   std::function<void()> on_progress;                ///< Follows new output, at most ten times a second. May be empty.
+  Launcher launcher{};
 };
 
 struct ShellOutcome {
@@ -37,6 +38,8 @@ class Shell {
 
   /// Throws an Error if the command cannot be started.
   ShellOutcome run(const ShellJob& job);
+
+  const ShellOptions& options() const { return options_; }
 
  private:
   Command supervised_command(const ShellJob& job, const std::string& shell, std::string script) const;

@@ -19,7 +19,7 @@ namespace piso::sdk {
 namespace detail {
 
 inline constexpr std::string_view kGateEvents[] = {
-    "tool_call",          "user_bash", "session_before_switch", "session_before_fork", "session_before_compact",
+    "tool_call", "tool_launch", "user_bash", "session_before_switch", "session_before_fork", "session_before_compact",
     "session_before_tree"};
 
 }  // namespace detail
@@ -228,6 +228,39 @@ struct ToolCall : detail::ToolEvent {
   static constexpr std::string_view kName = "tool_call";
   Json input() const { return json["input"]; }
   void set_input(const Json& input) { answer("input", input); }
+  void block(std::string_view reason) { set_reply({{"block", true}, {"reason", reason}}); }
+};
+
+/// A gate that every use of a built-in tool passes: in the session, in a sub-agent, and by a plugin.
+struct ToolLaunch : Event {
+  static constexpr std::string_view kName = "tool_launch";
+
+  /// A program to put in front of the tool's own, for example to confine it.
+  struct Launcher {
+    std::vector<std::string> argv;
+    std::vector<std::string> unset_variables{};
+    std::string temp_folder{};         ///< Where long output is saved. Empty: the system's.
+    std::vector<std::string> signs{};  ///< Output or an error that holds one of these texts gets the note.
+    std::string note{};
+  };
+
+  std::string tool_name() const { return json["toolName"].string(); }
+  /// The absolute path that a file tool will work on, with its links not yet resolved.
+  std::string path() const { return json["path"].string(); }
+  std::string cwd() const { return json["cwd"].string(); }
+  std::string root() const { return json["root"].string(); }
+  /// The plugin that runs the tool itself, if one does.
+  std::string caller() const { return json["caller"].string(); }
+  /// piso's own files, which the launcher must leave within reach.
+  std::vector<std::string> programs() const { return json["programs"].strings(); }
+
+  void launch_with(const Launcher& launcher) {
+    answer("launcher", {{"argv", launcher.argv},
+                        {"unsetVariables", launcher.unset_variables},
+                        {"tempFolder", launcher.temp_folder},
+                        {"signs", launcher.signs},
+                        {"note", launcher.note}});
+  }
   void block(std::string_view reason) { set_reply({{"block", true}, {"reason", reason}}); }
 };
 

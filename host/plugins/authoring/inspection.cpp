@@ -15,7 +15,7 @@ std::string list_plugins(const Runtime& runtime) {
   std::string table;
   for (const auto& source : sources) {
     table += fmt::format("{:{}}  {:8}  {:8}  {}\n", source.name, width, name_of(source.origin),
-                         source.disabled ? "disabled" : "enabled", source.file.string());
+                         source.required ? "required" : source.disabled ? "disabled" : "enabled", source.file.string());
   }
   const Path of_project = plugins::extensions_folder(runtime.workspace(), true);
   if (!runtime.workspace().trusted && !plugins::plugin_files_in(of_project).empty()) {
@@ -24,18 +24,29 @@ std::string list_plugins(const Runtime& runtime) {
   return table;
 }
 
-std::string set_plugin_enabled(const Runtime& runtime, const std::string& name, bool enabled) {
+std::string set_plugin_state(const Runtime& runtime, const std::string& name, PluginState state) {
   const std::vector<plugins::PluginSource> sources = plugins::discover_plugins(runtime, {});
-  const bool is_known = std::ranges::count(sources, name, &plugins::PluginSource::name) > 0 ||
-                        std::ranges::count(runtime.settings()->disabled_plugins, name) > 0;
-  if (!is_known) throw Error("there is no plugin named {}; `piso list` shows them", name);
-  update_json_file(runtime.workspace().agent_dir / "settings.json", [&](Json& settings) {
-    std::vector<std::string> disabled = strings_of(field(settings, "disabledPlugins"));
-    std::erase(disabled, name);
-    if (!enabled) disabled.push_back(name);
-    settings["disabledPlugins"] = disabled;
+  const auto source = std::ranges::find(sources, name, &plugins::PluginSource::name);
+  const auto settings = runtime.settings();
+  const bool is_listed =
+      std::ranges::count(settings->disabled_plugins, name) + std::ranges::count(settings->required_plugins, name) > 0;
+  if (source == sources.end() && (!is_listed || state == PluginState::Required)) {
+    throw Error("there is no plugin named {}; `piso list` shows them", name);
+  }
+  const bool is_off_by_default = source != sources.end() && source->off_by_default;
+  update_json_file(runtime.workspace().agent_dir / "settings.json", [&](Json& file) {
+    const auto set_listed = [&](const char* key, bool listed) {
+      std::vector<std::string> names = strings_of(field(file, key));
+      std::erase(names, name);
+      if (listed) names.push_back(name);
+      if (listed || file.contains(key)) file[key] = names;
+    };
+    set_listed("disabledPlugins", state == PluginState::Disabled && !is_off_by_default);
+    set_listed("enabledPlugins", state == PluginState::Enabled && is_off_by_default);
+    set_listed("requiredPlugins", state == PluginState::Required);
   });
-  return fmt::format("{} {}\n", enabled ? "Enabled" : "Disabled", name);
+  if (state == PluginState::Required) return fmt::format("piso now requires {}\n", name);
+  return fmt::format("{} {}\n", state == PluginState::Enabled ? "Enabled" : "Disabled", name);
 }
 
 std::string describe_plugin(Runtime& runtime, const Path& file, const std::stop_token& stop) {
@@ -43,7 +54,7 @@ std::string describe_plugin(Runtime& runtime, const Path& file, const std::stop_
   plugins::Loader loader(hub);
   if (const auto failures = loader.load(stop); !failures.empty()) throw Error("{}", failures.front());
 
-  const plugins::PluginPtr plugin = hub.registry.active().front();
+  const plugins::PluginPtr plugin = hub.registry.active().back();  // Required plugins come before it.
   std::string report =
       fmt::format("{} {}\n{}\n\n", plugin->name(), plugin->manifest().version, plugin->manifest().description);
   for (const plugins::RegistrationPtr& entry : hub.registry.of(*plugin)) {

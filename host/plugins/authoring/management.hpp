@@ -18,7 +18,8 @@ std::string update_plugins(const Runtime& runtime, const std::string& name, cons
 
 /// Opens none of them.
 std::string list_plugins(const Runtime& runtime);
-std::string set_plugin_enabled(const Runtime& runtime, const std::string& name, bool enabled);
+enum class PluginState { Disabled, Enabled, Required };
+std::string set_plugin_state(const Runtime& runtime, const std::string& name, PluginState state);
 std::string describe_plugin(Runtime& runtime, const Path& file, const std::stop_token& stop);
 
 }  // namespace piso

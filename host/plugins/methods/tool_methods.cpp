@@ -67,7 +67,7 @@ ToolPtr scoped_builtin(const Call& call) {
   Toolbox& toolbox = call.runtime.tools();
   ShellOptions options = toolbox.shell_options();
   options.environment = [environment] { return environment; };
-  const Tools tools = make_builtin_tools(scope_from_json(call.parameters, call.runtime.workspace().cwd),
+  const Tools tools = toolbox.make_builtins(scope_from_json(call.parameters, call.runtime.workspace().cwd),
                                          environment.empty() ? toolbox.shell() : make_shell(options));
   return *std::ranges::find_if(tools, [&](const ToolPtr& tool) { return tool->spec().name == own->spec().name; });
 }
@@ -79,7 +79,7 @@ Answer run_builtin_tool(const Call& call) {
   try {
     const Json arguments = checked_arguments(*tool, call["arguments"]);
     return to_json(
-        tool->execute({.arguments = arguments, .stop = call.stop, .report_progress = [](const ToolResult&) {}}));
+        tool->execute({.arguments = arguments, .stop = call.stop, .report_progress = [](const ToolResult&) {}, .caller = call.plugin.name()}));
   } catch (const std::exception& error) {
     return to_json(ToolResult::error(error.what()));
   }
