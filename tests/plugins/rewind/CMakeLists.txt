@@ -1,0 +1,1 @@
+piso_test(rewind rewind_store rapidcheck)
