@@ -186,10 +186,10 @@ struct ToolCallGate {
 struct ToolLaunchGate {
   PISO_EVENT(tool_launch, Plugins);
   std::string tool_name;
-  std::string path;    ///< The file or folder that a file tool will work on.
-  std::string root;    ///< Of the tool's scope, if it has one.
+  std::string path;  ///< The file or folder that a file tool will work on.
+  std::string root;  ///< Of the tool's scope, if it has one.
   std::string cwd;
-  std::string caller;  ///< The plugin that runs the tool itself, if one does.
+  std::string caller;                 ///< The plugin that runs the tool itself, if one does.
   std::vector<std::string> programs;  ///< piso's own, which a launcher must leave within reach.
   // Reply
   Launcher launcher;
@@ -384,13 +384,13 @@ using Event =
                  event::AgentSettled, event::TurnStart, event::TurnEnd, event::MessageStart, event::MessageUpdate,
                  event::MessageEnd, event::Context, event::BeforeProviderRequest, event::AfterProviderResponse,
                  event::ProviderStreamEvent, event::ToolExecutionStart, event::ToolExecutionUpdate,
-                 event::ToolExecutionEnd, event::ToolCallGate, event::ToolLaunchGate, event::ToolResultHook, event::SessionStart,
-                 event::SessionShutdown, event::ResourcesDiscover, event::SessionBeforeSwitch, event::SessionBeforeFork,
-                 event::SessionBeforeCompact, event::SessionCompact, event::SessionBeforeTree, event::SessionTree,
-                 event::ModelSelect, event::ThinkingLevelSelect, event::QueueUpdate, event::EntryAppended,
-                 event::SessionInfoChanged, event::ThinkingLevelChanged, event::ModelChanged, event::SessionChanged,
-                 event::Reloaded, event::CompactionStart, event::CompactionEnd, event::AutoRetryStart,
-                 event::AutoRetryEnd, event::ExtensionError, event::ShutdownRequested>;
+                 event::ToolExecutionEnd, event::ToolCallGate, event::ToolLaunchGate, event::ToolResultHook,
+                 event::SessionStart, event::SessionShutdown, event::ResourcesDiscover, event::SessionBeforeSwitch,
+                 event::SessionBeforeFork, event::SessionBeforeCompact, event::SessionCompact, event::SessionBeforeTree,
+                 event::SessionTree, event::ModelSelect, event::ThinkingLevelSelect, event::QueueUpdate,
+                 event::EntryAppended, event::SessionInfoChanged, event::ThinkingLevelChanged, event::ModelChanged,
+                 event::SessionChanged, event::Reloaded, event::CompactionStart, event::CompactionEnd,
+                 event::AutoRetryStart, event::AutoRetryEnd, event::ExtensionError, event::ShutdownRequested>;
 
 inline std::string_view name_of(const Event& event) {
   return std::visit([](const auto& kind) { return kind.kName; }, event);

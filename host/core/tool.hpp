@@ -26,7 +26,7 @@ struct ToolInvocation {
   const Json& arguments;  ///< Already checked against the schema.
   std::stop_token stop;
   std::function<void(const ToolResult&)> report_progress;  ///< Each report replaces the one before. Never empty.
-  std::string caller{};  ///< The plugin that runs the tool itself, if one does.
+  std::string caller{};                                    ///< The plugin that runs the tool itself, if one does.
 };
 
 class Tool {

@@ -131,8 +131,8 @@ Outcome take_reply(Kind& kind, const Json& reply) {
 /// The reply that stands in for that of a handler that failed. Null if the event passes it by.
 Json refusal_for(const Event& event, const Registration& handler, const std::string& reason) {
   if (std::holds_alternative<event::ToolCallGate>(event) || std::holds_alternative<event::ToolLaunchGate>(event)) {
-return {{"block", true}, {"reason", reason}};
-}
+    return {{"block", true}, {"reason", reason}};
+  }
   if (std::holds_alternative<event::UserBash>(event)) return {{"result", {{"output", reason}, {"exitCode", 1}}}};
   if (std::visit([]<typename Kind>(const Kind&) { return Cancellable<Kind>; }, event)) return {{"cancel", true}};
   if (!handler.fails_closed) return {};
@@ -144,8 +144,8 @@ return {{"block", true}, {"reason", reason}};
 void check_gate_reply(const Json& reply) {
   using Type = Json::value_t;
   static constexpr std::pair<std::string_view, Type> kFields[] = {
-      {"reason", Type::string},     {"input", Type::object},   {"terminate", Type::boolean},
-      {"compaction", Type::object}, {"summary", Type::object}, {"result", Type::object}, {"launcher", Type::object}};
+      {"reason", Type::string},  {"input", Type::object},  {"terminate", Type::boolean}, {"compaction", Type::object},
+      {"summary", Type::object}, {"result", Type::object}, {"launcher", Type::object}};
   if (reply.is_null() || field(reply, "block").is_boolean() || field(reply, "cancel").is_boolean()) return;
   if (!reply.is_object()) throw Error("a gate's reply must be an object or null");
   for (const auto& member : reply.items()) {

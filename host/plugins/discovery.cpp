@@ -98,7 +98,8 @@ std::vector<PluginSource> discover_plugins(const Runtime& runtime, const PluginS
 
 std::vector<std::string> missing_required_plugins(const Runtime& runtime, const std::vector<PluginSource>& sources) {
   std::vector<std::string> names = runtime.settings()->required_plugins;
-  std::erase_if(names, [&](const std::string& name) { return std::ranges::count(sources, name, &PluginSource::name) > 0; });
+  std::erase_if(names,
+                [&](const std::string& name) { return std::ranges::count(sources, name, &PluginSource::name) > 0; });
   return names;
 }
 

@@ -100,8 +100,8 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
       failures.push_back(fmt::format("{}\nThe earlier build of {} stays.", attempt.failure, attempt.source.name));
     } else if (attempt.source.required) {
       lacks_a_required_plugin_ = true;
-      failures.push_back(fmt::format("{0}\n{1} is required. To run without it: piso plugin disable {1}", attempt.failure,
-                                     attempt.source.name));
+      failures.push_back(fmt::format("{0}\n{1} is required. To run without it: piso plugin disable {1}",
+                                     attempt.failure, attempt.source.name));
     } else if (attempt.refused && !attempt.source.is_named_by_user()) {
       hub_.runtime.warn()(attempt.failure);
     } else {

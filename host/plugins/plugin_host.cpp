@@ -203,8 +203,9 @@ PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
 PluginHost::~PluginHost() = default;
 
 std::vector<FlagSpec> PluginHost::flags() const {
-  std::vector<FlagSpec> flags = collect(state_->hub, Offer::Flag,
-                 [](const auto& entry) { return flag_from_json(from_raw(entry.spec), entry.plugin->name()); });
+  std::vector<FlagSpec> flags = collect(state_->hub, Offer::Flag, [](const auto& entry) {
+    return flag_from_json(from_raw(entry.spec), entry.plugin->name());
+  });
   for (const FlagSpec& flag : state_->loader.described_flags()) {
     if (std::ranges::count(flags, flag.name, &FlagSpec::name) == 0) flags.push_back(flag);
   }

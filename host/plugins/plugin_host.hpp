@@ -20,7 +20,7 @@ struct PluginSelection {
   bool discover = true;
   bool in_process = false;
   bool trace_events = false;
-  bool background = false;  ///< This process was started with kHandoverFlag.
+  bool background = false;                   ///< This process was started with kHandoverFlag.
   std::vector<std::string> unknown_flags{};  ///< Without their dashes. One may turn its plugin on.
 };
 

@@ -66,7 +66,9 @@ Toolbox::Toolbox(ProcessState& process, const CurrentConfiguration& configuratio
 
 Tools Toolbox::make_builtins(const ToolScope& scope, const std::shared_ptr<Shell>& shell) const {
   EventBus& bus = process_.bus;
-  const auto ask = [&bus](event::ToolLaunchGate gate, const std::stop_token& stop) { return bus.emit(std::move(gate), stop); };
+  const auto ask = [&bus](event::ToolLaunchGate gate, const std::stop_token& stop) {
+    return bus.emit(std::move(gate), stop);
+  };
   return make_gated_tools(scope, shell, {[&bus] { return bus.is_handled<event::ToolLaunchGate>(); }, ask});
 }
 

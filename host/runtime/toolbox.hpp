@@ -17,8 +17,7 @@ namespace piso {
 class Toolbox {
  public:
   /// `environment` is asked for each command of the shell.
-  Toolbox(ProcessState& process, const CurrentConfiguration& configuration,
-          std::function<Environment()> environment);
+  Toolbox(ProcessState& process, const CurrentConfiguration& configuration, std::function<Environment()> environment);
 
   /// Without those that the command line rules out: no plugin can turn them on.
   Tools all();

@@ -103,10 +103,11 @@ ToolResult run_bash(Shell& shell, const ToolScope& scope, const ToolInvocation& 
   constexpr double kMaxTimeoutSeconds = 1e8;
   const double timeout = std::min(number_field(call.arguments, "timeout"), kMaxTimeoutSeconds);
   CommandOutput output(launcher.temp_folder);
-  ShellJob job{
-      .command = required_string(call.arguments, "command"), .scope = scope, .stop = call.stop, .on_progress = [&] {
-        call.report_progress(ToolResult::text(output.tail().text));
-      }, .launcher = launcher};
+  ShellJob job{.command = required_string(call.arguments, "command"),
+               .scope = scope,
+               .stop = call.stop,
+               .on_progress = [&] { call.report_progress(ToolResult::text(output.tail().text)); },
+               .launcher = launcher};
   if (timeout > 0) job.timeout = Millis(std::llround(timeout * 1000));
   const ShellOutcome outcome = run_into(output, shell, std::move(job));
   return bash_result(output, outcome, failure_of(outcome, timeout));

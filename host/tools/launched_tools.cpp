@@ -79,9 +79,11 @@ class GatedTool final : public Tool {
     const auto lock = changes_a_file() ? lock_file_changes() : std::unique_lock<std::mutex>();
     throw_if_aborted(call.stop);
     // A change of a file is brief, and must not be cut short.
-    const Captured ran = run_process(command, {.stop = changes_a_file() ? std::stop_token() : call.stop, .input = request});
+    const Captured ran =
+        run_process(command, {.stop = changes_a_file() ? std::stop_token() : call.stop, .input = request});
     if (ran.killed) throw Error("Aborted");
-    if (ran.exit_code != 0) return ToolResult::error(fmt::format("{} could not be started: {}", spec().name, trim(ran.err)));
+    if (ran.exit_code != 0)
+      return ToolResult::error(fmt::format("{} could not be started: {}", spec().name, trim(ran.err)));
     return tool_result_from_json(parse_json(ran.out));
   }
 
@@ -96,11 +98,13 @@ ToolResult run_requested_tool(const Json& request, const std::stop_token& stop) 
   const ToolScope scope{fs::current_path(), string_field(request, "root"), {readable.begin(), readable.end()}};
   const auto shell = make_shell(
       {.tree = InstallTree::of_this_program(),
-       .settings = [&] { return ShellSettings{string_field(request, "shellPath"), string_field(request, "commandPrefix")}; },
+       .settings =
+           [&] { return ShellSettings{string_field(request, "shellPath"), string_field(request, "commandPrefix")}; },
        .environment = [&] { return field(request, "env").get<Environment>(); }});
   for (const ToolPtr& tool : make_builtin_tools(scope, shell)) {
     if (tool->spec().name != string_field(request, "name")) continue;
-    return tool->execute({.arguments = field(request, "arguments"), .stop = stop, .report_progress = [](const ToolResult&) {}});
+    return tool->execute(
+        {.arguments = field(request, "arguments"), .stop = stop, .report_progress = [](const ToolResult&) {}});
   }
   throw Error("there is no built-in tool {}", string_field(request, "name"));
 }

@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include <fmt/core.h>
-
 #include <piso/text.hpp>
 
 #include "prompts.hpp"
@@ -63,7 +62,8 @@ class RewindCommand {
     if (prompts.empty()) return host_.ui().notify("This conversation has no prompt to take back.");
     const std::vector<std::string> rows = describe_prompts(prompts);
     if (!host_.ui().is_interactive()) {
-      return host_.ui().notify(fmt::format("The prompts, the latest first, and what changed since each:\n{}\n{}", join(rows, "\n"), kUsage));
+      return host_.ui().notify(
+          fmt::format("The prompts, the latest first, and what changed since each:\n{}\n{}", join(rows, "\n"), kUsage));
     }
     const auto row = std::ranges::find(rows, host_.ui().select("Rewind to just before", rows));
     if (row == rows.end()) return;
@@ -79,7 +79,8 @@ class RewindCommand {
     stop_the_run();
     Store store(options_, stop_);
     go(store, Move::Rewind,
-       {part == Part::Conversation ? std::nullopt : prompt.files, host_.session().info().id, part == Part::Files ? "" : prompt.entry_id});
+       {part == Part::Conversation ? std::nullopt : prompt.files, host_.session().info().id,
+        part == Part::Files ? "" : prompt.entry_id});
     if (part != Part::Files && host_.info().mode == "interactive" && host_.ui().editor_text().empty()) {
       host_.ui().set_editor_text(prompt.text);
     }
@@ -94,7 +95,8 @@ class RewindCommand {
       return go(store, move, *history.unfinished);
     }
     const std::vector<Point>& points = move == Move::Undo ? history.before_rewinds : history.before_undos;
-    if (points.empty()) throw Error(move == Move::Undo ? "there is no rewind to undo" : "there is no undo to take back");
+    if (points.empty())
+      throw Error(move == Move::Undo ? "there is no rewind to undo" : "there is no undo to take back");
     go(store, move, points.back());
   }
 
@@ -117,15 +119,17 @@ class RewindCommand {
 
     std::vector<std::string> sentences;
     if (target.files) sentences.push_back(fmt::format("Restored {}.", describe_files(restored_part(restoration))));
-    if (has_moved) sentences.emplace_back(move == Move::Undo ? "The conversation is as it was." : "Took back the conversation.");
+    if (has_moved)
+      sentences.emplace_back(move == Move::Undo ? "The conversation is as it was." : "Took back the conversation.");
     if (is_elsewhere) sentences.emplace_back("The conversation stays, because that rewind was in another session.");
     if (!has_moved && !target.entry_id.empty()) sentences.emplace_back("A plugin kept the conversation as it is.");
     sentences.emplace_back(move == Move::Undo ? "/rewind redo reverses this." : "/rewind undo reverses this.");
     host_.ui().notify(join(sentences, " "));
     if (!restoration.failures.empty()) host_.ui().warn("Left as it is: " + describe_omissions(restoration.failures));
     if (!has_moved && !restoration.differences.empty()) {
-      host_.session().send_message({"rewind", "The user has put the project's files back to another state, which changed " +
-                                                  describe_files(restored_part(restoration)) + ". Read files again before you edit them."});
+      host_.session().send_message(
+          {"rewind", "The user has put the project's files back to another state, which changed " +
+                         describe_files(restored_part(restoration)) + ". Read files again before you edit them."});
     }
   }
 

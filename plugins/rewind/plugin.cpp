@@ -47,7 +47,8 @@ class RewindPlugin {
  private:
   void tell_of_unfinished_rewind() const {
     if (!read_history(options_.history_file()).unfinished) return;
-    host_.ui().warn("A rewind of this project was cut off. /rewind finish completes it, and /rewind undo takes it back.");
+    host_.ui().warn(
+        "A rewind of this project was cut off. /rewind finish completes it, and /rewind undo takes it back.");
   }
 
   void record(const std::stop_token& stop) {
@@ -63,7 +64,8 @@ class RewindPlugin {
       note_record(host_.session(), record.id);
       tell_of_new_omissions(std::move(record.omissions));
     } catch (const std::exception& error) {
-      if (!stop.stop_requested()) host_.ui().warn(std::string("The files cannot be rewound to this prompt: ") + error.what());
+      if (!stop.stop_requested())
+        host_.ui().warn(std::string("The files cannot be rewound to this prompt: ") + error.what());
     }
   }
 

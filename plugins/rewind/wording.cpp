@@ -1,7 +1,6 @@
 #include "wording.hpp"
 
 #include <fmt/core.h>
-
 #include <piso/text.hpp>
 
 namespace rewinding {

@@ -1,9 +1,8 @@
 #include "bubblewrap.hpp"
 
-#include <unistd.h>
-
 #include <piso/json.hpp>
 #include <piso/text.hpp>
+#include <unistd.h>
 
 namespace sandbox {
 namespace {
@@ -21,12 +20,9 @@ std::string mode_of_hidden_folder(const Path& folder, const FileRules& rules) {
 
 void add_mount(Arguments& arguments, const Path& path, Access access, const Confinement& confinement) {
   switch (access) {
-    case Access::ReadOnly:
-      return add(arguments, {"--ro-bind", path, path});
-    case Access::Writable:
-      return add(arguments, {"--bind", path, path});
-    case Access::Replaced:
-      return add(arguments, {"--bind", confinement.temp_folder, path});
+    case Access::ReadOnly: return add(arguments, {"--ro-bind", path, path});
+    case Access::Writable: return add(arguments, {"--bind", path, path});
+    case Access::Replaced: return add(arguments, {"--bind", confinement.temp_folder, path});
     case Access::Hidden:
       // A plain bind forbids devices, so that opening this one fails with "Permission denied".
       if (!is_folder(path)) return add(arguments, {"--ro-bind", "/dev/null", path});
@@ -44,7 +40,8 @@ Path find_bubblewrap(const FileRules& rules) {
     const auto is_writable = [&](const Path& path) { return rules.access_to(real_path(path)) == Access::Writable; };
     if (!is_writable(folder) && !is_writable(program)) return real_path(program);
   }
-  throw piso::sdk::Error("bubblewrap is not installed, or `bwrap` is not on the PATH; install it with `apt install bubblewrap`");
+  throw piso::sdk::Error(
+      "bubblewrap is not installed, or `bwrap` is not on the PATH; install it with `apt install bubblewrap`");
 }
 
 std::vector<std::string> bubblewrap_arguments(const Confinement& confinement) {
@@ -56,7 +53,8 @@ std::vector<std::string> bubblewrap_arguments(const Confinement& confinement) {
   add(arguments, {"--setenv", "TMPDIR", "/tmp"});
   // Many compilers fail if they cannot write to their cache.
   const std::string cache = variable("XDG_CACHE_HOME");
-  if (confinement.rules.access_to(real_path(cache.empty() ? variable("HOME") + "/.cache" : cache)) != Access::Writable) {
+  if (confinement.rules.access_to(real_path(cache.empty() ? variable("HOME") + "/.cache" : cache)) !=
+      Access::Writable) {
     add(arguments, {"--setenv", "XDG_CACHE_HOME", "/tmp/.cache"});
   }
   add(arguments, {"--chdir", confinement.cwd, "--"});

@@ -1,7 +1,6 @@
 #include "config.hpp"
 
 #include <fmt/core.h>
-
 #include <piso/text.hpp>
 
 namespace sandbox {

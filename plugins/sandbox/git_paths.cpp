@@ -39,7 +39,8 @@ bool is_real_folder(const fs::directory_entry& entry) {
 Path git_folder_of(const Path& top) {
   constexpr std::string_view kPrefix = "gitdir:";
   const std::string link = first_line(top / ".git");
-  return real_path(link.starts_with(kPrefix) ? top / trim(std::string_view(link).substr(kPrefix.size())) : top / ".git");
+  return real_path(link.starts_with(kPrefix) ? top / trim(std::string_view(link).substr(kPrefix.size()))
+                                             : top / ".git");
 }
 
 Path common_folder_of(const Path& git_folder) { return real_path(git_folder / first_line(git_folder / "commondir")); }
@@ -51,7 +52,8 @@ std::vector<Path> config_paths(const Path& file, std::string_view key, const Pat
     const std::size_t equals = line.find('=');
     if (equals == std::string::npos || piso::sdk::to_lower(trim(line.substr(0, equals))) != key) continue;
     const std::string value = piso::sdk::replace_all(trim(std::string_view(line).substr(equals + 1)), "\"", "");
-    if (!value.empty()) paths.push_back(value.starts_with("~/") ? Path(variable("HOME") + value.substr(1)) : base / value);
+    if (!value.empty())
+      paths.push_back(value.starts_with("~/") ? Path(variable("HOME") + value.substr(1)) : base / value);
   }
   return paths;
 }
@@ -83,7 +85,8 @@ void add_hooks(std::vector<Path>& paths, const Path& folder) {
 }
 
 void add_control_paths(std::vector<Path>& paths, const Path& git_folder, const Path& top) {
-  if (!is_there(git_folder / "HEAD")) {  // The name of a submodule may have slashes, so this may be a folder on the way.
+  if (!is_there(git_folder /
+                "HEAD")) {  // The name of a submodule may have slashes, so this may be a folder on the way.
     for (const auto& entry : entries_of(git_folder)) {
       if (is_real_folder(entry)) add_control_paths(paths, entry.path(), top);
     }
@@ -127,7 +130,8 @@ std::vector<Path> git_control_paths(const Path& top) {
 
 bool disarm_commondir(const Path& top) {
   const Path git_folder = git_folder_of(top);
-  const Path main_folder = git_folder.parent_path().filename() == "worktrees" ? common_folder_of(git_folder) : git_folder;
+  const Path main_folder =
+      git_folder.parent_path().filename() == "worktrees" ? common_folder_of(git_folder) : git_folder;
   std::error_code missing;
   fs::rename(main_folder / "commondir", main_folder / "commondir.refused", missing);
   return !missing;

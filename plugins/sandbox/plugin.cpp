@@ -3,7 +3,6 @@
 #include <optional>
 
 #include <fmt/core.h>
-
 #include <piso/plugin.hpp>
 #include <piso/text.hpp>
 
@@ -29,17 +28,17 @@ class SandboxPlugin {
     host.on<event::ToolExecutionEnd>([this](event::ToolExecutionEnd&) { check_repositories(); });
     host.on<event::SessionShutdown>([this](event::SessionShutdown&) { check_repositories(); });
     host.session().set_prompt_section("sandbox", prompt_section(sandbox_->has_network()));
-    host.tools().add(
-        {.name = "bash_outside_sandbox",
-         .description = "Ask the user to let one shell command run outside the sandbox. Use it only for a command "
-                        "that the task needs and that the sandbox forbids.",
-         .parameters = Json::parse(R"({"type":"object","required":["command","reason"],"properties":{
+    host.tools().add({.name = "bash_outside_sandbox",
+                      .description =
+                          "Ask the user to let one shell command run outside the sandbox. Use it only for a command "
+                          "that the task needs and that the sandbox forbids.",
+                      .parameters = Json::parse(R"({"type":"object","required":["command","reason"],"properties":{
            "command":{"type":"string","description":"The command line"},
            "reason":{"type":"string","description":"Why it cannot run inside, in one sentence for the user"},
            "timeout":{"type":"number","description":"Seconds until it is ended; by default never"}}})"),
-         .prompt_snippet = "Ask the user to run one command outside the sandbox",
-         .run = [this](const ToolRun& run) { return run_outside(run); },
-         .sequential = true});
+                      .prompt_snippet = "Ask the user to run one command outside the sandbox",
+                      .run = [this](const ToolRun& run) { return run_outside(run); },
+                      .sequential = true});
   }
 
  private:
@@ -67,18 +66,23 @@ class SandboxPlugin {
 
   void show_state() const {
     if (!sandbox_) host_.ui().error(failure_);
-    host_.ui().set_status("sandbox", !sandbox_ ? "sandbox broken" : sandbox_->has_network() ? "sandbox with network" : "sandbox");
+    host_.ui().set_status("sandbox", !sandbox_                 ? "sandbox broken"
+                                     : sandbox_->has_network() ? "sandbox with network"
+                                                               : "sandbox");
   }
 
   ToolOutput run_outside(const ToolRun& run) const {
     const std::string command = run.arguments["command"].string();
     if (!host_.ui().is_interactive()) {
-      return ToolOutput::error("Refused: only the user can let a command leave the sandbox, and no user is here to ask.");
+      return ToolOutput::error(
+          "Refused: only the user can let a command leave the sandbox, and no user is here to ask.");
     }
     if (strip_controls(command) != command) {
-      return ToolOutput::error("Refused: the command has control characters, so the user could not read what would run.");
+      return ToolOutput::error(
+          "Refused: the command has control characters, so the user could not read what would run.");
     }
-    const std::string question = fmt::format("{}\n\nThe model says: {}", command, one_line(run.arguments["reason"].string(), 300));
+    const std::string question =
+        fmt::format("{}\n\nThe model says: {}", command, one_line(run.arguments["reason"].string(), 300));
     if (!host_.ui().confirm("Run this outside the sandbox?", question)) {
       return ToolOutput::error("The user did not let this command leave the sandbox. Do not ask for it again.");
     }

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include <fmt/core.h>
-
 #include <piso/text.hpp>
 
 #include "secrets.hpp"
@@ -18,9 +17,16 @@ constexpr std::string_view kAdvice =
 
 /// How programs report what the sandbox forbids.
 std::vector<std::string> signs_of_refusal(bool has_network) {
-  std::vector<std::string> signs{"Read-only file system", "ermission denied", "Operation not permitted",
-                                 "Device or resource busy", "EROFS", "EACCES", "no new privileges", "bwrap: ",
-                                 "Cannot connect to the Docker", "connection to your authentication agent"};
+  std::vector<std::string> signs{"Read-only file system",
+                                 "ermission denied",
+                                 "Operation not permitted",
+                                 "Device or resource busy",
+                                 "EROFS",
+                                 "EACCES",
+                                 "no new privileges",
+                                 "bwrap: ",
+                                 "Cannot connect to the Docker",
+                                 "connection to your authentication agent"};
   if (has_network) return signs;
   signs.insert(signs.end(), {"Network is unreachable", "onnection refused", "ould not resolve", "name resolution",
                              "failure resolving", "Failed to connect", "ENETUNREACH", "ECONNREFUSED", "EAI_AGAIN",
@@ -54,8 +60,10 @@ Sandbox::Sandbox(piso::sdk::Host host)
       })) {
   const auto is_home = [&](const Path& path) { return is_within(home_, real_path(path)); };
   if (is_home(project_) && std::ranges::none_of(config_.writable, is_home)) {
-    throw Error(fmt::format("{} holds your whole home folder; start piso in the folder of a project, or list \"~\" as "
-                            "writable in sandbox.json", project_.native()));
+    throw Error(
+        fmt::format("{} holds your whole home folder; start piso in the folder of a project, or list \"~\" as "
+                    "writable in sandbox.json",
+                    project_.native()));
   }
 
   fixed_rules_.set("/tmp", Access::Replaced);
@@ -77,8 +85,10 @@ Sandbox::Sandbox(piso::sdk::Host host)
   trial.insert(trial.end(), {"/bin/sh", "-c", "echo confined"});
   const piso::sdk::ExecResult result = host.processes().exec(trial, {.timeout = std::chrono::seconds(10)});
   if (result.out != "confined\n") {
-    throw Error(fmt::format("bubblewrap cannot run here ({}). It needs user namespaces, which a container or AppArmor "
-                            "may forbid; allow them for {}", piso::sdk::one_line(result.err, 300), bubblewrap_.native()));
+    throw Error(
+        fmt::format("bubblewrap cannot run here ({}). It needs user namespaces, which a container or AppArmor "
+                    "may forbid; allow them for {}",
+                    piso::sdk::one_line(result.err, 300), bubblewrap_.native()));
   }
 }
 
@@ -114,7 +124,8 @@ std::string Sandbox::refusal_of_file(const FileRules& rules, const std::string& 
   const Access access = rules.access_to(real);
   if (access == Access::Hidden) return fmt::format("The sandbox hides {}.", real.native());
   if (access == Access::ReadOnly && writes) return fmt::format("The sandbox allows no change to {}.", real.native());
-  if (access == Access::Replaced && is_there(real) && !is_there(temp_folder_.path() / real.lexically_relative("/tmp"))) {
+  if (access == Access::Replaced && is_there(real) &&
+      !is_there(temp_folder_.path() / real.lexically_relative("/tmp"))) {
     return fmt::format("The sandbox has a /tmp of its own, and cannot reach {}.", real.native());
   }
   return {};
@@ -139,8 +150,10 @@ void Sandbox::confine(piso::sdk::event::ToolLaunch& launch) const {
 void Sandbox::check_repositories() const {
   for (const Path& top : repositories_.tops) {
     if (!disarm_commondir(top)) continue;
-    host_.ui().warn(fmt::format("sandbox: a file commondir appeared in the git folder of {}. It could make git run other "
-                                "hooks, so it was renamed to commondir.refused.", top.native()));
+    host_.ui().warn(
+        fmt::format("sandbox: a file commondir appeared in the git folder of {}. It could make git run other "
+                    "hooks, so it was renamed to commondir.refused.",
+                    top.native()));
   }
 }
 

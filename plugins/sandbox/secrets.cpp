@@ -4,22 +4,49 @@
 #include <fstream>
 #include <set>
 
-#include <unistd.h>
-
 #include <piso/text.hpp>
+#include <unistd.h>
 
 namespace sandbox {
 namespace {
 
 using piso::sdk::contains;
 
-constexpr auto kSecretsInHome = std::to_array<std::string_view>(
-    {".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".oci", ".password-store", ".pki", ".netrc", ".npmrc",
-     ".pypirc", ".pgpass", ".my.cnf", ".git-credentials", ".vault-token", ".s3cfg", ".boto", ".Xauthority",
-     ".bash_history", ".zsh_history", ".mozilla", ".thunderbird", ".cargo/credentials", ".cargo/credentials.toml",
-     ".gem/credentials", ".terraform.d/credentials.tfrc.json", ".cache/huggingface/token", ".local/share/keyrings",
-     ".local/share/kwalletd", ".claude/.credentials.json", ".claude.json", ".codex/auth.json",
-     ".gemini/oauth_creds.json", ".local/share/opencode/auth.json"});
+constexpr auto kSecretsInHome = std::to_array<std::string_view>({".ssh",
+                                                                 ".gnupg",
+                                                                 ".aws",
+                                                                 ".azure",
+                                                                 ".kube",
+                                                                 ".docker",
+                                                                 ".oci",
+                                                                 ".password-store",
+                                                                 ".pki",
+                                                                 ".netrc",
+                                                                 ".npmrc",
+                                                                 ".pypirc",
+                                                                 ".pgpass",
+                                                                 ".my.cnf",
+                                                                 ".git-credentials",
+                                                                 ".vault-token",
+                                                                 ".s3cfg",
+                                                                 ".boto",
+                                                                 ".Xauthority",
+                                                                 ".bash_history",
+                                                                 ".zsh_history",
+                                                                 ".mozilla",
+                                                                 ".thunderbird",
+                                                                 ".cargo/credentials",
+                                                                 ".cargo/credentials.toml",
+                                                                 ".gem/credentials",
+                                                                 ".terraform.d/credentials.tfrc.json",
+                                                                 ".cache/huggingface/token",
+                                                                 ".local/share/keyrings",
+                                                                 ".local/share/kwalletd",
+                                                                 ".claude/.credentials.json",
+                                                                 ".claude.json",
+                                                                 ".codex/auth.json",
+                                                                 ".gemini/oauth_creds.json",
+                                                                 ".local/share/opencode/auth.json"});
 constexpr auto kSecretsInConfigHome = std::to_array<std::string_view>(
     {"gcloud", "gh", "glab-cli", "hub", "op", "rclone", "sops", "doctl", "github-copilot", "git/credentials",
      "containers/auth.json", "google-chrome", "chromium", "BraveSoftware"});
@@ -31,10 +58,11 @@ constexpr auto kVariablesThatNameSecrets =
                    "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS"});
 
 bool has_secret_name(std::string_view name) {
-  constexpr auto kEndings = std::to_array<std::string_view>(
-      {"key", "keys", "token", "tokens", "secret", "secrets", "password", "passwd", "passphrase", "credential",
-       "credentials", "cookie"});
-  constexpr auto kWords = std::to_array<std::string_view>({"auth", "authorization", "pass", "pat", "pwd", "dsn", "jwt", "webhook"});
+  constexpr auto kEndings =
+      std::to_array<std::string_view>({"key", "keys", "token", "tokens", "secret", "secrets", "password", "passwd",
+                                       "passphrase", "credential", "credentials", "cookie"});
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"auth", "authorization", "pass", "pat", "pwd", "dsn", "jwt", "webhook"});
   if (name == "PWD" || name.starts_with("GIT_CONFIG_KEY_")) return false;
   const std::string lower = piso::sdk::to_lower(name);
   return std::ranges::any_of(piso::sdk::split(lower, '_'), [&](std::string_view word) {
@@ -44,8 +72,8 @@ bool has_secret_name(std::string_view name) {
 }
 
 bool has_secret_value(std::string_view value) {
-  constexpr auto kPrefixes =
-      std::to_array<std::string_view>({"sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "-----BEGIN"});
+  constexpr auto kPrefixes = std::to_array<std::string_view>(
+      {"sk-", "ghp_", "gho_", "github_pat_", "glpat-", "xoxb-", "AKIA", "AIza", "-----BEGIN"});
   if (std::ranges::any_of(kPrefixes, [&](std::string_view prefix) { return value.starts_with(prefix); })) return true;
   const std::size_t scheme = value.find("://");
   if (scheme == std::string_view::npos) return false;
@@ -83,7 +111,8 @@ std::vector<Path> open_sockets() {
   }
   std::vector<Path> sockets;
   std::error_code ignored;
-  std::ranges::copy_if(names, std::back_inserter(sockets), [&](const auto& name) { return fs::is_socket(name, ignored); });
+  std::ranges::copy_if(names, std::back_inserter(sockets),
+                       [&](const auto& name) { return fs::is_socket(name, ignored); });
   return sockets;
 }
 

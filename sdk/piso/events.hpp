@@ -18,9 +18,10 @@ namespace piso::sdk {
 
 namespace detail {
 
-inline constexpr std::string_view kGateEvents[] = {
-    "tool_call", "tool_launch", "user_bash", "session_before_switch", "session_before_fork", "session_before_compact",
-    "session_before_tree"};
+inline constexpr std::string_view kGateEvents[] = {"tool_call",           "tool_launch",
+                                                   "user_bash",           "session_before_switch",
+                                                   "session_before_fork", "session_before_compact",
+                                                   "session_before_tree"};
 
 }  // namespace detail
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import PATIENCE, calls_all, wait_for
+from harness.crashes import killing_environment
 from harness.memory import git, learns, payload_of
 
 
@@ -16,14 +17,6 @@ def copy_prompts(request):
     lines = [f"{it['content']} on port {request.client_port}" for it in payload_of(request) if it["role"] == "user"]
     remembers = [("remember", {"file": file, "text": line}) for line in lines for file in ("human.md", "notes/copy.md")]
     return calls_all(*remembers, ("finish", {"summary": "copy", "changed": bool(lines)}))
-
-
-def killing_environment(piso):
-    """For a number, the environment in which piso is killed before that step of its changes to the file system."""
-    shim = piso.root / "kill.so"
-    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("kill_at_step.c"), "-o", shim], check=True)
-    preload = {"LD_PRELOAD": str(shim), "ASAN_OPTIONS": piso.env.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
-    return lambda step: piso.env | preload | {"KILL_AT_STEP": str(step)}
 
 
 @pytest.mark.parametrize("start", ["a first run", "a reflection"])

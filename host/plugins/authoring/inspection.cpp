@@ -15,7 +15,10 @@ std::string list_plugins(const Runtime& runtime) {
   std::string table;
   for (const auto& source : sources) {
     table += fmt::format("{:{}}  {:8}  {:8}  {}\n", source.name, width, name_of(source.origin),
-                         source.required ? "required" : source.disabled ? "disabled" : "enabled", source.file.string());
+                         source.required   ? "required"
+                         : source.disabled ? "disabled"
+                                           : "enabled",
+                         source.file.string());
   }
   const Path of_project = plugins::extensions_folder(runtime.workspace(), true);
   if (!runtime.workspace().trusted && !plugins::plugin_files_in(of_project).empty()) {

@@ -68,7 +68,7 @@ ToolPtr scoped_builtin(const Call& call) {
   ShellOptions options = toolbox.shell_options();
   options.environment = [environment] { return environment; };
   const Tools tools = toolbox.make_builtins(scope_from_json(call.parameters, call.runtime.workspace().cwd),
-                                         environment.empty() ? toolbox.shell() : make_shell(options));
+                                            environment.empty() ? toolbox.shell() : make_shell(options));
   return *std::ranges::find_if(tools, [&](const ToolPtr& tool) { return tool->spec().name == own->spec().name; });
 }
 
@@ -78,8 +78,10 @@ Answer run_builtin_tool(const Call& call) {
   const ToolPtr tool = scoped_builtin(call);
   try {
     const Json arguments = checked_arguments(*tool, call["arguments"]);
-    return to_json(
-        tool->execute({.arguments = arguments, .stop = call.stop, .report_progress = [](const ToolResult&) {}, .caller = call.plugin.name()}));
+    return to_json(tool->execute({.arguments = arguments,
+                                  .stop = call.stop,
+                                  .report_progress = [](const ToolResult&) {},
+                                  .caller = call.plugin.name()}));
   } catch (const std::exception& error) {
     return to_json(ToolResult::error(error.what()));
   }

@@ -5,10 +5,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <piso/json.hpp>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <piso/json.hpp>
 
 namespace rewinding {
 
@@ -45,7 +44,8 @@ void replace_file(const Path& path, std::string_view content, mode_t permissions
     content.remove_prefix(static_cast<std::size_t>(count));
   }
   // When root works in a user's project, the file must stay that user's.
-  if (struct stat old{}; geteuid() == 0 && (lstat(path.c_str(), &old) == 0 || stat(path.parent_path().c_str(), &old) == 0)) {
+  if (struct stat old{};
+      geteuid() == 0 && (lstat(path.c_str(), &old) == 0 || stat(path.parent_path().c_str(), &old) == 0)) {
     std::ignore = fchown(file.get(), old.st_uid, old.st_gid);
   }
   if (fchmod(file.get(), permissions) != 0 || rename(draft.c_str(), path.c_str()) != 0) fail("write", path);

@@ -1,7 +1,6 @@
 #include "store/history.hpp"
 
 #include <fmt/core.h>
-
 #include <piso/json.hpp>
 
 namespace rewinding {
@@ -10,7 +9,9 @@ namespace {
 using piso::sdk::Json;
 
 Json point_json(const Point& point) {
-  return {{"files", point.files ? Json(to_hex(*point.files)) : Json()}, {"session", point.session_id}, {"entry", point.entry_id}};
+  return {{"files", point.files ? Json(to_hex(*point.files)) : Json()},
+          {"session", point.session_id},
+          {"entry", point.entry_id}};
 }
 
 Point point_from(const Json& json) {
@@ -35,7 +36,8 @@ History read_history(const Path& file) try {
   if (json["unfinished"].is_object()) history.unfinished = point_from(json["unfinished"]);
   return history;
 } catch (const piso::sdk::Error& error) {
-  throw piso::sdk::Error(fmt::format("{} is damaged ({}); delete it to start recording afresh", file.native(), error.what()));
+  throw piso::sdk::Error(
+      fmt::format("{} is damaged ({}); delete it to start recording afresh", file.native(), error.what()));
 }
 
 void write_history(const Path& file, const Path& project, const History& history) {

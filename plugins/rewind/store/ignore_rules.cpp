@@ -28,8 +28,13 @@ Path users_ignore_file(git_repository* repository) {
 }  // namespace
 
 Stamp stamp_of(const struct stat& status) {
-  const std::array<std::int64_t, 7> facts{static_cast<std::int64_t>(status.st_ino), status.st_mode, status.st_size,
-      status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  const std::array<std::int64_t, 7> facts{static_cast<std::int64_t>(status.st_ino),
+                                          status.st_mode,
+                                          status.st_size,
+                                          status.st_mtim.tv_sec,
+                                          status.st_mtim.tv_nsec,
+                                          status.st_ctim.tv_sec,
+                                          status.st_ctim.tv_nsec};
   return std::hash<std::string_view>()({reinterpret_cast<const char*>(facts.data()), sizeof facts});
 }
 
@@ -71,7 +76,8 @@ bool IgnoreRules::matches(const Path& path, bool is_folder) const {
 }
 
 bool IgnoreRules::is_tracked(const Path& path, bool is_folder) {
-  if (git_index* opened = nullptr; !index_ && git_repository_index(&opened, repository_.get()) == 0) index_.reset(opened);
+  if (git_index* opened = nullptr; !index_ && git_repository_index(&opened, repository_.get()) == 0)
+    index_.reset(opened);
   if (!index_) return false;
   const std::string name = name_in_repository(path, is_folder);
   return (is_folder ? git_index_find_prefix : git_index_find)(nullptr, index_.get(), name.c_str()) == 0;

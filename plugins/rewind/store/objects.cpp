@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include <fmt/format.h>
-
 #include <piso/json.hpp>
 #include <piso/text.hpp>
 
@@ -76,7 +75,8 @@ ObjectId Objects::write(std::string_view bytes) {
 /// Each entry is its mode in six octal digits, its id, its name and a zero byte.
 ObjectId Objects::write(const Listing& listing) {
   std::string bytes;
-  for (const Entry& entry : listing) bytes += fmt::format("{:06o}{}{}{}", entry.mode, to_hex(entry.id), entry.name, '\0');
+  for (const Entry& entry : listing)
+    bytes += fmt::format("{:06o}{}{}{}", entry.mode, to_hex(entry.id), entry.name, '\0');
   return write(bytes);
 }
 
@@ -107,7 +107,8 @@ std::uint64_t Objects::size_on_disk(const ObjectId& id) const {
   return missing ? 0 : size;
 }
 
-std::uint64_t Objects::collect(const ObjectId& record, const std::set<ObjectId>& known, std::set<ObjectId>& added) const {
+std::uint64_t Objects::collect(const ObjectId& record, const std::set<ObjectId>& known,
+                               std::set<ObjectId>& added) const {
   const auto is_new = [&](const ObjectId& id) { return !known.contains(id) && added.insert(id).second; };
   if (!is_new(record)) return 0;
   std::uint64_t size = size_on_disk(record);

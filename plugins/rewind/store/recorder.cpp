@@ -9,7 +9,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/core.h>
-
 #include <piso/json.hpp>
 
 #include "store/scan_cache.hpp"
@@ -101,7 +100,8 @@ class Recorder {
     return objects_.write(listing);
   }
 
-  Finding examine(const Place& place, const std::string& name, const struct stat& status, const FolderFindings& before) {
+  Finding examine(const Place& place, const std::string& name, const struct stat& status,
+                  const FolderFindings& before) {
     Finding finding{.entry = {name}, .is_folder = S_ISDIR(status.st_mode)};
     if (name == ".git") return finding;
     const Finding* known = find_finding(before, name);
@@ -119,9 +119,10 @@ class Recorder {
   }
 
   void judge_by_rules(Finding& finding, const Place& place, const Finding* known, const FolderFindings& before) const {
-    const bool same_rules = known != nullptr && known->is_folder == finding.is_folder && before.rules_stamp == place.rules_stamp;
-    finding.matches_a_rule =
-        same_rules ? known->matches_a_rule : place.rules->matches(path_of(place, finding.entry.name), finding.is_folder);
+    const bool same_rules =
+        known != nullptr && known->is_folder == finding.is_folder && before.rules_stamp == place.rules_stamp;
+    finding.matches_a_rule = same_rules ? known->matches_a_rule
+                                        : place.rules->matches(path_of(place, finding.entry.name), finding.is_folder);
     if (!finding.matches_a_rule) return;
     finding.is_tracked = same_rules && before.index_stamp == place.rules->index_stamp()
                              ? known->is_tracked

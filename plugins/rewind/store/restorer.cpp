@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include <unistd.h>
-
 #include <piso/json.hpp>
+#include <unistd.h>
 
 namespace rewinding {
 namespace {
@@ -17,14 +16,16 @@ bool is_missing(const Entry& entry) { return entry.name.empty(); }
 void add_differences(std::vector<Difference>& differences, const Objects& objects, const std::string& prefix,
                      const Entry& from, const Entry& to) {
   std::map<std::string, std::pair<Entry, Entry>> sides;
-  for (const Entry& entry : from.is_folder() ? objects.read_listing(from.id) : Listing()) sides[entry.name].first = entry;
+  for (const Entry& entry : from.is_folder() ? objects.read_listing(from.id) : Listing())
+    sides[entry.name].first = entry;
   for (const Entry& entry : to.is_folder() ? objects.read_listing(to.id) : Listing()) sides[entry.name].second = entry;
   for (const auto& [name, pair] : sides) {
     const auto& [before, after] = pair;
     const bool is_unknown = !is_missing(after) && after.is_left_out();
     if (before == after || is_unknown || (before.is_left_out() && is_missing(after))) continue;
     differences.push_back({prefix + name, before, after});
-    if (is_missing(before) || !before.is_left_out()) add_differences(differences, objects, prefix + name + '/', before, after);
+    if (is_missing(before) || !before.is_left_out())
+      add_differences(differences, objects, prefix + name + '/', before, after);
   }
 }
 
@@ -111,7 +112,8 @@ std::vector<Difference> compare_records(const Objects& objects, const ObjectId& 
   return differences;
 }
 
-std::vector<Omission> apply_differences(const Objects& objects, const Path& project, const std::vector<Difference>& differences) {
+std::vector<Omission> apply_differences(const Objects& objects, const Path& project,
+                                        const std::vector<Difference>& differences) {
   unlink((project / kDraftName).c_str());
   return Restorer(objects, project).run(differences);
 }

@@ -21,6 +21,7 @@ std::vector<Difference> compare_records(const Objects& objects, const ObjectId& 
 
 /// Turns the `from` of each difference, which must be what the project has now, into its `to`. It never removes what is
 /// not recorded. Returns the paths that it had to leave as they were.
-std::vector<Omission> apply_differences(const Objects& objects, const Path& project, const std::vector<Difference>& differences);
+std::vector<Omission> apply_differences(const Objects& objects, const Path& project,
+                                        const std::vector<Difference>& differences);
 
 }  // namespace rewinding

@@ -5,10 +5,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-
 #include <piso/json.hpp>
 #include <piso/text.hpp>
+#include <sys/file.h>
 
 namespace rewinding {
 namespace {

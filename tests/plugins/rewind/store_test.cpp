@@ -17,7 +17,8 @@ std::map<std::string, std::string> tree_of(const TempDir& project) {
     const std::string content = entry.is_symlink()     ? "link to " + fs::read_symlink(entry).string()
                                 : entry.is_directory() ? "folder"
                                                        : "file " + project.read(entry.path());
-    tree[entry.path().lexically_relative(project.path())] = std::to_string(static_cast<int>(status.permissions())) + ' ' + content;
+    tree[entry.path().lexically_relative(project.path())] =
+        std::to_string(static_cast<int>(status.permissions())) + ' ' + content;
   }
   return tree;
 }
@@ -100,7 +101,8 @@ TEST_CASE("a store that outgrows its limit drops its oldest records and keeps th
     records.push_back(store.record().id);
   }
   std::uintmax_t size = 0;
-  for (const auto& file : fs::recursive_directory_iterator(agent_dir.path())) size += file.is_regular_file() ? file.file_size() : 0;
+  for (const auto& file : fs::recursive_directory_iterator(agent_dir.path()))
+    size += file.is_regular_file() ? file.file_size() : 0;
   CHECK(size < 1 << 20);
   CHECK_THROWS_WITH(store.begin(Store::Move::Rewind, {records[0]}, {}), "the record of those files has been pruned");
   store.begin(Store::Move::Rewind, {records[6]}, {});
