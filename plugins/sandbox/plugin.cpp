@@ -13,6 +13,8 @@ namespace {
 
 using namespace piso::sdk;
 
+constexpr std::size_t kShortCommandBytes = 120;
+
 class SandboxPlugin {
  public:
   explicit SandboxPlugin(Host host) : host_(host), info_(host.info()) {
@@ -83,7 +85,9 @@ class SandboxPlugin {
     }
     const std::string question =
         fmt::format("{}\n\nThe model says: {}", command, one_line(run.arguments["reason"].string(), 300));
-    if (!host_.ui().confirm("Run this outside the sandbox?", question)) {
+    // A dialog cuts a long text short. "No" comes first, so that an Enter that was meant for the editor allows nothing.
+    if (command.size() > kShortCommandBytes || contains(command, "\n")) host_.ui().warn("The whole command is:\n" + command);
+    if (host_.ui().select("Run this outside the sandbox?\n" + question, {"No", "Yes"}) != "Yes") {
       return ToolOutput::error("The user did not let this command leave the sandbox. Do not ask for it again.");
     }
     const Json arguments{{"command", command}, {"timeout", run.arguments["timeout"].number()}};

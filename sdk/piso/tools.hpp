@@ -126,7 +126,7 @@ class Tools : public detail::Api {
             }};
   }
 
-  /// Blocks. No gate sees the call.
+  /// Blocks. Of the gates, only `tool_launch` sees the call.
   ToolOutput run_builtin(std::string_view name, const Json& arguments, const ToolScope& scope = {}) const {
     return ToolOutput::from(call("run_builtin_tool", scope.json().with("name", name).with("arguments", arguments)));
   }

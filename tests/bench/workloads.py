@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shlex
 import shutil
 import statistics
@@ -10,8 +11,9 @@ from functools import partial
 
 from harness import Reply, Sandbox, calls, delta, says, stream
 from harness.answers import Answers
+from harness.git import git, repository
 from harness.probe import built
-from instruments import InstantModel, cost_of, handler_time, on_terminal, with_floor
+from instruments import InstantModel, cost_of, cost_of_command, handler_time, on_terminal, with_floor
 
 STAMP = "2026-01-01T00:00:00.000Z"
 USAGE = dict.fromkeys(["input", "output", "cacheRead", "cacheWrite", "totalTokens"], 1) | {"cost": {"total": 0}}
@@ -109,6 +111,37 @@ def work(box, turns):
     InstantModel(box, answer)
     script = f"curl -sSf -d '{{}}' '{echo.url}/v1/chat/completions?[0-{turns}]' || exit\n"
     return with_floor(box, ["-p", "go"], ["sh", "-c", script + "bash -c 'echo 1'\n" * (turns // 2)])
+
+
+def sandbox(box, commands):
+    """What the sandbox adds to each command, in a git repository."""
+    warmed_up(box)
+    repository(box)
+    replies = [*(calls("bash", command=f"echo {number}") for number in range(commands)), says("done")]
+    InstantModel(box, lambda number: replies[number % len(replies)])
+    return lambda: {"ms a command": (cost_of(box, "--sandbox", "-p", "go")["ms"] - cost_of(box, "-p", "go")["ms"]) / commands}
+
+
+def rewind(box, files):
+    """A record after one file has changed, in a new piso. The floor is `git status`."""
+    warmed_up(box)
+    box.write(".gitignore", "*.o\n")
+    for number in range(files):
+        box.write(f"part{number // 1000}/folder{number // 25}/file{number}.c", f"int value{number};\n" * 20)
+    repository(box)
+    git(box, "add", ".")
+    git(box, "-c", "gc.auto=0", "commit", "-q", "-m", "all")
+    box.settings(enabledPlugins=["rewind"])
+    time.sleep(3)  # A file that has only just been written is read again by the next record.
+    first = cost_of(box, "-p", "go")["ms"]
+
+    def measure():
+        box.write("part0/folder0/file0.c", str(time.time_ns()))
+        trace = box.run("--trace-events", "-p", "go").stderr
+        record = max(map(float, re.findall(r"^event message_end:.* rewind ([\d.]+) ms", trace, re.M)))
+        return {"ms": record, "ms floor": cost_of_command(box, "git", "status")["ms"], "ms first record": first}
+
+    return measure
 
 
 def grep(box, searches):
@@ -242,6 +275,8 @@ WORKLOADS = {
     "https": (https, 1, True),
     "work": (work, 100, True),
     "grep": (grep, 10, True),
+    "sandbox": (sandbox, 100, False),
+    "rewind": (rewind, 50_000, False),
     "loop": (tool_loop, 100, True),
     "stream": (long_stream, 100_000, True),
     "resume-mb": (resume, 100, True),
