@@ -78,11 +78,12 @@ std::vector<PluginSource> discover_plugins(const Runtime& runtime, const PluginS
       if (source.is_named_by_user()) source.file = plugin_file_at((workspace.cwd / path).lexically_normal());
       source.name = source.file.stem();
       decide_state(source, *settings, selection, runtime.warn());
-      // A file that takes the place of a required plugin takes over its duty.
+      // A file that takes the place of another plugin takes over its flags, and is required if that was.
       const auto earlier = std::ranges::find(found, source.name, &PluginSource::name);
       if (earlier != found.end()) {
         source.required = source.required || earlier->required;
         source.disabled = source.disabled && !source.required;
+        if (source.flags.empty()) source.flags = earlier->flags;
         found.erase(earlier);
       }
       found.push_back(std::move(source));

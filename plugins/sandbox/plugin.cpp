@@ -79,14 +79,15 @@ class SandboxPlugin {
       return ToolOutput::error(
           "Refused: only the user can let a command leave the sandbox, and no user is here to ask.");
     }
-    if (strip_controls(command) != command) {
+    if (strip_controls(command) != command || contains(command, "\r")) {
       return ToolOutput::error(
           "Refused: the command has control characters, so the user could not read what would run.");
     }
     const std::string question =
         fmt::format("{}\n\nThe model says: {}", command, one_line(run.arguments["reason"].string(), 300));
     // A dialog cuts a long text short. "No" comes first, so that an Enter that was meant for the editor allows nothing.
-    if (command.size() > kShortCommandBytes || contains(command, "\n")) host_.ui().warn("The whole command is:\n" + command);
+    if (command.size() > kShortCommandBytes || contains(command, "\n"))
+      host_.ui().warn("The whole command is:\n" + command);
     if (host_.ui().select("Run this outside the sandbox?\n" + question, {"No", "Yes"}) != "Yes") {
       return ToolOutput::error("The user did not let this command leave the sandbox. Do not ask for it again.");
     }

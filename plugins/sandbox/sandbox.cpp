@@ -93,9 +93,6 @@ Sandbox::Sandbox(piso::sdk::Host host)
 }
 
 FileRules Sandbox::current_rules(const std::vector<std::string>& programs) const {
-  std::error_code ignored;
-  fs::create_directory(project_ / ".pi", ignored);  // Only what exists can be made read-only.
-
   FileRules rules = fixed_rules_;
   for (const std::string& program : programs) rules.reveal(program);
   for (const Path& path : {project_ / ".pi", agent_dir_, home_ / ".pi", home_ / ".gitconfig", home_ / ".config/git"}) {
@@ -132,6 +129,9 @@ std::string Sandbox::refusal_of_file(const FileRules& rules, const std::string& 
 }
 
 void Sandbox::confine(piso::sdk::event::ToolLaunch& launch) const {
+  std::error_code ignored;
+  fs::create_directory(project_ / ".pi", ignored);  // Only what exists can be made read-only.
+
   check_repositories();
   const FileRules rules = current_rules(launch.programs());
   if (const Path path = launch.path(); !path.empty()) {

@@ -119,7 +119,9 @@ def sandbox(box, commands):
     repository(box)
     replies = [*(calls("bash", command=f"echo {number}") for number in range(commands)), says("done")]
     InstantModel(box, lambda number: replies[number % len(replies)])
-    return lambda: {"ms a command": (cost_of(box, "--sandbox", "-p", "go")["ms"] - cost_of(box, "-p", "go")["ms"]) / commands}
+    return lambda: {
+        "ms a command": (cost_of(box, "--sandbox", "-p", "go")["ms"] - cost_of(box, "-p", "go")["ms"]) / commands
+    }
 
 
 def rewind(box, files):

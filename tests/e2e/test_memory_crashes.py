@@ -3,8 +3,6 @@
 import itertools
 import shutil
 import signal
-import subprocess
-from pathlib import Path
 
 import pytest
 from harness import PATIENCE, calls_all, wait_for

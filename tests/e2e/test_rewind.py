@@ -7,7 +7,6 @@ import shutil
 import signal
 
 import pytest
-
 from harness import calls, says
 from harness.crashes import killing_environment
 from harness.git import git, repository
@@ -153,7 +152,9 @@ def test_old_records_and_abandoned_stores_are_pruned(piso, model):
     assert not abandoned.parent.exists()
 
 
-@pytest.mark.parametrize(("arguments", "cause"), [("0", "usage"), ("1x", "usage"), ("2", "has 1 prompt"), ("undo", "no rewind")])
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [("0", "usage"), ("1x", "usage"), ("2", "has 1 prompt"), ("undo", "no rewind")]
+)
 def test_a_bad_argument_changes_nothing(piso, model, arguments, cause):
     work(piso, model, "go", "echo 1 > a")
     assert cause in rewind(piso, arguments, code=1)
@@ -176,7 +177,10 @@ def test_a_rewind_that_is_killed_at_any_step_can_be_finished_or_undone(piso, mod
     old = files(piso.project)
     work(piso, model, "go", "echo new | tee a b e; rm -r c")
     new = files(piso.project)
-    copies = {folder: shutil.copytree(folder, piso.root / f"copy of {folder.name}") for folder in (piso.project, piso.agent_dir)}
+    copies = {
+        folder: shutil.copytree(folder, piso.root / f"copy of {folder.name}")
+        for folder in (piso.project, piso.agent_dir)
+    }
     killing = killing_environment(piso)
     cut_off = 0
     for step in itertools.count(1):

@@ -5,7 +5,6 @@ import socket
 import subprocess
 
 import pytest
-
 from harness import TREE, calls, calls_all, is_running, says, wait_for
 from harness.git import git, repository
 from harness.probe import Probe, do
@@ -62,7 +61,11 @@ def test_long_output_is_saved_where_the_tools_can_read_it(piso, model):
 
 
 def test_keys_are_hidden_from_commands_and_file_tools(piso, model):
-    piso.env |= {"SOME_API_KEY": "secret-1", "DATABASE": "postgres://me:secret-2@db/x", "ODD": "secret-3-is-in-auth-json"}
+    piso.env |= {
+        "SOME_API_KEY": "secret-1",
+        "DATABASE": "postgres://me:secret-2@db/x",
+        "ODD": "secret-3-is-in-auth-json",
+    }
     piso.env |= {"GIT_AUTHOR_NAME": "an ordinary value"}
     piso.config("auth.json", {"other": {"type": "api_key", "key": "secret-3-is-in-auth-json"}})
     piso.config("piso/auth.json", {"more": {"type": "api_key", "key": "secret-4"}})
@@ -145,7 +148,9 @@ def test_file_tools_obey_through_links_even_one_that_is_made_meanwhile(piso, mod
     (piso.project / "dangling").symlink_to(piso.home / "new.txt")
     flip = f"for i in $(seq 300); do ln -sfn '{outside}' racing; rm racing; done"
     writes = [("write", {"path": "racing", "content": "out"})] * 10
-    results(piso, model, calls("write", path="dangling", content="out"), calls_all(("bash", {"command": flip}), *writes))
+    results(
+        piso, model, calls("write", path="dangling", content="out"), calls_all(("bash", {"command": flip}), *writes)
+    )
     assert "sandbox" in model.last.texts("tool")[0]
     assert outside.read_text() == "mine\n"
     assert not (piso.home / "new.txt").exists()
@@ -235,11 +240,15 @@ def break_by(piso, cause):
     elif cause == "whole home folder":
         piso.env["HOME"], piso.env["PI_CODING_AGENT_DIR"] = str(piso.project), str(piso.agent_dir)
     else:
-        piso.config("sandbox.json", {"mend or delete": "{", "unknown key": {"hiden": []}, "patterns": {"hidden": ["*.pem"]}}[cause])
+        piso.config(
+            "sandbox.json",
+            {"mend or delete": "{", "unknown key": {"hiden": []}, "patterns": {"hidden": ["*.pem"]}}[cause],
+        )
 
 
 @pytest.mark.parametrize(
-    "cause", ["apt install bubblewrap", "user namespaces", "whole home folder", "mend or delete", "unknown key", "patterns"]
+    "cause",
+    ["apt install bubblewrap", "user namespaces", "whole home folder", "mend or delete", "unknown key", "patterns"],
 )
 def test_it_fails_closed(piso, model, cause):
     break_by(piso, cause)
@@ -310,7 +319,11 @@ def test_ordinary_work(piso, model, place):
     piso.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_executable(a a.c)\n")
     piso.write("a.c", "int main(void) { return 0; }\n")
     piso.write("test_a.py", "def test_a(tmp_path):\n    (tmp_path / 'a').write_text('a')\n")
-    steps = ["cmake -B build -G Ninja && cmake --build build", "/usr/bin/python3 -m pytest", f"git add a.c && {COMMIT} -m work"]
+    steps = [
+        "cmake -B build -G Ninja && cmake --build build",
+        "/usr/bin/python3 -m pytest",
+        f"git add a.c && {COMMIT} -m work",
+    ]
     texts = results(piso, model, *map(bash, steps))
     assert not [text for text in texts if "exited with code" in text or "sandbox" in text.replace("piso-sandbox", "")]
     assert git(piso, "log", "-1", "--format=%s") == "work\n"
