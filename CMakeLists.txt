@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(piso VERSION 1.0.0 DESCRIPTION "A terminal coding agent with native plugins" LANGUAGES C CXX)
+project(piso VERSION 1.1.0 DESCRIPTION "A terminal coding agent with native plugins" LANGUAGES C CXX)
 
 option(PISO_TESTS "Build the tests, the benchmarks and the SDK's examples" ON)
 option(PISO_WERROR "Treat compiler warnings as errors" OFF)

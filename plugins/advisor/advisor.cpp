@@ -130,4 +130,4 @@ class Advisor {
 
 }  // namespace
 
-PISO_PLUGIN(Advisor, "1.0.0", "Lets the agent ask a second model for advice")
+PISO_PLUGIN(Advisor, "1.1.0", "Lets the agent ask a second model for advice")

@@ -69,4 +69,4 @@ class Reminder {
 
 }  // namespace
 
-PISO_PLUGIN(Reminder, "1.0.0", "Asks the model to check its direction every few turns of a long tool loop")
+PISO_PLUGIN(Reminder, "1.1.0", "Asks the model to check its direction every few turns of a long tool loop")

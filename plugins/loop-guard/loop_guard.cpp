@@ -172,4 +172,4 @@ class LoopGuard {
 
 }  // namespace
 
-PISO_PLUGIN(LoopGuard, "1.0.0", "Warns of, and then stops, a run that repeats the same calls with the same results")
+PISO_PLUGIN(LoopGuard, "1.1.0", "Warns of, and then stops, a run that repeats the same calls with the same results")

@@ -129,4 +129,4 @@ class Plugin {
 
 }  // namespace mcp
 
-PISO_PLUGIN(mcp::Plugin, "1.0.0", "Gives the model the tools of MCP servers")
+PISO_PLUGIN(mcp::Plugin, "1.1.0", "Gives the model the tools of MCP servers")

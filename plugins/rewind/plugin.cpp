@@ -82,4 +82,4 @@ class RewindPlugin {
 }  // namespace
 }  // namespace rewinding
 
-PISO_PLUGIN(rewinding::RewindPlugin, "1.0.0", "Records the project's files before each prompt, and takes changes back")
+PISO_PLUGIN(rewinding::RewindPlugin, "1.1.0", "Records the project's files before each prompt, and takes changes back")

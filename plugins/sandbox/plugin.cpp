@@ -104,4 +104,4 @@ class SandboxPlugin {
 }  // namespace
 }  // namespace sandbox
 
-PISO_PLUGIN(sandbox::SandboxPlugin, "1.0.0", "Confines the agent's commands and file tools to the project")
+PISO_PLUGIN(sandbox::SandboxPlugin, "1.1.0", "Confines the agent's commands and file tools to the project")

@@ -139,4 +139,4 @@ class Sleeptime {
 }  // namespace
 }  // namespace sleeptime
 
-PISO_PLUGIN(sleeptime::Sleeptime, "1.0.0", "Turns finished conversation into git-backed memory in the background")
+PISO_PLUGIN(sleeptime::Sleeptime, "1.1.0", "Turns finished conversation into git-backed memory in the background")

@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from harness import wait_for
 
+pytestmark = pytest.mark.peers
+
 AIMOCK = shutil.which(os.environ.get("AIMOCK", ""))
 FIXTURES = [
     {"match": {"hasToolResult": True}, "response": {"content": "完成 done"}},

@@ -173,8 +173,8 @@ def test_web_fetch(piso, model):
     assert "404" in gone
 
 
-@pytest.mark.parametrize("file", ["examples/turn-counter.so", "tests/built-for-v1.so"])
-def test_plain_c_against_todays_header_and_the_first(piso, model, file):
+@pytest.mark.parametrize("file", ["examples/turn-counter.so", "tests/built-for-v1.so", "tests/built-for-v1-1.so"])
+def test_plain_c_against_todays_header_and_each_released_one(piso, model, file):
     assert "Turns so far: 2" in piso.run("-e", built(piso, file), "-p", "one", "two", "/turns").stderr
 
 

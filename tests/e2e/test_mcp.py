@@ -13,6 +13,8 @@ from harness import PATIENCE, calls, calls_all, is_running, mcp, wait_for
 from harness.mcp import PIXEL, RemoteServer, install_browser, text, tool
 from harness.terminal import Terminal
 
+pytestmark = pytest.mark.threads
+
 
 def local(piso, *arguments, **keys):
     arguments = ["-IS", mcp.__file__, str(piso.root / "mcp-log"), *arguments]

@@ -10,7 +10,10 @@ import pytest
 from harness import PATIENCE, RpcClient, calls
 
 PI = shutil.which(os.environ.get("PI", ""))
-pytestmark = pytest.mark.skipif(PI is None, reason="PI does not name the program of an installed pi")
+pytestmark = [
+    pytest.mark.peers,
+    pytest.mark.skipif(PI is None, reason="PI does not name the program of an installed pi"),
+]
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from harness.formats import call_in_kind, text_in_kind
 
+pytestmark = pytest.mark.peers
+
 PI = shutil.which(os.environ.get("PI", ""))
 CATALOG = json.loads((Path(__file__).parents[2] / "config/catalog/providers.json").read_text())
 

@@ -4,6 +4,8 @@ import pytest
 from harness import calls
 from harness.probe import Probe, do
 
+pytestmark = pytest.mark.threads
+
 RUN = (
     "session_start resources_discover input before_agent_start agent_start turn_start context before_provider_request "
     "after_provider_response tool_execution_start tool_call tool_result tool_execution_end turn_end agent_end "
@@ -14,7 +16,8 @@ RUN = (
 def test_a_run_has_pis_order(piso, model, probe):
     for event in [*RUN, "message_start", "message_update", "message_end", "tool_execution_update"]:
         probe.on(event)
-    model.will(calls("bash", command="echo hi; sleep .3"), "done")
+    until_reported = f"until grep -q 'partialResul[t]' '{piso.agent_dir}/probe.log'; do sleep .02; done"
+    model.will(calls("bash", command=f"echo hi; {until_reported}"), "done")
     piso.run("-p", "go")
     assert list(dict.fromkeys(it["handler"] for it in probe.log if it.get("handler") in RUN)) == RUN
     assert [it["stopReason"] for it in probe.inputs("turn_end")] == ["toolUse", "stop"]

@@ -10,6 +10,8 @@ from harness import PATIENCE, TREE, calls, is_running, wait_for
 from harness.memory import git
 from harness.probe import Probe, built, do
 
+pytestmark = pytest.mark.threads
+
 C_PLUGIN = """#include <piso/abi.h>
 #include "name.h"
 static void* create(const piso_host* host) { return (void*)host; }
@@ -34,7 +36,8 @@ def tools_of(piso, model, *arguments):
 
 @pytest.mark.parametrize("fault", ["abort", "segfault", "hang"])
 def test_a_dead_gate_refuses_until_a_reload_brings_it_back(piso, model, fault):
-    piso.settings(pluginTimeoutMs=2000)
+    if fault == "hang":
+        piso.settings(pluginTimeoutMs=5000)  # The limit also covers the start of a helper on a busy machine.
     (probe := Probe(piso)).on("tool_call", fault)
     Probe(piso, "other").command("again", do("reload"))
     model.will(calls("bash", command="touch ran"), calls("bash", command="touch ran"), "went on")

@@ -7,6 +7,8 @@ import pytest
 from harness import Reply, calls, calls_all, is_running, wait_for
 from harness.probe import Probe, built, do
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.fixture(params=[[], ["--in-process"]], ids=["helper", "in-process"])
 def sdk_user(piso, request):

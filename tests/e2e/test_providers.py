@@ -111,7 +111,8 @@ PASSING = {
 
 @pytest.mark.parametrize("kind", PASSING)
 def test_a_passing_fault_is_retried_with_the_same_request(piso, model, kind):
-    piso.settings(httpIdleTimeoutMs=1500)
+    if kind == "a stall":
+        piso.settings(httpIdleTimeoutMs=1500)
     model.will(PASSING[kind])
     assert piso.run("-p", "go").stdout == "ok\n"
     assert model.last.raw == model.requests[0].raw

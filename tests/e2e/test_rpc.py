@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from harness import PATIENCE, delta, fails, is_running, says, stream
 
+pytestmark = pytest.mark.threads
+
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 
 

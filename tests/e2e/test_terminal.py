@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import signal
 import stat
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,8 @@ from harness import calls, delta, fails, is_running, says, stream, wait_for
 from harness.memory import learns
 from harness.probe import Probe, do
 from harness.terminal import Terminal
+
+pytestmark = pytest.mark.threads
 
 
 def pid_of(terminal):
@@ -228,22 +232,25 @@ def test_the_terminal_is_given_back(piso, model, ending):
         converse(terminal, model, "go")
 
 
+@pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="ThreadSanitizer has a thread of its own that ticks")
 def test_an_idle_session_does_not_wake(piso, model):
     terminal = Terminal(piso)
     converse(terminal, model, "go")
 
-    def switches():
-        return [
-            line
-            for it in Path(f"/proc/{pid_of(terminal)}/task").glob(f"{pid_of(terminal)}/status")
-            for line in it.read_text().splitlines()
-            if "ctxt" in line
-        ]
+    tasks = Path(f"/proc/{pid_of(terminal)}/task")
 
-    wait_for(
-        lambda: (before := switches()) and not threading.Event().wait(0.5) and switches() == before,
-        "half a second of rest",
-    )
+    def switches():
+        return {
+            task.name: re.findall(r"ctxt_switches:\s*(\d+)", (task / "status").read_text()) for task in tasks.iterdir()
+        }
+
+    def every_thread_rests():
+        before = switches()
+        time.sleep(2.5)  # Longer than any tick that a clock or a poll would have.
+        return switches() == before
+
+    terminal.lose("Esc stops")
+    wait_for(every_thread_rests, "all threads to rest")
 
 
 def test_a_plugins_dialogs_decorations_renderers_and_shortcut(piso, model):

@@ -3,8 +3,11 @@
 import json
 import threading
 
+import pytest
 from harness import calls, delta, stream, wait_for
 from harness.terminal import Terminal
+
+pytestmark = pytest.mark.threads
 
 
 def test_the_pager_has_everything_and_leaves_the_screen_as_it_was(piso, model):

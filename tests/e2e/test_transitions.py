@@ -12,6 +12,8 @@ from harness import TREE, Reply, calls, calls_all, is_running, wait_for
 from harness.probe import Probe, do
 from harness.terminal import Terminal
 
+pytestmark = pytest.mark.threads
+
 
 def provider_at(server, key):
     return {"baseUrl": f"{server.url}/v1", "api": "openai-completions", "apiKey": key, "models": [{"id": "m"}]}
