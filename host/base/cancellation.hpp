@@ -38,8 +38,12 @@ class RenewedStop {
   std::stop_token token() const { return source_.get().get_token(); }
 
   void request() {
-    source_.with([](std::stop_source& source) { return source.stop_requested() ? source : std::exchange(source, {}); })
-        .request_stop();
+    std::stop_source former(std::nostopstate);
+    source_.with([&](std::stop_source& source) {
+      // After request_for_good(), the stopped source must stay.
+      if (!source.stop_requested()) former = std::exchange(source, {});
+    });
+    former.request_stop();  // Outside the lock, since its callbacks may take a token.
   }
 
   /// Also stops the work that is yet to come.

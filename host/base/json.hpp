@@ -22,7 +22,7 @@ Json parse_json(std::string_view text, int max_depth = kMaxJsonDepth);
 /// Compact, or indented by `indent` spaces. Invalid UTF-8 becomes U+FFFD, so this never throws.
 std::string dump_json(const Json& value, int indent = -1);
 
-/// Null and absent stand for each other in these two.
+/// In these two, JSON's null and an empty RawJson stand for each other.
 RawJson to_raw(const Json& value);
 Json from_raw(const RawJson& raw);
 

@@ -1,3 +1,6 @@
+// Three walks over a value and its schema share the helpers at the top: SchemaChecker collects faults, coerce_value()
+// mends a model's arguments before they are checked, and find_misspelt_keys() looks for typing mistakes in config
+// files.
 #include "base/json_schema.hpp"
 
 #include <algorithm>

@@ -95,8 +95,8 @@ int Child::wait() {
   return *exit_code_;
 }
 
-std::optional<int> Child::wait_for(Millis patience) {
-  const auto deadline = SteadyClock::now() + patience;
+std::optional<int> Child::wait_for(Millis max_wait) {
+  const auto deadline = SteadyClock::now() + max_wait;
   for (std::chrono::microseconds pause(100); !reap(WNOHANG) && SteadyClock::now() < deadline; pause *= 2) {
     pause = std::min<std::chrono::microseconds>(pause, Millis(10));
     std::this_thread::sleep_for(pause);

@@ -44,7 +44,7 @@ class Child {
 
   /// The exit code; 128 + n for death by signal n, as in a shell.
   int wait();
-  std::optional<int> wait_for(Millis patience);
+  std::optional<int> wait_for(Millis max_wait);
 
   /// Lets it run on, past this object and past piso.
   void detach();

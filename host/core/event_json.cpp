@@ -159,8 +159,8 @@ void describe(Json& json, const SessionBeforeCompact& e) {
 void describe(Json& json, const SessionCompact& e) {
   json["reason"] = reason_name(e.reason);
   json["fromExtension"] = e.from_extension;
-  Json& entry = json["compactionEntry"] = {{"type", "compaction"}, {"id", e.entry_id}};
-  entry.update(to_json(e.result));
+  json["compactionEntry"] = {{"type", "compaction"}, {"id", e.entry_id}};
+  json["compactionEntry"].update(to_json(e.result));
 }
 
 void describe(Json& json, const SessionBeforeTree& e) {
@@ -222,7 +222,10 @@ void describe(Json& json, const ExtensionError& e) {
 template <typename... Kinds>
 std::vector<std::string_view> names_for_plugins(const std::variant<Kinds...>* /*type*/) {
   std::vector<std::string_view> names;
-  ((Kinds::kAudience != Audience::Frontends ? names.push_back(Kinds::kName) : void()), ...);
+  const auto add = [&names](std::string_view name, Audience audience) {
+    if (audience != Audience::Frontends) names.push_back(name);
+  };
+  (add(Kinds::kName, Kinds::kAudience), ...);
   return names;
 }
 

@@ -108,6 +108,8 @@ MarkedText MarkedText::cleaned(std::string (*clean)(std::string_view)) const {
   return result;
 }
 
+/// The common head and tail keep their origins. Between them, each word of the revision is looked up in an index of the
+/// old text's passages, and a match is followed as far as it goes.
 MarkedText MarkedText::revised(std::string_view revision, Origin author) const {
   const std::size_t head = shared_head(text_, revision);
   std::string_view before = std::string_view(text_).substr(head);

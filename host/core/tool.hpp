@@ -42,7 +42,7 @@ class Tool {
   virtual ToolResult execute(const ToolInvocation& invocation) = 0;
 };
 
-/// The arguments in the shape of the tool's schema. Throws an Error that tells the model what is wrong.
+/// Returns the arguments in the shape of the tool's schema. Throws an Error that tells the model what is wrong.
 Json checked_arguments(const Tool& tool, Json arguments);
 
 using ToolPtr = std::shared_ptr<Tool>;
