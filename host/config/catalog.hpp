@@ -17,8 +17,8 @@ class Catalog {
   explicit Catalog(Path store_file);
   ~Catalog();
 
-  /// Entries in the form of models.json, of which a later one replaces an earlier one with its id. With `only`, just
-  /// those with that id. With `one_endpoint`, they name no address or format of their own.
+  /// Returns entries in the form of models.json, of which a later one replaces an earlier one with its id. If `only` is
+  /// not empty, just those with that id are returned. `one_endpoint` drops the address and format from pi's entries.
   Json models(const std::string& provider, std::string_view only, bool one_endpoint);
 
   /// Why pi's lists are not used; empty if they are, or if there are none.

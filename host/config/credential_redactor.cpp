@@ -92,8 +92,9 @@ void CredentialRedactor::gather() {
   }
   for (const Json& provider : parse_json(embedded_file("providers.json"))) {
     // One name, or a list of them.
-    for (const Json& variable : field(provider, "apiKeyVariable"))
+    for (const Json& variable : field(provider, "apiKeyVariable")) {
       keep(environment_variable(variable.get<std::string>().c_str()));
+    }
   }
 }
 
@@ -114,8 +115,9 @@ void CredentialRedactor::gather_from(const Json& value, std::string_view name, c
     for (const auto& [variable, content] : field(value, "env").items()) {
       if (content.is_string()) own[variable] = content.get<std::string>();
     }
-    for (const auto& [key, inner] : value.items())
+    for (const auto& [key, inner] : value.items()) {
       gather_from(inner, value.is_array() ? name : std::string_view(key), own);
+    }
   }
 }
 

@@ -27,7 +27,7 @@ std::string azure_base_url(const std::string& given) {
   return is_azure && is_short_form ? fmt::format("{}/openai/v1", address.substr(0, slash)) : given;
 }
 
-void settle_azure(ModelInfo& model, const Environment& variables) {
+void complete_azure_endpoint(ModelInfo& model, const Environment& variables) {
   const std::string url = value_of("AZURE_OPENAI_BASE_URL", variables);
   if (!url.empty() && !variables_in(model.base_url).empty()) model.base_url = without_last_slashes(url);
   model.base_url = azure_base_url(model.base_url);
@@ -42,7 +42,7 @@ void settle_azure(ModelInfo& model, const Environment& variables) {
   }
 }
 
-void settle_cache(ModelInfo& model, const Environment& variables) {
+void apply_cache_retention(ModelInfo& model, const Environment& variables) {
   if (value_of("PI_CACHE_RETENTION", variables) != "long") return;
   model.long_cache = bool_field(from_raw(model.compat), "supportsLongCacheRetention", true);
   if (!model.long_cache || !contains(model.id, "claude")) return;
@@ -77,8 +77,8 @@ void guess_gemini_format(Json& definition) {
   definition["fallbackApi"] = "google-generative-ai";
 }
 
-void settle_endpoint(ModelInfo& model, const Environment& variables) {
-  if (model.provider == "azure" || model.api == "azure-openai-responses") settle_azure(model, variables);
+void complete_endpoint(ModelInfo& model, const Environment& variables) {
+  if (model.provider == "azure" || model.api == "azure-openai-responses") complete_azure_endpoint(model, variables);
   for (const std::string& name : variables_in(model.base_url)) {
     const std::string value = value_of(name, variables);
     // Any other character could make it the address of another server.
@@ -89,7 +89,7 @@ void settle_endpoint(ModelInfo& model, const Environment& variables) {
     if (!model.base_url.ends_with("/v1")) model.base_url += "/v1";
   }
   if (model.api == "google-generative-ai" && model.base_url.ends_with("/openai")) model.api = "openai-completions";
-  settle_cache(model, variables);
+  apply_cache_retention(model, variables);
 }
 
 }  // namespace piso

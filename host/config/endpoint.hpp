@@ -21,6 +21,6 @@ std::vector<std::string> variables_in(std::string_view url);
 void guess_gemini_format(Json& definition);
 
 /// Completes a model whose definitions have all been applied. `variables` come before the process's own.
-void settle_endpoint(ModelInfo& model, const Environment& variables);
+void complete_endpoint(ModelInfo& model, const Environment& variables);
 
 }  // namespace piso

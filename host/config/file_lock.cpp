@@ -15,7 +15,7 @@ namespace piso {
 namespace {
 
 constexpr Millis kLockStaleAfter(30'000);  // The longest that pi holds a lock without touching it.
-constexpr Millis kLockPatience(20'000);    // pi holds it for up to 15 s while it refreshes a token.
+constexpr Millis kLockTimeout(20'000);     // pi holds it for up to 15 s while it refreshes a token.
 constexpr Millis kLockRetryPause(5);
 
 bool is_stale_lock(const Path& folder) {
@@ -27,7 +27,7 @@ bool is_stale_lock(const Path& folder) {
 }  // namespace
 
 FileLock::FileLock(const Path& file) : folder_(file.native() + ".lock") {
-  const auto deadline = SteadyClock::now() + kLockPatience;
+  const auto deadline = SteadyClock::now() + kLockTimeout;
   while (mkdir(folder_.c_str(), 0777) != 0) {
     if (errno != EEXIST) throw_errno("cannot write {}", file.native());
     if (is_stale_lock(folder_) && rmdir(folder_.c_str()) == 0) continue;

@@ -76,7 +76,8 @@ std::string MarkdownDocument::field(const std::string& name) const {
 }
 
 MarkdownDocument parse_markdown_document(std::string_view text) {
-  std::string_view rest = text = trim(text);
+  text = trim(text);
+  std::string_view rest = text;
   if (!is_fence(take_line(rest))) return {.body = std::string(text)};
   std::string yaml;
   while (!rest.empty()) {

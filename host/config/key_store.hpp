@@ -25,7 +25,7 @@ class KeyStore {
   Path save(const std::string& provider, const std::string& key, const Environment& variables);
   std::optional<Path> forget(const std::string& provider);
 
-  /// No value for a server that needs none. Throws an Error that says how to give a key.
+  /// Returns no value for a server that needs no key. Throws an Error that says how to give a key.
   std::optional<Secret> key_for(const Provider& provider) const;
   bool uses_sign_in(const Provider& provider) const;
   bool can_use(const Provider& provider) const;

@@ -1,3 +1,6 @@
+// The registry keeps its sources apart: the providers from the catalog and models.json, those of plugins, and the keys.
+// assemble() puts them together after each change, and ModelSearch looks through the result. Warnings are collected
+// under the lock and given after it, each only once.
 #include "config/model_registry.hpp"
 
 #include <algorithm>
@@ -80,7 +83,7 @@ struct ModelRegistry::State {
       provider_named(providers, id).define(from_raw(definition), "a plugin");
     }
     for (Provider& provider : providers) provider.set_variables(keys.variables_of(provider.id));
-    std::ranges::stable_partition(providers, std::not_fn(&Provider::is_bystander));
+    std::ranges::stable_partition(providers, std::not_fn(&Provider::is_unmentioned_minor));
   }
 
   /// Called once another provider has served, so that a run which needs the faulty one fails with a single line.

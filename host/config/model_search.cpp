@@ -69,7 +69,7 @@ std::string_view family_of(std::string_view id) {
   return {id.begin(), std::ranges::find_if_not(id, [](unsigned char c) { return std::isalpha(c) != 0; })};
 }
 
-bool sells_family(const Provider& provider, std::string_view id) {
+bool offers_family(const Provider& provider, std::string_view id) {
   const auto is_kin = [&](const ModelInfo& model) {
     return family_of(model.id) == family_of(id) && contains(model.id, "/") == contains(id, "/");
   };
@@ -141,6 +141,8 @@ ModelChoice ModelSearch::resolve_in(const Provider& provider, std::string_view i
   return found ? *found : as_given(provider, id);
 }
 
+/// The order is what matters here: a provider that the user has set up comes before one that merely lists the id, and
+/// an exact id before a part of one.
 ModelChoice ModelSearch::resolve_anywhere(std::string_view id) const {
   const std::size_t slash = id.find('/');
   const std::string prefix(slash == std::string_view::npos ? "" : id.substr(0, slash));
@@ -150,14 +152,14 @@ ModelChoice ModelSearch::resolve_anywhere(std::string_view id) const {
 
   // Some ids have a slash of their own: `openai/gpt-oss-120b` may be Groq's.
   for (const Provider* provider : configured_) {
-    if (provider->is_bystander()) break;  // They come last.
+    if (provider->is_unmentioned_minor()) break;  // They come last.
     if (auto found = find_exact({provider}, id)) return *found;
   }
   for (const Provider* provider : configured_) {
     if (provider->takes_any_model) return as_given(*provider, id);
   }
   if (auto found = find_exact(configured_, id)) return *found;
-  if ((named != nullptr && !named->is_bystander()) || !why_unsupported(prefix).empty()) return in_named();
+  if ((named != nullptr && !named->is_unmentioned_minor()) || !why_unsupported(prefix).empty()) return in_named();
 
   ProviderList all;
   for (const Provider& provider : providers_) all.push_back(&provider);
@@ -165,7 +167,7 @@ ModelChoice ModelSearch::resolve_anywhere(std::string_view id) const {
   if (named != nullptr) return in_named();
   if (auto found = find_exact(all, id)) return *found;
   for (const Provider* provider : configured_) {
-    if (sells_family(*provider, id)) return as_given(*provider, id);
+    if (offers_family(*provider, id)) return as_given(*provider, id);
   }
   if (!prefix.empty()) return in_named();
   throw_unknown_model(id);

@@ -115,7 +115,7 @@ std::vector<ModelInfo> Provider::build(std::string_view only) const {
     add_models(models, field(json, "models"), blank, only);
     for (ModelInfo& model : models) apply_model(model, field(field(json, "modelOverrides"), model.id));
   }
-  for (ModelInfo& model : models) settle_endpoint(model, variables_);
+  for (ModelInfo& model : models) complete_endpoint(model, variables_);
   return models;
 }
 
@@ -145,7 +145,7 @@ ModelInfo Provider::unlisted(std::string_view model_id) const {
     }
     apply_model(model, field(field(json, "modelOverrides"), model_id));
   }
-  settle_endpoint(model, variables_);
+  complete_endpoint(model, variables_);
   return model;
 }
 
@@ -159,7 +159,7 @@ std::vector<std::string> Provider::missing_variables() const {
   if (!is_built_in() || is_own_server_) return {};
   ModelInfo blank{.provider = id};
   for (const Definition& definition : definitions_) apply_endpoint(blank, from_raw(definition.json));
-  settle_endpoint(blank, variables_);
+  complete_endpoint(blank, variables_);
   return variables_in(blank.base_url);
 }
 

@@ -21,7 +21,7 @@ class Provider {
 
   /// Lays a definition over the earlier ones. `origin` names it in messages.
   void define(const Json& definition, const std::string& origin);
-  /// The catalog's entry, which comes first.
+  /// Gives it the catalog's definition. This must come before any define().
   void define_built_in(const Json& definition, std::shared_ptr<Catalog> catalog);
   /// For its address, key and headers, these come before the process's own variables.
   void set_variables(Environment variables);
@@ -41,7 +41,7 @@ class Provider {
   bool needs_key() const { return is_built_in() && !takes_any_model && !is_own_server_; }
   /// True of a lesser provider that no file mentions. Its variable may be set for another purpose, as HF_TOKEN often
   /// is, so any server that the user has described comes before it.
-  bool is_bystander() const { return is_built_in() && !is_major_ && definitions_.size() == 1; }
+  bool is_unmentioned_minor() const { return is_built_in() && !is_major_ && definitions_.size() == 1; }
 
   std::string id;
   std::optional<Secret> api_key;

@@ -38,7 +38,7 @@ void apply_openai_base_url(Provider& openai) {
 }
 
 /// Adds the keys of a provider or a model that have no effect. A switch that is off asks for nothing.
-void add_idle_keys(std::set<std::string>& keys, const Json& schema, const Json& owner) {
+void add_unused_keys(std::set<std::string>& keys, const Json& schema, const Json& owner) {
   constexpr std::array<std::string_view, 10> kThinkingFormats{
       "openai", "string-thinking", "openrouter",        "deepseek", "together", "baseten", "zai",
       "qwen",   "chat-template",   "qwen-chat-template"};
@@ -54,7 +54,7 @@ void add_idle_keys(std::set<std::string>& keys, const Json& schema, const Json& 
     if (owner.contains(key)) keys.insert(key);
   }
   for (const char* group : {"models", "modelOverrides"}) {
-    for (const Json& model : field(owner, group)) add_idle_keys(keys, schema, model);
+    for (const Json& model : field(owner, group)) add_unused_keys(keys, schema, model);
   }
 }
 
@@ -82,11 +82,11 @@ std::vector<Provider> load_providers(const std::shared_ptr<Catalog>& catalog, co
       provider.fault = fmt::format("{}: {}", models_file.native(), fault);
     } else {
       provider.define(definition, "models.json");
-      std::set<std::string> idle;
-      add_idle_keys(idle, schema, definition);
-      if (idle.empty()) continue;
+      std::set<std::string> unused;
+      add_unused_keys(unused, schema, definition);
+      if (unused.empty()) continue;
       provider.warnings.push_back(fmt::format("{}: for {}, piso ignores {}", models_file.native(), id,
-                                              join(std::vector(idle.begin(), idle.end()), ", ")));
+                                              join(std::vector(unused.begin(), unused.end()), ", ")));
     }
   }
   for (const SchemaFault& fault : misspelt_keys(schema, file)) {

@@ -1,3 +1,5 @@
+// The embedded defaults, the user's file and a trusted project's file are merged in that order, and then read into
+// Settings. A later file's value replaces an earlier one's, except for the lists in add_lists(), which add up.
 #include "config/settings.hpp"
 
 #include <algorithm>
@@ -22,7 +24,9 @@ void add_rules(PathRules& rules, const Json& entries, const Path& folder) {
     } else if (entry.starts_with('-')) {
       rules.removed.push_back(resolve_path(entry.substr(1), folder));
     } else if (entry.starts_with('+')) {
-      rules.forced.push_back(rules.added.emplace_back(resolve_path(entry.substr(1), folder)));
+      const Path path = resolve_path(entry.substr(1), folder);
+      rules.added.push_back(path);
+      rules.forced.push_back(path);
     } else {
       rules.added.push_back(resolve_path(entry, folder));
     }
@@ -48,8 +52,9 @@ void add_default_tools(std::optional<std::vector<std::string>>& tools, const Jso
 
 /// The forms that earlier versions of pi wrote, and that it still reads.
 void upgrade_old_forms(Json& file) {
-  if (file.contains("queueMode") && !file.contains("steeringMode"))
+  if (file.contains("queueMode") && !file.contains("steeringMode")) {
     file.emplace("steeringMode", Json(field(file, "queueMode")));
+  }
   if (field(file, "skills").is_object()) file["skills"] = strings_of(field(field(file, "skills"), "customDirectories"));
 }
 
@@ -120,7 +125,7 @@ void read_system_settings(Settings& settings, const Json& json, const Path& cwd)
   settings.external_editor = string_field(json, "externalEditor");
   settings.double_escape_action = string_field(json, "doubleEscapeAction");
   settings.hide_thinking_block = bool_field(json, "hideThinkingBlock");
-  settings.quiet_startup = bool_field(json, "quietStartup", true);  // So does "header".
+  settings.quiet_startup = bool_field(json, "quietStartup", true);  // pi's value "header" reads as true.
 }
 
 /// Adds the keys of `value` that have an empty schema, unless they are pi's own bookkeeping.

@@ -79,7 +79,7 @@ struct Settings {
 
   PathRules skills;
   PathRules prompts;
-  std::vector<std::string> pi_extensions;  ///< What `extensions` and `packages` name. piso loads none of it.
+  std::vector<std::string> pi_extensions;  ///< What `extensions` and `packages` name. piso runs none of its code.
   std::vector<std::string> ignored_keys;   ///< The settings of pi's that are set, and have no effect in piso.
 
   std::vector<Path> plugins;

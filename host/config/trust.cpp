@@ -23,8 +23,9 @@ std::optional<TrustDecision> nearest_trust_decision(const AgentDir& agent_dir, c
   const Json schema = parse_json(R"({"additionalProperties": {"type": ["boolean", "null"]}})");
   const Json decisions = read_config_file(agent_dir / "trust.json", schema, [](const std::string&) {});
   for (const Path& folder : upwards_from(real_path(cwd))) {
-    if (const Json& decision = field(decisions, folder.native()); decision.is_boolean())
+    if (const Json& decision = field(decisions, folder.native()); decision.is_boolean()) {
       return TrustDecision{folder, decision.get<bool>()};
+    }
   }
   return std::nullopt;
 }

@@ -16,7 +16,7 @@ struct TrustDecision {
   bool trusts;
 };
 
-/// That of trust.json for `cwd`, or for the nearest folder above it.
+/// Returns the decision in trust.json for `cwd`, or else for the nearest folder above it that has one.
 std::optional<TrustDecision> nearest_trust_decision(const AgentDir& agent_dir, const Path& cwd);
 /// The user's `defaultProjectTrust`: `always`, `never` or `ask`.
 std::string default_trust(const AgentDir& agent_dir);
