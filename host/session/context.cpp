@@ -37,7 +37,7 @@ void SessionContext::rebuild(const EntryTree& tree, EntryIndex leaf, const ReadE
   SessionContext fresh;
   for (const EntryIndex entry : entries) {
     const EntryKind kind = tree[entry].kind;
-    if (kind != EntryKind::Said && kind != EntryKind::Reply && kind != EntryKind::Compaction) continue;
+    if (kind != EntryKind::OtherMessage && kind != EntryKind::Reply && kind != EntryKind::Compaction) continue;
     const Source source{entry, edits.contains(entry) ? edits[entry] : kNoEntry};
     MessagePtr message = known[source];
     if (!message) {

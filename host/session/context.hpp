@@ -14,7 +14,7 @@ class SessionContext {
   /// Gives an entry's JSON, or null if it is damaged.
   using ReadEntry = std::function<Json(EntryIndex)>;
 
-  /// Messages that it had before keep their addresses.
+  /// A message that was in the context before keeps its address, by which providers know that they have encoded it.
   void rebuild(const EntryTree& tree, EntryIndex leaf, const ReadEntry& read);
   void extend(EntryIndex entry, MessagePtr message);
 

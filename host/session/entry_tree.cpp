@@ -12,8 +12,8 @@ namespace {
 
 EntryKind kind_of(const Outline& outline) {
   const std::string_view type = outline.type;
-  if (type == "message") return outline.subtype == "assistant" ? EntryKind::Reply : EntryKind::Said;
-  if (type == "custom_message" || type == "branch_summary") return EntryKind::Said;
+  if (type == "message") return outline.subtype == "assistant" ? EntryKind::Reply : EntryKind::OtherMessage;
+  if (type == "custom_message" || type == "branch_summary") return EntryKind::OtherMessage;
   if (type == "compaction") return EntryKind::Compaction;
   if (type == "context_edit") return EntryKind::ContextEdit;
   if (type == "model_change") return EntryKind::ModelChange;
@@ -35,7 +35,7 @@ EntryIndex EntryTree::add(const Outline& outline, EntryIndex parent) {
     nodes_[earlier].id = std::move(other_id);
     index_id(earlier);
   }
-  take_notes(outline);
+  record_metadata(outline);
   return index;
 }
 
@@ -58,7 +58,7 @@ EntryIndex EntryTree::index_id(EntryIndex entry) {
   return std::exchange(by_id_[slot_of(nodes_[entry].id, hash)], {hash, entry}).entry;
 }
 
-void EntryTree::take_notes(const Outline& outline) {
+void EntryTree::record_metadata(const Outline& outline) {
   if (outline.type == "custom") {
     custom_types_.emplace(last(), outline.subtype);
   } else if (outline.type == "session_info") {

@@ -18,8 +18,8 @@ using EntryIndex = std::uint32_t;
 inline constexpr EntryIndex kNoEntry = std::numeric_limits<EntryIndex>::max();
 
 enum class EntryKind : std::uint8_t {
-  Reply,  ///< An assistant's message.
-  Said,   ///< Anything else that may add a message to the conversation.
+  Reply,         ///< An assistant's message.
+  OtherMessage,  ///< Anything else that may add a message to the conversation.
   Compaction,
   ContextEdit,
   ModelChange,
@@ -38,7 +38,7 @@ class EntryTree {
     EntryKind kind = EntryKind::Other;
   };
 
-  /// An earlier entry with the same id is given another.
+  /// If an earlier entry has the same id, that one gets a new id, so the id always finds the latest.
   EntryIndex add(const Outline& outline, EntryIndex parent);
   /// Notes that `successor` is the child of an entry that is lost.
   void add_successor(std::string_view lost_id, EntryIndex successor) { successors_.emplace(lost_id, successor); }
@@ -51,9 +51,9 @@ class EntryTree {
   EntryIndex find_or_successor(const std::string& id) const;
   std::string unused_id() const;
 
-  /// From the root, or from the first ancestor that is not before `first`.
+  /// Returns the path down to `leaf`, from the root or from the oldest ancestor whose index is at least `first`.
   std::vector<EntryIndex> path_to(EntryIndex leaf, EntryIndex first = 0) const;
-  /// `from` or its nearest ancestor that is of one of the kinds.
+  /// Returns `from` or its nearest ancestor that is of one of the kinds, or kNoEntry.
   EntryIndex nearest(EntryIndex from, EntryKind kind, std::optional<EntryKind> or_kind = {}) const;
 
   const std::string& custom_type_of(EntryIndex index) const { return custom_types_.at(index); }
@@ -67,12 +67,12 @@ class EntryTree {
     EntryIndex entry = kNoEntry;
   };
 
-  /// Of the entry with that id, or else a free one.
+  /// Returns the slot of the entry with that id, or else the free slot where it would go.
   std::size_t slot_of(std::string_view id, std::uint32_t hash) const;
   void grow_index();
   /// Returns the entry that had the same id until now, if any.
   EntryIndex index_id(EntryIndex entry);
-  void take_notes(const Outline& outline);
+  void record_metadata(const Outline& outline);
 
   std::deque<Node> nodes_;
   std::vector<Slot> by_id_ = std::vector<Slot>(64);

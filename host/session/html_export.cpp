@@ -70,9 +70,9 @@ std::string output_of(const ToolResult& result) {
 }
 
 /// Lays out a branch, each tool's result under its call.
-class Transcript {
+class BranchRenderer {
  public:
-  explicit Transcript(const std::vector<Entry>& branch) : branch_(branch) {}
+  explicit BranchRenderer(const std::vector<Entry>& branch) : branch_(branch) {}
 
   std::string render() {
     std::string markup;
@@ -185,7 +185,7 @@ Path export_html(const Session& session, const Path& file, const Path& cwd) {
   const std::string name = session.name();
   std::string page =
       fmt::format(kPageStart, escape(name.empty() ? "piso session" : name), kStyleSheet, escape(facts_about(session)));
-  page += Transcript(session.branch(session.leaf_id())).render();
+  page += BranchRenderer(session.branch(session.leaf_id())).render();
   page += "</body></html>\n";
   write_file_atomically(target, page);
   return target;

@@ -91,17 +91,17 @@ void Journal::restore() {
     if (!write_all(copy.get(), chunk)) throw_errno("cannot write {}", file_.native());
   }
 
-  std::string fate = "was deleted or moved";
+  std::string what_happened = "was deleted or moved";
   if (access(file_.c_str(), F_OK) == 0) {
-    const Fd intruder = open_locked(file_, 0);
+    const Fd other_file = open_locked(file_, 0);
     const Path aside = backup_name_for(file_);
     if (rename(file_.c_str(), aside.c_str()) != 0) throw_errno("cannot write {}", file_.native());
-    fate = fmt::format("was replaced by another file, which is now {}", aside.native());
+    what_happened = fmt::format("was replaced by another file, which is now {}", aside.native());
   }
   if (rename(draft.c_str(), file_.c_str()) != 0) throw_errno("cannot write {}", file_.native());
   fd_ = std::move(copy);
   name_is_durable_ = false;
-  warn_(fmt::format("the session {} {}; it has been written again in full", file_.native(), fate));
+  warn_(fmt::format("the session {} {}; it has been written again in full", file_.native(), what_happened));
 }
 
 /// pi takes no lock, nor does an editor.

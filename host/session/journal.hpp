@@ -14,7 +14,7 @@ namespace piso {
 /// No failure to write is thrown. It is reported once, and the next flush tries again.
 class Journal {
  public:
-  struct Span {
+  struct LinePlace {
     std::uint64_t offset = 0;
     std::uint32_t length = 0;
     std::uint32_t line_number = 0;  ///< 0 for what this process wrote.
@@ -24,12 +24,13 @@ class Journal {
   Journal(Path file, Fd fd, Warn warn);
   ~Journal();
 
-  /// The line that a file without content gets first.
+  /// Sets the line that an empty file gets first. `is_stored` says that the file already has it.
   void set_header(std::string line, bool is_stored) {
     header_ = std::move(line);
     has_header_ = is_stored;
   }
-  void add_stored(const Span& span) { stored_.push_back(span); }
+  /// Entries are numbered in the order in which they are added: those found in the file, then the new ones.
+  void add_stored(const LinePlace& place) { stored_.push_back(place); }
   void add(std::string line) { backlog_.push_back(std::move(line)); }
 
   /// Writes the backlog, creating the file if need be.
@@ -38,6 +39,7 @@ class Journal {
   void sync();
 
   int fd() const { return fd_.get(); }
+  /// Whether the file has been started, or an attempt to start it has failed.
   bool has_begun() const { return has_header_ || failing_; }
   std::size_t unsaved() const { return failing_ ? backlog_.size() : 0; }
   std::string line(EntryIndex index) const;
@@ -47,14 +49,14 @@ class Journal {
   void create();
   void restore();
   void notice_other_writers();
-  /// Whole or not at all. Returns where the line starts.
+  /// Writes the line whole or not at all. Returns where the line starts.
   std::uint64_t write_line(const std::string& line);
 
   Path file_;
   Fd fd_;
   Warn warn_;
   std::string header_;
-  std::deque<Span> stored_;
+  std::deque<LinePlace> stored_;
   std::deque<std::string> backlog_;
   std::uint64_t size_ = 0;
   std::uint64_t synced_to_ = size_;

@@ -1,3 +1,6 @@
+// Each line is only outlined (skimmer.hpp): its id and parent go into the tree, and its place into the journal. A
+// damaged line is searched for whole entries, and the children of a lost entry are joined to the nearest intact one.
+// The faults are collected by kind and reported in one warning.
 #include "session/loader.hpp"
 
 #include <unordered_map>
@@ -33,7 +36,7 @@ class LineList {
   std::size_t count_ = 0;
 };
 
-/// Whether the entry's type or role is a slip away from a known one. Any other may be that of a later pi.
+/// Whether the entry's type or role is a misspelling of a known one. Any other may be that of a later pi.
 bool is_misspelt(const Outline& outline) {
   static const std::vector<std::string> kRoles{"assistant", "toolResult", "user", "bashExecution", "custom", "system"};
   static const std::vector<std::string> kTypes{"custom",         "compaction",   "custom_message",
@@ -44,9 +47,9 @@ bool is_misspelt(const Outline& outline) {
   return name != "usage" && std::ranges::find(known, name) == known.end() && nearest_spelling(name, known);
 }
 
-class Loader {
+class SessionLoader {
  public:
-  Loader(const Path& file, Journal& journal, EntryTree& tree) : file_(file), journal_(journal), tree_(tree) {}
+  SessionLoader(const Path& file, Journal& journal, EntryTree& tree) : file_(file), journal_(journal), tree_(tree) {}
 
   std::optional<SessionHeader> load(const Warn& warn) {
     const std::uint64_t size = size_of(journal_.fd());
@@ -96,21 +99,22 @@ class Loader {
 
     tree_.add_successor(*outline.parent_id, tree_.size());
     broken_links_.push_back({std::string(*outline.parent_id), line_number});
-    return bridge_over(broken_links_.back().parent_id);
+    return substitute_parent(broken_links_.back().parent_id);
   }
 
   /// The lost entry's own parent where that is still legible, else the last entry that is intact.
-  EntryIndex bridge_over(const std::string& lost_id) const {
+  EntryIndex substitute_parent(const std::string& lost_id) const {
     const auto lost = parents_of_lost_.find(lost_id);
     return lost == parents_of_lost_.end() ? tree_.last() : lost->second;
   }
 
   void take_damaged(LineReader::Line line) {
-    (line.text.empty() ? too_long_ : damaged_).add(line.number);
+    LineList& faulty = line.text.empty() ? too_long_ : damaged_;
+    faulty.add(line.number);
     if (const Outline lost = outline_from_prefix(line.text); !lost.id.empty() && lost.parent_id) {
       const EntryIndex parent = tree_.find(*lost.parent_id);
       const bool known = parent != kNoEntry || lost.parent_id->empty();
-      parents_of_lost_.emplace(lost.id, known ? parent : bridge_over(std::string(*lost.parent_id)));
+      parents_of_lost_.emplace(lost.id, known ? parent : substitute_parent(std::string(*lost.parent_id)));
     }
     salvage(line);
   }
@@ -137,7 +141,8 @@ class Loader {
     LineList orphans;
     LineList cyclic;
     for (const Link& link : broken_links_) {
-      (tree_.find(link.parent_id) == kNoEntry ? orphans : cyclic).add(link.line_number);
+      LineList& faulty = tree_.find(link.parent_id) == kNoEntry ? orphans : cyclic;
+      faulty.add(link.line_number);
     }
 
     std::vector<std::string> findings;
@@ -170,7 +175,7 @@ class Loader {
 }  // namespace
 
 std::optional<SessionHeader> load_session(const Path& file, Journal& journal, EntryTree& tree, const Warn& warn) {
-  return Loader(file, journal, tree).load(warn);
+  return SessionLoader(file, journal, tree).load(warn);
 }
 
 }  // namespace piso

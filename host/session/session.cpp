@@ -128,7 +128,7 @@ std::string Session::append_thinking_level(ThinkingLevel level) {
 
 std::string Session::append_compaction(const CompactionResult& compaction, bool from_plugin) {
   const State::Locked state(*state_);
-  // One that keeps nothing names itself.
+  // A compaction that keeps nothing names itself as the first kept entry.
   const std::string id = state->tree.unused_id();
   const std::string& first_kept = compaction.first_kept_entry_id;
   Json fields{{"summary", compaction.summary},
@@ -272,8 +272,8 @@ std::vector<Entry> Session::custom_entries(const std::string& custom_type) const
 
 SessionStats stats_of(const Session& session) {
   const Session::State::Locked state(*session.state_);
-  for (EntryIndex& index = state->entries_in_stats; index < state->tree.size(); ++index) {
-    state->skimmer.add_to(state->stats, state->journal.line(index));
+  for (; state->entries_in_stats < state->tree.size(); ++state->entries_in_stats) {
+    state->skimmer.add_to(state->stats, state->journal.line(state->entries_in_stats));
   }
   return state->stats;
 }

@@ -52,9 +52,9 @@ class SessionBusy : public Error {
 class Session {
  public:
   static std::shared_ptr<Session> in_memory(SessionHeader header);
-  /// Throws if the file could not be written.
+  /// Starts a session in `folder`. Throws an Error if the folder cannot be written to.
   static std::shared_ptr<Session> create_in(const Path& folder, SessionHeader header, Warn warn);
-  /// Opens the file if it exists; `header` is used if that is empty.
+  /// Opens the file if it exists, and otherwise starts a session there. `header` is used if the file has no content.
   static std::shared_ptr<Session> create_at(const Path& file, SessionHeader header, Warn warn);
   /// Takes the writer's lock. Keeps all that is intact in a damaged file and says what is not.
   static std::shared_ptr<Session> open(const Path& file, Warn warn);
@@ -62,7 +62,7 @@ class Session {
   static std::shared_ptr<Session> view(const Path& file, Warn warn);
   ~Session();
 
-  /// A new session with the path from the root to `leaf_id`: in `folder`, or in memory if that is empty.
+  /// Makes a new session with the path from the root to `leaf_id`: in `folder`, or in memory if that is empty.
   /// Its `id` is made up when empty.
   std::shared_ptr<Session> fork(const std::string& leaf_id, const Path& folder, const Path& cwd,
                                 const std::string& id = {}) const;
@@ -84,7 +84,7 @@ class Session {
   /// Waits until what was appended would survive a power cut.
   void sync();
 
-  /// How many entries a failing disk has kept in memory.
+  /// Returns how many entries are only in memory because writing has failed.
   std::size_t unsaved() const;
 
   std::string leaf_id() const;
@@ -103,7 +103,7 @@ class Session {
 
   // These read compacted history from disk.
   std::optional<Entry> entry(const std::string& id) const;
-  /// In the file's order: all, or those after one.
+  /// Returns the entries in the file's order: all of them, or those after `after_id`.
   std::vector<Entry> entries(const std::string& after_id = {}) const;
   std::vector<Entry> branch(const std::string& leaf_id) const;  ///< From the root.
   /// This branch's `custom` entries of one type, or of all if that is empty. Reads no others.

@@ -9,7 +9,7 @@ namespace piso {
 /// A file in UTF-16 or of an older version is converted in memory, and must not be larger than this.
 inline constexpr std::size_t kMaxConvertedBytes = 512 << 20;
 
-/// The content as version 3 in UTF-8. The file is left as it is.
+/// Returns a descriptor that reads as version 3 in UTF-8. Any conversion is done in memory, not in the file.
 Fd open_for_reading(const Path& file);
 
 /// The same, with the writer's lock: throws SessionBusy if another has it. A file that needs converting is rewritten,

@@ -34,7 +34,7 @@ void Session::State::begin(SessionHeader fresh) {
 std::string Session::State::append(std::string_view type, const Json& fields, const MessagePtr& message,
                                    std::string id) {
   if (id.empty()) id = tree.unused_id();
-  // Brings in what came before while it can still be told from the new message, which must keep its address.
+  // A stale context is rebuilt now. Later, the new message would be parsed from its line and lose its address.
   if (message) current_context();
 
   // Entries that have no `message` field take their message's time from this one.

@@ -1,3 +1,6 @@
+// A session has three parts. The Journal holds each entry's line, on disk or waiting to be written. The EntryTree holds
+// each entry's id and parent, under the same index. The SessionContext holds the parsed messages of the current branch,
+// and is rebuilt from the other two when it is stale.
 #pragma once
 
 #include <mutex>
@@ -13,7 +16,7 @@
 
 namespace piso {
 
-/// All of a session but its thread safety: use it through a Locked.
+/// Not thread-safe: use it through a Locked.
 struct Session::State {
   class Locked;
 
@@ -30,7 +33,7 @@ struct Session::State {
 
   /// Throws if there is no such entry. The empty id is kNoEntry.
   EntryIndex index_of(const std::string& id) const;
-  /// Valid JSON that agrees with the tree, also where a link was mended or the line proves to be damaged.
+  /// Returns valid JSON that agrees with the tree, even if a link was mended or the line proves to be damaged.
   std::string line_of(EntryIndex index);
   Json json_of(EntryIndex index);
   Entry entry_at(EntryIndex index);

@@ -8,7 +8,7 @@
 
 namespace piso {
 
-/// Over the whole file: every branch, summaries and side calls included.
+/// The counts cover the whole file: every branch, summaries and side calls included.
 struct SessionStats {
   std::size_t user_messages = 0;
   std::size_t assistant_messages = 0;

@@ -149,7 +149,7 @@ std::vector<SessionSummary> SessionStore::list(const Path& cwd) const {
       for (std::size_t at = taken++; at < files.size(); at = taken++) summaries[at] = summarize(files[at]);
     });
   }
-  readers.clear();
+  for (std::jthread& reader : readers) reader.join();
   return summaries;
 }
 

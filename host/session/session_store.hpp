@@ -30,11 +30,11 @@ struct SessionStore {
 
   /// The newest session of `cwd`, even a damaged one.
   std::optional<Path> latest(const Path& cwd) const;
-  /// By the start of its id, among those of `cwd` first. Throws if several match.
+  /// Finds a session by the start of its id, among those of `cwd` first. Throws an Error if several match.
   std::optional<Path> find(std::string_view id_prefix, const Path& cwd) const;
-  /// By its whole id, among those of `cwd` only.
+  /// Finds a session by its whole id, among those of `cwd` only.
   std::optional<Path> find_exactly(std::string_view id, const Path& cwd) const;
-  /// Newest first; of all projects if `cwd` is empty.
+  /// Lists the sessions of `cwd`, or of all projects if that is empty, with the newest first.
   std::vector<SessionSummary> list(const Path& cwd) const;
 };
 

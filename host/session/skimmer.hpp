@@ -26,9 +26,9 @@ class Skimmer {
   Skimmer();
   ~Skimmer();
 
-  /// Checks all of the line. No value unless it is a JSON object with a type.
+  /// Checks all of the line. Returns no value unless it is a JSON object with a type.
   std::optional<Outline> check(std::string_view line);
-  /// The same, but takes a message that starts and ends as it should on trust.
+  /// Like check(), but of a message that starts and ends as usual it reads only the start.
   std::optional<Outline> skim(std::string_view line);
 
   void add_to(SessionStats& stats, std::string_view line);
