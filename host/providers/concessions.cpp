@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "providers/request/turn.hpp"
+#include "providers/request/segment.hpp"
 
 namespace piso {
 namespace {
@@ -96,7 +96,7 @@ Concessions Concessions::of_chatgpt_plan() {
   return plan;
 }
 
-std::optional<std::string> Concessions::give_way(const ProviderFailure& failure, const SentRequest& sent) {
+std::optional<std::string> Concessions::concede(const ProviderFailure& failure, const SentRequest& sent) {
   if (failure.status == 401 || blames_constraint(failure, sent.request)) return std::nullopt;
   if (failure.has(Cause::WrongFormat)) {
     if (auto news = switch_format(sent)) return news;
@@ -104,8 +104,9 @@ std::optional<std::string> Concessions::give_way(const ProviderFailure& failure,
   if (failure.has(Cause::OutputLimit) || (failure.has(Cause::Overflow) && limit_may_cause_overflow(failure, sent))) {
     return lower_limit(failure, sent);
   }
-  if (failure.has(Cause::Overflow) || failure.has(Cause::RateLimit) || failure.has(Cause::BadGeneration))
+  if (failure.has(Cause::Overflow) || failure.has(Cause::RateLimit) || failure.has(Cause::BadGeneration)) {
     return std::nullopt;
+  }
   // Only the message counts, since the page that a proxy sends with a passing error may well speak of an image.
   if (causes_in(failure.what()).contains(Cause::Image)) {
     if (auto news = leave_out_images(sent)) return news;
@@ -143,8 +144,8 @@ std::optional<std::string> Concessions::lower_limit(const ProviderFailure& failu
 std::optional<std::string> Concessions::leave_out_images(const SentRequest& sent) {
   if (!sent.model.accepts_images) return std::nullopt;
   const Messages& messages = sent.request.messages;
-  const auto last_reply =
-      std::find_if(messages.rbegin(), messages.rend(), [](const MessagePtr& message) { return starts_turn(*message); });
+  const auto last_reply = std::find_if(messages.rbegin(), messages.rend(),
+                                       [](const MessagePtr& message) { return starts_segment(*message); });
   for (const auto end : {last_reply.base(), messages.end()}) {
     const std::size_t before = imageless_.size();
     for (auto message = messages.begin(); message != end; ++message) {

@@ -24,15 +24,17 @@ struct SentRequest {
 
 class Concessions {
  public:
-  /// Those that OpenAI asks of every request that a ChatGPT plan pays for.
+  /// Returns what OpenAI requires every request to give up if a ChatGPT plan pays for it.
   static Concessions of_chatgpt_plan();
 
-  /// Gives up what `failure` blames, and says what that is. No value if it blames nothing that can be given up.
-  std::optional<std::string> give_way(const ProviderFailure& failure, const SentRequest& sent);
+  /// Gives up what `failure` blames, and returns words for that, such as "without the images". Returns no value if it
+  /// blames nothing that can be given up.
+  std::optional<std::string> concede(const ProviderFailure& failure, const SentRequest& sent);
 
   ModelInfo applied_to(ModelInfo model) const;
   void remove_refused_fields(Json& settings) const;
-  /// A limit that was refused beside a long prompt may do again once the prompt is shorter.
+  /// Returns the highest output limit to ask for. A lowered limit is forgotten once the prompt is shorter than it was
+  /// at the refusal.
   std::int64_t highest_limit(std::int64_t prompt_tokens);
   /// The messages whose images are left out.
   const std::set<MessagePtr>& imageless() const { return imageless_; }

@@ -26,7 +26,7 @@ constexpr std::array kWorkarounds{Workaround::NoSchema, Workaround::NoForcedTool
 constexpr std::string_view kReplyTool = "give_reply";
 constexpr std::int64_t kRoomToThink = 8192;
 
-/// Servers refuse some features only in company, so the name under which a refusal is kept says in which.
+/// Servers refuse some features only in combination with others, so a refusal is kept under the combination's name.
 std::string refusal_name(Workaround workaround, const ModelRequest& request) {
   switch (workaround) {
     case Workaround::NoSchema:
@@ -154,7 +154,8 @@ class ConstrainedModel final : public Model {
     while (true) {
       const ModelRequest sent = rewritten(request, taken);
       ModelReply reply = model_->complete(sent, observer, stop);
-      reply.message.usage = spent += reply.message.usage;
+      spent += reply.message.usage;
+      reply.message.usage = spent;
       const std::optional<Workaround> next = workaround_for(sent, reply);
       if (next && taken.insert(*next).second) continue;
       // Only an answer proves that the feature was the cause.

@@ -16,9 +16,10 @@ constexpr std::size_t kMaxExplanationBytes = 600;
 
 std::set<Cause> causes_of(int status, std::string_view body) {
   std::set<Cause> causes = causes_in(body);
-  if (status != 0) causes.erase(Cause::Passing);  // The status knows better than these common words.
-  if (status == 408 || status == 409 || status == 425 || (status >= 500 && status != 501))
-    causes.insert(Cause::Passing);
+  if (status != 0) causes.erase(Cause::Transient);  // The status knows better than these common words.
+  if (status == 408 || status == 409 || status == 425 || (status >= 500 && status != 501)) {
+    causes.insert(Cause::Transient);
+  }
   if (status == 402) causes.insert(Cause::NoCredit);
   if (status == 404 || status == 405 || status == 501) causes.insert(Cause::WrongFormat);
   if (status == 413) causes.insert(Cause::Overflow);
@@ -32,9 +33,9 @@ Remedy remedy_for(int status, const std::set<Cause>& causes) {
   if (status == 401 || causes.contains(Cause::NoCredit)) return Remedy::None;
   if (causes.contains(Cause::Overflow)) return Remedy::Compact;
   if (causes.contains(Cause::OutputLimit)) return Remedy::None;
-  const bool may_pass =
-      causes.contains(Cause::RateLimit) || causes.contains(Cause::Passing) || causes.contains(Cause::BadGeneration);
-  return may_pass ? Remedy::Retry : Remedy::None;
+  const bool is_transient =
+      causes.contains(Cause::RateLimit) || causes.contains(Cause::Transient) || causes.contains(Cause::BadGeneration);
+  return is_transient ? Remedy::Retry : Remedy::None;
 }
 
 ProviderFailure judged_failure(int status, std::string_view body, const std::string& message) {

@@ -10,7 +10,7 @@ namespace piso {
 enum class Cause {
   NoCredit,
   RateLimit,
-  Passing,
+  Transient,
   BadGeneration,  ///< The model wrote a call that the server could not read.
   Overflow,
   OutputLimit,
@@ -34,7 +34,7 @@ struct KnownError {
 
 std::span<const KnownError> known_errors();
 
-/// The causes of all rows that match.
+/// Returns the cause of every known error whose pattern matches.
 std::set<Cause> causes_in(std::string_view error);
 
 }  // namespace piso

@@ -17,7 +17,7 @@
 #include "providers/http/certificates.hpp"
 #include "providers/http/url.hpp"
 #include "providers/reply/download.hpp"
-#include "providers/request/transcript.hpp"
+#include "providers/request/encoded_conversation.hpp"
 
 namespace piso {
 namespace {
@@ -58,15 +58,15 @@ std::string describe_outcome(const ModelReply& reply) {
 }
 
 /// The model as it is asked now, and the conversation in its format.
-struct Channel {
-  Channel(const ModelInfo& configured, const Concessions& concessions)
+struct WireState {
+  WireState(const ModelInfo& configured, const Concessions& concessions)
       : model(concessions.applied_to(configured)),
         format(make_wire_format(model)),
-        transcript(model, *format, concessions.imageless()) {}
+        conversation(model, *format, concessions.imageless()) {}
 
   const ModelInfo model;
   const std::unique_ptr<WireFormat> format;
-  Transcript transcript;
+  EncodedConversation conversation;
 };
 
 class RemoteModel final : public Model {
@@ -102,9 +102,10 @@ class RemoteModel final : public Model {
 
   void adopt(Concessions concessions) {
     concessions_ = std::move(concessions);
-    channel_ = std::make_unique<Channel>(info_, concessions_);
+    wire_ = std::make_unique<WireState>(info_, concessions_);
   }
 
+  /// Sends the request, and again with one more concession after each refusal that allows one.
   ModelReply negotiate(const ModelRequest& request, const Credentials& credentials, const StreamObserver& observer,
                        const std::stop_token& stop) {
     const Concessions before = concessions_;
@@ -113,11 +114,12 @@ class RemoteModel final : public Model {
       SentRequest sent = prepare(request);
       const auto start = SteadyClock::now();
       Attempt attempt = send(sent, credentials, observer, stop);
-      if (options_.debug)
+      if (options_.debug) {
         options_.debug(fmt::format("after {} ms: {}", millis_since(start), describe_outcome(attempt.reply)));
+      }
 
       Concessions next = concessions_;
-      if (const auto news = attempt.refusal ? next.give_way(*attempt.refusal, sent) : std::nullopt) {
+      if (const auto news = attempt.refusal ? next.concede(*attempt.refusal, sent) : std::nullopt) {
         const std::string notice = fmt::format("Asking again {}, after {}", *news, attempt.reply.message.error_message);
         if (observer.on_notice) observer.on_notice(notice);
         if (options_.debug) options_.debug("asking again " + *news);
@@ -134,16 +136,16 @@ class RemoteModel final : public Model {
   }
 
   SentRequest prepare(const ModelRequest& request) {
-    const ModelInfo& model = channel_->model;
-    channel_->transcript.update(request);
-    const std::int64_t prompt = channel_->transcript.estimated_tokens();
+    const ModelInfo& model = wire_->model;
+    wire_->conversation.update(request);
+    const std::int64_t prompt = wire_->conversation.estimated_tokens();
     const std::int64_t max_tokens = std::min(output_limit(request, prompt), concessions_.highest_limit(prompt));
 
-    Json settings = channel_->format->settings(request, max_tokens);
+    Json settings = wire_->format->settings(request, max_tokens);
     const auto by_level = model.sampling_params_by_level.find(model.clamp(request.thinking));
     for (const RawJson& extra :
          {model.sampling_params, by_level != model.sampling_params_by_level.end() ? by_level->second : RawJson()}) {
-      if (!extra.empty()) channel_->format->sampling_fields(settings).update(from_raw(extra));
+      if (!extra.empty()) wire_->format->sampling_fields(settings).update(from_raw(extra));
     }
     concessions_.remove_refused_fields(settings);
     return {request, model, std::move(settings), prompt, max_tokens};
@@ -169,7 +171,7 @@ class RemoteModel final : public Model {
       const bool is_refusal = reply.size() == 0;
       ModelReply failed = fail(reply, failure, credentials);
       // Where signatures cover the prefix, only the stale ones need go, and those of later replies will hold.
-      if (failure.status == 400 && failure.has(Cause::Signature) && channel_->transcript.void_signatures()) {
+      if (failure.status == 400 && failure.has(Cause::Signature) && wire_->conversation.void_signatures()) {
         failed.remedy = Remedy::Retry;
         return {std::move(failed)};
       }
@@ -181,8 +183,8 @@ class RemoteModel final : public Model {
 
   ModelReply exchange(const SentRequest& sent, const Credentials& credentials, ReplyBuilder& reply,
                       const StreamObserver& observer, const std::stop_token& stop) {
-    Transcript& transcript = channel_->transcript;
-    HttpRequest post{channel_->format->url(), headers(credentials, sent.request), transcript.body(sent.settings)};
+    EncodedConversation& conversation = wire_->conversation;
+    HttpRequest post{wire_->format->url(), headers(credentials, sent.request), conversation.body(sent.settings)};
     std::string rewritten;
     if (observer.on_request) {
       for (const std::string_view piece : post.body) rewritten += piece;
@@ -196,21 +198,21 @@ class RemoteModel final : public Model {
     }
     client(observer).post(std::move(post));
 
-    ReplyReader reader(channel_->format->decoder(reply), observer.on_stream_event);
+    ReplyReader reader(wire_->format->decoder(reply), observer.on_stream_event);
     const std::optional<Ending> ending = Download(*http_, reply, observer, options_).run(reader, stop);
     if (!ending) {
       http_->cancel();
       return reply.abort();
     }
     http_->release();
-    learn_from(reply.usage(), observer);
+    learn_from_usage(reply.usage(), observer);
     // vLLM reports a reply that ran into the limit as complete, if it ends in a tool call.
     ModelReply result = reply.finish(reply.usage().output == sent.max_tokens ? Ending::OutputLimit : *ending);
     // LM Studio answers an overflow with nothing.
     if (result.remedy == Remedy::Retry && sent.prompt_tokens > info_.context_window) result.remedy = Remedy::Compact;
-    // Claude may take its turn to be over when text follows the results of its calls.
-    if (result.remedy == Remedy::Retry && transcript.ends_in_text_after_results()) result.remedy = Remedy::Prompt;
-    result.message.prefix_digest = transcript.prefix_digest();
+    // Claude may think that it has nothing left to say when text follows the results of its calls.
+    if (result.remedy == Remedy::Retry && conversation.ends_in_text_after_results()) result.remedy = Remedy::Prompt;
+    result.message.prefix_digest = conversation.prefix_digest();
     return result;
   }
 
@@ -224,22 +226,22 @@ class RemoteModel final : public Model {
 
   HttpHeaders headers(const Credentials& credentials, const ModelRequest& request) const {
     const bool has_own_header = !credentials.key_header.empty() && !credentials.api_key.empty();
-    HttpHeaders headers = channel_->format->headers(has_own_header ? "" : credentials.api_key);
+    HttpHeaders headers = wire_->format->headers(has_own_header ? "" : credentials.api_key);
     if (has_own_header) headers[credentials.key_header] = "Bearer " + credentials.api_key;
-    headers.merge(session_headers(channel_->model, request.session_id));
+    headers.merge(session_headers(wire_->model, request.session_id));
     headers.insert({{"content-type", "application/json"}, {"user-agent", fmt::format("piso/{}", version())}});
     for (const auto& [name, value] : credentials.headers) headers[to_lower(name)] = value;
     return headers;
   }
 
-  void learn_from(const Usage& usage, const StreamObserver& observer) {
+  void learn_from_usage(const Usage& usage, const StreamObserver& observer) {
     constexpr std::int64_t kSmallestWindow = 4096;
-    const std::int64_t estimate = channel_->transcript.estimated_tokens();
+    const std::int64_t estimate = wire_->conversation.estimated_tokens();
     if (usage.prompt() == 0) return;
     tokens_per_estimate_ = std::clamp(static_cast<double>(usage.prompt()) / static_cast<double>(estimate), 1.0, 2.0);
 
     // Ollama cuts a prompt to the window that it was started with, and this count is the only sign of it.
-    const std::int64_t least = estimate - channel_->transcript.thinking_tokens();  // Many servers drop the thinking.
+    const std::int64_t least = estimate - wire_->conversation.thinking_tokens();  // Many servers drop the thinking.
     const bool looks_cut = least > kSmallestWindow && usage.prompt() < least / 2;
     if (looks_cut && observer.on_notice && !std::exchange(warned_of_cut_, true)) {
       observer.on_notice(
@@ -259,15 +261,16 @@ class RemoteModel final : public Model {
           credentials.api_key.empty() ? " (no key was sent)" : fmt::format(" (the key is from {})", credentials.origin);
     }
     // Cerebras gives no reason for an overflow.
-    if (failure.status == 400 && trim(failure.body).empty() && is_served_by(info_, "cerebras", "cerebras.ai"))
+    if (failure.status == 400 && trim(failure.body).empty() && is_served_by(info_, "cerebras", "cerebras.ai")) {
       result.remedy = Remedy::Compact;
+    }
     return result;
   }
 
   const ModelInfo info_;
   const ProviderOptions options_;
   Concessions concessions_;
-  std::unique_ptr<Channel> channel_;
+  std::unique_ptr<WireState> wire_;
   std::optional<HttpClient> http_;    ///< Made for the first request, as it waits for libcurl.
   double tokens_per_estimate_ = 1.3;  ///< As the server counted last time; at first, as is usual for code.
   bool is_on_plan_ = false;

@@ -10,7 +10,7 @@
 #include "core/model.hpp"
 #include "providers/http/http_client.hpp"
 #include "providers/reply/reply_reader.hpp"
-#include "providers/request/turn.hpp"
+#include "providers/request/segment.hpp"
 
 namespace piso {
 
@@ -32,11 +32,11 @@ class WireFormat {
 
   // A body has three parts, in this order, so that a request begins with the bytes of the one before it.
 
-  /// The fields that rarely change. The last is the list that the turns continue.
+  /// Returns the fields that rarely change. The last is the list that the segments continue.
   virtual Json preamble(const ModelRequest& request) const = 0;
-  /// The items that a turn adds to that list.
-  virtual Json encode(const Turn& turn) const = 0;
-  /// The fields that may differ from one request to the next; at least one.
+  /// Returns the items that a segment adds to that list.
+  virtual Json encode(const Segment& segment) const = 0;
+  /// Returns the fields that may differ from one request to the next. There must be at least one.
   virtual Json settings(const ModelRequest& request, std::int64_t max_tokens) const = 0;
   /// The object of `settings` that takes the model's `samplingParams`.
   virtual Json& sampling_fields(Json& settings) const { return settings; }

@@ -94,11 +94,13 @@ class AnthropicFormat final : public WireFormat {
   }
 
   /// The API joins messages of one role. Keeping them apart lets a later one be added without changing any byte.
-  Json encode(const Turn& turn) const override {
+  Json encode(const Segment& segment) const override {
     Json items = Json::array();
-    if (turn.reply != nullptr) items.push_back({{"role", "assistant"}, {"content", reply_blocks(turn)}});
-    if (!turn.calls.empty()) items.push_back({{"role", "user"}, {"content", anthropic_results(turn.calls)}});
-    for (const Content& input : turn.inputs) items.push_back({{"role", "user"}, {"content", anthropic_blocks(input)}});
+    if (segment.reply != nullptr) items.push_back({{"role", "assistant"}, {"content", reply_blocks(segment)}});
+    if (!segment.calls.empty()) items.push_back({{"role", "user"}, {"content", anthropic_results(segment.calls)}});
+    for (const Content& input : segment.inputs) {
+      items.push_back({{"role", "user"}, {"content", anthropic_blocks(input)}});
+    }
     return items;
   }
 
@@ -131,10 +133,10 @@ class AnthropicFormat final : public WireFormat {
 
  private:
   /// Thinking goes back unedited and in its place, even when its text is empty.
-  Json reply_blocks(const Turn& turn) const {
+  Json reply_blocks(const Segment& segment) const {
     Json blocks = Json::array();
-    auto answered = turn.calls.begin();
-    for (const Block& block : turn.reply->content) {
+    auto answered = segment.calls.begin();
+    for (const Block& block : segment.reply->content) {
       if (const auto* text = std::get_if<Text>(&block)) {
         if (!trim(text->text).empty()) blocks.push_back({{"type", "text"}, {"text", text->text}});
       } else if (const auto* call = std::get_if<ToolCall>(&block)) {
@@ -143,7 +145,8 @@ class AnthropicFormat final : public WireFormat {
                           {"name", answered->name},
                           {"input", from_raw(call->arguments)}});
         ++answered;
-      } else if (const auto* thinking = std::get_if<Thinking>(&block); thinking != nullptr && turn.replays_reasoning) {
+      } else if (const auto* thinking = std::get_if<Thinking>(&block);
+                 thinking != nullptr && segment.replays_reasoning) {
         if (thinking->redacted) {
           blocks.push_back({{"type", "redacted_thinking"}, {"data", thinking->signature}});
         } else if (!thinking->signature.empty() || accepts_unsigned_thinking_) {

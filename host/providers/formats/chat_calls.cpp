@@ -33,7 +33,7 @@ void CallAssembler::add(const CallFragment& fragment) {
   reply_.append(block, fragment.arguments);
 }
 
-/// Null if the fragment starts a call.
+/// Returns null if the fragment starts a new call.
 const CallAssembler::Call* CallAssembler::find(const CallFragment& fragment) const {
   const auto last_with = [this](auto matches) -> const Call* {
     const auto found = std::find_if(calls_.rbegin(), calls_.rend(), matches);
@@ -48,7 +48,7 @@ const CallAssembler::Call* CallAssembler::find(const CallFragment& fragment) con
   return fragment.id.empty() && fragment.name.empty() && !calls_.empty() ? &calls_.back() : nullptr;
 }
 
-/// Only a fragment with a name can, since some gateways give each fragment an id of its own.
+/// Only a fragment with a name can start a call, since some gateways give each fragment an id of its own.
 bool CallAssembler::starts_another(const Call& call, const CallFragment& fragment) const {
   const std::string& name = reply_.block<ToolCall>(call.block).name;
   if (fragment.name.empty() || name.empty()) return false;

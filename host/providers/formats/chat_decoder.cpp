@@ -132,8 +132,8 @@ class ChatDecoder final : public Decoder {
   void read_finish(std::string_view reason, std::string_view native_reason) {
     native_reason_ = native_reason == "end_turn" || native_reason == reason ? "" : native_reason;
     const Ending ending = ending_for(reason).value_or(Ending::Complete);
-    if (reason == "stop")
-      ending_for(native_reason);  // OpenRouter calls it so even if the provider's reason is a failure.
+    // OpenRouter says `stop` even if the provider's own reason is a failure, for which ending_for() throws.
+    if (reason == "stop") ending_for(native_reason);
     if (ending_ != Ending::OutputLimit) ending_ = ending;
   }
 

@@ -22,9 +22,9 @@ bool is_result(const MessagePtr& message) { return message->as<ToolResultMessage
 Json chat_text_part(const std::string& text) { return {{"type", "text"}, {"text", text}}; }
 
 /// A tool's message cannot hold images, so they follow in one of the user's.
-Content images_of_results(const Turn& turn) {
+Content images_of_results(const Segment& segment) {
   Content images;
-  for (const AnsweredCall& answered : turn.calls) {
+  for (const AnsweredCall& answered : segment.calls) {
     std::ranges::move(labelled_images(answered), std::back_inserter(images));
   }
   return images;
@@ -61,7 +61,7 @@ class ChatFormat final : public WireFormat {
     return body;
   }
 
-  Json encode(const Turn& turn) const override {
+  Json encode(const Segment& segment) const override {
     Json items = Json::array();
     const auto add_input = [&](const Content& content) {
       if (dialect_.needs_alternation && !items.empty() && items.back()["role"] != "assistant") {
@@ -69,10 +69,10 @@ class ChatFormat final : public WireFormat {
       }
       items.push_back(message("user", content));
     };
-    if (turn.reply != nullptr) items.push_back(encode_reply(turn));
-    for (const AnsweredCall& answered : turn.calls) items.push_back(encode_result(answered));
-    if (const Content images = images_of_results(turn); !images.empty()) add_input(images);
-    std::ranges::for_each(turn.inputs, add_input);
+    if (segment.reply != nullptr) items.push_back(encode_reply(segment));
+    for (const AnsweredCall& answered : segment.calls) items.push_back(encode_result(answered));
+    if (const Content images = images_of_results(segment); !images.empty()) add_input(images);
+    std::ranges::for_each(segment.inputs, add_input);
     return items;
   }
 
@@ -130,18 +130,18 @@ class ChatFormat final : public WireFormat {
     return item;
   }
 
-  Json encode_reply(const Turn& turn) const {
+  Json encode_reply(const Segment& segment) const {
     Json item{{"role", "assistant"}, {"content", dialect_.needs_reply_text ? Json("") : Json()}};
-    if (std::string text = text_of(turn.reply->content); !trim(text).empty()) item["content"] = std::move(text);
-    if (turn.replays_reasoning) add_reasoning(item, turn.reply->content);
+    if (std::string text = text_of(segment.reply->content); !trim(text).empty()) item["content"] = std::move(text);
+    if (segment.replays_reasoning) add_reasoning(item, segment.reply->content);
     if (dialect_.needs_reasoning) item.emplace("reasoning_content", "");
 
-    for (const AnsweredCall& answered : turn.calls) {
+    for (const AnsweredCall& answered : segment.calls) {
       Json call{{"id", answered.id},
                 {"type", "function"},
                 {"function", {{"name", answered.name}, {"arguments", answered.call->arguments.text}}}};
-      std::string signature = turn.replays_reasoning ? answered.call->signature : std::string();
-      if (signature.empty() && dialect_.is_gemini && &answered == &turn.calls.front()) {
+      std::string signature = segment.replays_reasoning ? answered.call->signature : std::string();
+      if (signature.empty() && dialect_.is_gemini && &answered == &segment.calls.front()) {
         signature = kStandInSignature;
       }
       if (!signature.empty() && signature_json(signature).is_null()) {

@@ -7,7 +7,7 @@
 
 #include "core/model.hpp"
 #include "providers/http/http_client.hpp"
-#include "providers/request/turn.hpp"
+#include "providers/request/segment.hpp"
 
 namespace piso {
 
@@ -34,12 +34,12 @@ HttpHeaders session_headers(const ModelInfo& model, const std::string& session_i
 Json cache_control(const ModelInfo& model);
 
 Content images_in(const Content& content);
-/// For where a result cannot hold its images: they follow it, after a line that says whose they are.
+/// Returns a result's images after a line that names the call, for formats in which they must follow the result.
 Content labelled_images(const AnsweredCall& answered);
 std::string data_url(const Image& image);
-/// Providers refuse a schema that does not say that it is an object with properties.
+/// Returns the tool's schema with `type` and `properties` filled in, since providers refuse one without them.
 Json parameters_of(const ToolSpec& tool);
-/// A signature that holds JSON; null for any other.
+/// Parses a signature that holds JSON. Returns null for any other.
 Json signature_json(const std::string& signature);
 
 }  // namespace piso

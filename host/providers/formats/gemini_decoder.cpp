@@ -57,7 +57,11 @@ class GeminiDecoder final : public Decoder {
     }
     reply_.append(*words_, text);
     if (signature.empty()) return;
-    (is_thought ? reply_.block<Thinking>(*words_).signature : reply_.block<Text>(*words_).signature) = signature;
+    if (is_thought) {
+      reply_.block<Thinking>(*words_).signature = signature;
+    } else {
+      reply_.block<Text>(*words_).signature = signature;
+    }
   }
 
   void end_words() {

@@ -63,17 +63,17 @@ class GeminiFormat final : public WireFormat {
     return body;
   }
 
-  Json encode(const Turn& turn) const override {
+  Json encode(const Segment& segment) const override {
     Json items = Json::array();
     const auto add = [&items](std::string_view role, Json parts) {
       if (!parts.empty()) items.push_back({{"role", role}, {"parts", std::move(parts)}});
     };
-    if (turn.reply != nullptr) add("model", reply_parts(turn));
-    add("user", result_parts(turn.calls));
-    for (const AnsweredCall& answered : turn.calls) {
+    if (segment.reply != nullptr) add("model", reply_parts(segment));
+    add("user", result_parts(segment.calls));
+    for (const AnsweredCall& answered : segment.calls) {
       if (is_early_) add("user", gemini_parts(labelled_images(answered)));
     }
-    for (const Content& input : turn.inputs) add("user", gemini_parts(input));
+    for (const Content& input : segment.inputs) add("user", gemini_parts(input));
     return items;
   }
 
@@ -113,25 +113,28 @@ class GeminiFormat final : public WireFormat {
     return {{"includeThoughts", true}, {"thinkingLevel", level}};
   }
 
-  Json reply_parts(const Turn& turn) const {
+  Json reply_parts(const Segment& segment) const {
     Json parts = Json::array();
     const auto add = [&](Json part, const std::string& signature) {
-      if (turn.replays_reasoning && !signature.empty()) part["thoughtSignature"] = signature;
+      if (segment.replays_reasoning && !signature.empty()) part["thoughtSignature"] = signature;
       if (part.contains("thoughtSignature") || !trim(string_field(part, "text", "a call")).empty()) {
         parts.push_back(std::move(part));
       }
     };
-    auto answered = turn.calls.begin();
-    for (const Block& block : turn.reply->content) {
+    auto answered = segment.calls.begin();
+    for (const Block& block : segment.reply->content) {
       if (const auto* text = std::get_if<Text>(&block)) {
         add({{"text", text->text}}, text->signature);
-      } else if (const auto* thinking = std::get_if<Thinking>(&block); thinking != nullptr && turn.replays_reasoning) {
+      } else if (const auto* thinking = std::get_if<Thinking>(&block);
+                 thinking != nullptr && segment.replays_reasoning) {
         add({{"thought", true}, {"text", thinking->text}}, thinking->signature);
       } else if (const auto* call = std::get_if<ToolCall>(&block)) {
         Json function{{"name", answered->name}, {"args", from_raw(call->arguments)}};
         if (!is_early_) function["id"] = answered->id;
         add({{"functionCall", std::move(function)}}, call->signature);
-        if (!is_early_ && answered == turn.calls.begin()) parts.back().emplace("thoughtSignature", kStandInSignature);
+        if (!is_early_ && answered == segment.calls.begin()) {
+          parts.back().emplace("thoughtSignature", kStandInSignature);
+        }
         ++answered;
       }
     }

@@ -35,7 +35,7 @@ class ResponsesDecoder final : public Decoder {
     } else if (type == "response.output_item.added") {
       start(event["item"], event["output_index"].count());
     } else if (type == "response.output_item.done") {
-      settle(event["item"], event["output_index"].count());
+      finish_item(event["item"], event["output_index"].count());
     } else if (type == "response.reasoning_summary_part.added") {
       const Item* item = find("reasoning", event["item_id"].text(), event["output_index"].count());
       if (item != nullptr && !reply_.text(item->block).empty()) reply_.append(item->block, "\n\n");
@@ -99,8 +99,8 @@ class ResponsesDecoder final : public Decoder {
     }
   }
 
-  /// The item as it is when done has the last word over its deltas.
-  void settle(JsonView done, std::optional<std::int64_t> index) {
+  /// Where the finished item differs from the sum of its deltas, the item counts.
+  void finish_item(JsonView done, std::optional<std::int64_t> index) {
     const Item* item = find(done["type"].text(), done["id"].text(), index);
     if (item == nullptr) item = start(done, index);
     if (item == nullptr) return;
@@ -140,7 +140,7 @@ class ResponsesDecoder final : public Decoder {
     const bool streamed = !items_.empty();
     std::int64_t position = 0;
     response["output"].each([&](JsonView done) {
-      if (!streamed) return settle(done, position++);
+      if (!streamed) return finish_item(done, position++);
       // Azure sends the encrypted reasoning only here.
       const Item* item = done["encrypted_content"] ? find("reasoning", done["id"].text(), {}) : nullptr;
       if (item != nullptr) sign(*item, done);

@@ -61,22 +61,22 @@ Json reasoning_item(const Thinking& thinking) {
   return string_field(item, "encrypted_content").empty() && field(item, "content").empty() ? Json() : item;
 }
 
-void add_output_items(Json& items, const Turn& turn) {
+void add_output_items(Json& items, const Segment& segment) {
   // The server ties an item's id to the reasoning before it, and refuses either without the other.
-  bool with_ids = turn.replays_reasoning;
+  bool with_ids = segment.replays_reasoning;
   Json reasoning = Json::array();
   const auto add = [&](Json item) {
     for (Json& earlier : std::exchange(reasoning, Json::array())) items.push_back(std::move(earlier));
     items.push_back(std::move(item));
   };
-  auto answered = turn.calls.begin();
-  for (const Block& block : turn.reply->content) {
+  auto answered = segment.calls.begin();
+  for (const Block& block : segment.reply->content) {
     if (const auto* thinking = std::get_if<Thinking>(&block); thinking != nullptr && with_ids) {
       Json item = reasoning_item(*thinking);
       with_ids = !item.is_null();
       if (with_ids) reasoning.push_back(std::move(item));
     } else if (const auto* text = std::get_if<Text>(&block); text != nullptr && !trim(text->text).empty()) {
-      add(output_message(*text, with_ids, fmt::format("msg_piso_{}_{}", turn.number, items.size())));
+      add(output_message(*text, with_ids, fmt::format("msg_piso_{}_{}", segment.number, items.size())));
     } else if (std::holds_alternative<ToolCall>(block)) {
       add(function_call(*answered++, with_ids));
     }
@@ -126,11 +126,11 @@ class ResponsesFormat final : public WireFormat {
     return body;
   }
 
-  Json encode(const Turn& turn) const override {
+  Json encode(const Segment& segment) const override {
     Json items = Json::array();
-    if (turn.reply != nullptr) add_output_items(items, turn);
-    for (const AnsweredCall& answered : turn.calls) items.push_back(function_output(answered));
-    for (const Content& input : turn.inputs) items.push_back({{"role", "user"}, {"content", input_parts(input)}});
+    if (segment.reply != nullptr) add_output_items(items, segment);
+    for (const AnsweredCall& answered : segment.calls) items.push_back(function_output(answered));
+    for (const Content& input : segment.inputs) items.push_back({{"role", "user"}, {"content", input_parts(input)}});
     return items;
   }
 

@@ -27,7 +27,9 @@ void ThinkTags::feed(std::string_view piece) {
 }
 
 void ThinkTags::flush() {
-  if (!held_.empty()) (place_ == Place::Inside ? on_thinking_ : on_text_)(std::exchange(held_, {}));
+  if (held_.empty()) return;
+  const Sink& sink = place_ == Place::Inside ? on_thinking_ : on_text_;
+  sink(std::exchange(held_, {}));
 }
 
 void ThinkTags::read_start() {

@@ -10,7 +10,7 @@
 namespace piso {
 
 JsonResponse fetch_json(HttpRequest request, const std::string& proxy, const std::stop_token& stop) {
-  constexpr std::chrono::seconds kPatience(15);
+  constexpr std::chrono::seconds kTimeout(15);
   constexpr std::size_t kMaxBodyBytes = 16 << 20;
   const std::string server = origin_of(request.url);
   request.follows_redirects = false;
@@ -20,9 +20,9 @@ JsonResponse fetch_json(HttpRequest request, const std::string& proxy, const std
   std::string body;
   try {
     client.post(std::move(request));
-    for (const auto deadline = SteadyClock::now() + kPatience; !client.finished();) {
+    for (const auto deadline = SteadyClock::now() + kTimeout; !client.finished();) {
       if (stop.stop_requested()) throw Error("the request to {} was stopped", server);
-      if (SteadyClock::now() > deadline) throw Error("{} did not answer within {} s", server, kPatience.count());
+      if (SteadyClock::now() > deadline) throw Error("{} did not answer within {} s", server, kTimeout.count());
       body += client.receive(Millis(250), stop);
       if (body.size() > kMaxBodyBytes) throw Error("the answer of {} is above {} MiB", server, kMaxBodyBytes >> 20);
     }

@@ -20,12 +20,12 @@ constexpr long kUploadBufferBytes = 256 << 10;
 constexpr long kDownloadBufferBytes = 64 << 10;
 constexpr std::size_t kMaxHeaderBytes = 256 << 10;
 constexpr int kMaxRedirects = 5;
-constexpr Millis kLinger{50};  ///< For the end of a released response; a new connection would cost more.
+constexpr Millis kDrainTime{50};  ///< For the end of a released response; a new connection would cost more.
 
 using HeaderList = CurlPtr<curl_slist, &Libcurl::slist_free_all>;
 
 HeaderList header_list(const HttpHeaders& headers) {
-  HeaderList list(libcurl().slist_append(nullptr, "Expect:"));  // Or a large body would wait for the server's leave.
+  HeaderList list(libcurl().slist_append(nullptr, "Expect:"));  // Or a large body waits for a 100 Continue.
   for (const auto& [name, value] : headers) {
     // libcurl leaves out a header with no value. One that is a single space goes out empty.
     const std::string line = value == " " ? name + ';' : fmt::format("{}: {}", name, trim(value));
@@ -60,7 +60,7 @@ class HttpClient::Transfer {
 
   void post(HttpRequest request) {
     if (origin_of(request.url).empty()) throw ProviderFailure(Remedy::None, "its baseUrl is not an http(s) address");
-    linger();
+    drain_released_response();
     request_ = std::move(request);
     if (request_.body.empty()) request_.body = {""};  // No pieces at all mean that the body has been released.
     redirects_ = 0;
@@ -132,11 +132,11 @@ class HttpClient::Transfer {
     if (const CURLMsg* done = libcurl().multi_info_read(multi_.get(), &count)) response.result = done->data.result;
   }
 
-  void linger() {
-    const auto deadline = SteadyClock::now() + kLinger;
+  void drain_released_response() {
+    const auto deadline = SteadyClock::now() + kDrainTime;
     while (attached_ && !response.result && SteadyClock::now() < deadline) {
       response.body.clear();
-      advance(kLinger);
+      advance(kDrainTime);
     }
   }
 

@@ -34,8 +34,8 @@ class HttpClient {
 
   void post(HttpRequest request);
 
-  /// The bytes of the response's body that have come since the last call, valid until the next. If there are none,
-  /// waits for news of any kind, for `stop`, or for `timeout`.
+  /// Returns the bytes of the body that have come since the last call; they are valid until the next. It waits for any
+  /// activity on the connection, for `stop` or for `timeout`, so the result may be empty.
   std::string_view receive(Millis timeout, const std::stop_token& stop);
 
   int status() const;  ///< 0 until the response's headers have come.

@@ -62,8 +62,9 @@ UrlFields query_of(std::string_view url) {
   if (!contains(url, "?")) return fields;
   for (const std::string_view pair : split(url.substr(url.find('?') + 1), '&')) {
     const std::size_t equals = pair.find('=');
-    if (equals != std::string_view::npos)
+    if (equals != std::string_view::npos) {
       fields.emplace(unescaped(pair.substr(0, equals)), unescaped(pair.substr(equals + 1)));
+    }
   }
   return fields;
 }

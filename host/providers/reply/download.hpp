@@ -16,7 +16,7 @@ class Download {
  public:
   Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, const ProviderOptions& options);
 
-  /// No value if `stop` was requested first. Throws a ProviderFailure unless the reply is whole.
+  /// Returns no value if `stop` came first. Throws a ProviderFailure unless the reply is whole.
   std::optional<Ending> run(ReplyReader& reader, const std::stop_token& stop);
 
  private:

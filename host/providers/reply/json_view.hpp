@@ -29,7 +29,7 @@ class JsonView {
 
   std::string_view text() const { return get<std::string_view>().value_or(std::string_view()); }
   std::optional<double> number() const { return get<double>(); }
-  /// Never negative, and small enough to add up.
+  /// Returns the number clamped so that it is never negative and sums cannot overflow.
   std::optional<std::int64_t> count() const;
   /// The value as compact JSON; empty if there is none.
   std::string raw() const;
@@ -40,7 +40,7 @@ class JsonView {
     return object && object->size() == 1 ? (*this)[key] : JsonView();
   }
 
-  /// The values of several keys. In one pass, which counts when a reply has 100,000 chunks.
+  /// Looks up several keys in one pass, which matters when a reply has 100,000 chunks.
   template <std::size_t Count>
   std::array<JsonView, Count> pick(const std::string_view (&keys)[Count]) const {
     std::array<JsonView, Count> values;

@@ -24,7 +24,7 @@ Json parse_arguments(std::string_view text) {
 }
 
 /// Turns the text that has come into an object, or says why the call must not run.
-void settle_call(ToolCall& call, std::string_view interruption) {
+void finalize_call(ToolCall& call, std::string_view interruption) {
   const std::string received = std::exchange(call.arguments.text, "{}");
   if (!interruption.empty()) {
     call.fault = interruption;
@@ -113,9 +113,9 @@ ModelReply ReplyBuilder::finish(Ending ending) {
     auto* call = std::get_if<ToolCall>(&message_.content[index]);
     if (call == nullptr) continue;
     // Some servers close the braces of a call that was cut, so even one that parses may be half of it.
-    settle_call(*call, cut && call == calls.back() ? "The call did not run, because the reply reached its limit of "
-                                                     "output tokens within it. Do the work in smaller calls."
-                                                   : "");
+    finalize_call(*call, cut && call == calls.back() ? "The call did not run, because the reply reached its limit of "
+                                                       "output tokens within it. Do the work in smaller calls."
+                                                     : "");
     is_open_[index] = false;
     emit(Phase::End, index, {});
   }
@@ -154,13 +154,15 @@ ModelReply ReplyBuilder::conclude(StopReason reason, std::string error) {
   message_.error_message = std::move(error);
   for (Block& block : message_.content) {
     auto* call = std::get_if<ToolCall>(&block);
-    if (call != nullptr && message_.failed()) settle_call(*call, "The call did not run, because the reply broke off.");
+    if (call != nullptr && message_.failed()) {
+      finalize_call(*call, "The call did not run, because the reply broke off.");
+    }
   }
-  settle_cost();
+  compute_cost();
   return {.message = std::move(message_)};
 }
 
-void ReplyBuilder::settle_cost() {
+void ReplyBuilder::compute_cost() {
   Usage& usage = message_.usage;
   usage.cost = model_.cost_of(usage);
   if (!billed_cost_ || *billed_cost_ < 0) return;

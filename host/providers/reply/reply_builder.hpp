@@ -58,7 +58,7 @@ class ReplyBuilder {
   std::string unique_call_id(const std::string& wanted) const;
   void emit(StreamDelta::Phase phase, std::size_t index, std::string_view text) const;
   ModelReply conclude(StopReason reason, std::string error);
-  void settle_cost();
+  void compute_cost();
 
   const ModelInfo& model_;
   std::function<void(const StreamDelta&)> on_delta_;

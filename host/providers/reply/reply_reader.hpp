@@ -43,9 +43,9 @@ class ReplyReader {
   /// Grows while a document arrives, which the builder sees only at its end.
   std::size_t document_size() const { return shape_ == Shape::Document ? held_.size() : 0; }
 
-  /// After the last event or the end of the body. Throws a ProviderFailure unless the reply is whole.
+  /// Call it after the last event or the end of the body. Throws a ProviderFailure unless the reply is whole.
   Ending finish(std::string_view content_type);
-  /// After the connection broke or stalled: the ending, if the reply was whole by then.
+  /// Call it after the connection broke or stalled. Returns the ending if the reply was whole by then.
   std::optional<Ending> salvage();
 
  private:

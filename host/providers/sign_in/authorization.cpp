@@ -1,3 +1,5 @@
+// The answer can come in two ways, which race: the browser reaches the listener, on a thread of its own, or the user
+// pastes the address, on the caller's. Whichever ends first stops the other.
 #include "providers/sign_in/authorization.hpp"
 
 #include <array>
@@ -15,7 +17,7 @@
 namespace piso {
 namespace {
 
-constexpr std::chrono::minutes kSignInPatience(10);
+constexpr std::chrono::minutes kSignInTimeout(10);
 
 /// Tells the answer to this sign-in from that to an earlier one, and from a request that some page has forged.
 struct ExpectedRedirect {
@@ -46,13 +48,13 @@ std::optional<std::string> await_paste(const ExpectedRedirect& is_expected, cons
 std::optional<std::string> await_redirect(const std::optional<RedirectListener>& listener,
                                           const ExpectedRedirect& is_expected, const AuthorizationUser& user,
                                           const std::stop_token& stop) {
-  const auto deadline = SteadyClock::now() + kSignInPatience;
+  const auto deadline = SteadyClock::now() + kSignInTimeout;
   std::stop_source done;
   const std::stop_callback on_stop(stop, [&] { done.request_stop(); });
   auto heard = std::async(std::launch::async, [&]() -> std::optional<std::string> {
     const ScopeExit end_paste([&] { done.request_stop(); });
     if (listener) return listener->await(is_expected, deadline, done.get_token());
-    sleep_for(kSignInPatience, done.get_token());
+    sleep_for(kSignInTimeout, done.get_token());
     return std::nullopt;
   });
   std::optional<std::string> address;
@@ -61,8 +63,9 @@ std::optional<std::string> await_redirect(const std::optional<RedirectListener>&
     address = await_paste(is_expected, user, done.get_token());
   }
   if (!address) address = heard.get();
-  if (!address && SteadyClock::now() >= deadline)
-    throw Error("the sign-in was not finished within {} minutes", kSignInPatience.count());
+  if (!address && SteadyClock::now() >= deadline) {
+    throw Error("the sign-in was not finished within {} minutes", kSignInTimeout.count());
+  }
   return address;
 }
 

@@ -14,10 +14,10 @@
 namespace piso {
 namespace {
 
-constexpr std::size_t kMaxVisitors = 16;  // A browser opens spare connections, and leaves them silent.
+constexpr std::size_t kMaxBrowserConnections = 16;  // A browser opens spare connections, and leaves them silent.
 constexpr std::size_t kMaxRequestHeadBytes = 64 << 10;
 
-struct Visitor {
+struct BrowserConnection {
   Fd socket;
   std::string head;
 
@@ -59,26 +59,27 @@ std::optional<std::string> RedirectListener::await(const std::function<bool(cons
                                                    const std::stop_token& stop) const {
   const Wakeup stopped;
   const std::stop_callback on_stop(stop, [&] { stopped.signal(); });
-  std::deque<Visitor> visitors;
+  std::deque<BrowserConnection> connections;
   while (!stop.stop_requested() && SteadyClock::now() < deadline) {
     std::vector<pollfd> sources{{stopped.fd(), POLLIN, 0}, {socket_.get(), POLLIN, 0}};
-    for (const Visitor& visitor : visitors) sources.push_back({visitor.socket.get(), POLLIN, 0});
+    for (const BrowserConnection& connection : connections) sources.push_back({connection.socket.get(), POLLIN, 0});
     poll(sources.data(), sources.size(), 1000);
 
-    if (Fd arrived(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)); arrived)
-      visitors.push_back({std::move(arrived)});
-    if (visitors.size() > kMaxVisitors) visitors.pop_front();
-    for (Visitor& visitor : visitors) {
-      if (visitor.read_more()) continue;
-      const std::vector<std::string_view> words = split(visitor.head, ' ');
+    if (Fd arrived(accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)); arrived) {
+      connections.push_back({std::move(arrived)});
+    }
+    if (connections.size() > kMaxBrowserConnections) connections.pop_front();
+    for (BrowserConnection& connection : connections) {
+      if (connection.read_more()) continue;
+      const std::vector<std::string_view> words = split(connection.head, ' ');
       if (words.size() > 2 && words[0] == "GET" && is_wanted(std::string(words[1]))) {
-        visitor.answer("200 OK", "piso has the answer. You can close this page and go back to the terminal.\n");
+        connection.answer("200 OK", "piso has the answer. You can close this page and go back to the terminal.\n");
         return std::string(words[1]);
       }
-      visitor.answer("404 Not Found", "This is not the sign-in that piso is waiting for.\n");
-      visitor.socket = Fd();
+      connection.answer("404 Not Found", "This is not the sign-in that piso is waiting for.\n");
+      connection.socket = Fd();
     }
-    std::erase_if(visitors, [](const Visitor& visitor) { return !visitor.socket; });
+    std::erase_if(connections, [](const BrowserConnection& connection) { return !connection.socket; });
   }
   return std::nullopt;
 }

@@ -68,8 +68,9 @@ void check_id_token(const std::string& token, const std::string& server, const s
     throw Error("the ID token is for another client");
   }
   if (string_field(claims, "nonce") != nonce) throw Error("the ID token is for another sign-in");
-  if (integer_field(claims, "exp") < now_ms() / 1000)
+  if (integer_field(claims, "exp") < now_ms() / 1000) {
     throw Error("the ID token has expired; is this machine's clock right?");
+  }
 }
 
 /// Null if the user gave up. OpenAI registers a client for each user at the first sign-in, and wants it used again.

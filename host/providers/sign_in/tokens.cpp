@@ -45,7 +45,7 @@ std::string run_refresh(const AgentDir& agent_dir, const std::string& provider, 
 }
 
 /// This process has the only copy of the new refresh token, and its lock keeps others from sending the old one.
-void store_at_any_cost(const OwnAuthFile& file, const std::string& provider, const Json& entry, const Warn& tell) {
+void store_with_retries(const OwnAuthFile& file, const std::string& provider, const Json& entry, const Warn& tell) {
   constexpr int kSecondsOfTrying = 3600;
   for (int second = 0;; ++second) {
     try {
@@ -74,7 +74,7 @@ void refresh_under_lock(const AgentDir& agent_dir, const std::string& provider, 
                                           proxy, {});
   if (response.succeeded()) {
     take_tokens(entry, response.body);
-    return store_at_any_cost(file, provider, entry, tell);
+    return store_with_retries(file, provider, entry, tell);
   }
   const std::string reason = replace_all(reason_of_refusal(response), string_field(entry, "refresh"), "[hidden]");
   if (response.status == 401 ||

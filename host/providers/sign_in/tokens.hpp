@@ -13,7 +13,7 @@
 
 namespace piso {
 
-/// An access token that is valid. Throws an Error if the user has to sign in again, and a ProviderFailure that calls
+/// Returns a valid access token. Throws an Error if the user has to sign in again, and a ProviderFailure that calls
 /// for a retry if a refresh has failed in another way.
 std::string access_token(const AgentDir& agent_dir, const std::string& provider, const std::stop_token& stop);
 

@@ -1,4 +1,4 @@
-#include "providers/request/turn.hpp"
+#include "providers/request/segment.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -43,7 +43,7 @@ ToolResult claim_result(const ToolCall& call, std::vector<const ToolResultMessag
 
 }  // namespace
 
-bool starts_turn(const Message& message) {
+bool starts_segment(const Message& message) {
   const auto* reply = message.as<AssistantMessage>();
   return reply != nullptr && !reply->failed() && std::ranges::any_of(reply->content, [](const Block& block) {
            const auto* text = std::get_if<Text>(&block);
@@ -51,27 +51,27 @@ bool starts_turn(const Message& message) {
          });
 }
 
-Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules) {
-  Turn turn;
+Segment make_segment(std::span<const MessagePtr> messages, const SegmentRules& rules) {
+  Segment segment;
   std::vector<const ToolResultMessage*> results;
   for (const MessagePtr& message : messages) {
     if (const auto* result = message->as<ToolResultMessage>()) {
       results.push_back(result);
     } else if (Content input = sendable(user_content_of(*message), rules.instead_of_images); !input.empty()) {
-      turn.inputs.push_back(std::move(input));
+      segment.inputs.push_back(std::move(input));
     }
   }
-  if (!starts_turn(*messages.front())) return turn;
+  if (!starts_segment(*messages.front())) return segment;
 
-  turn.reply = messages.front()->as<AssistantMessage>();
-  for (const ToolCall* call : tool_calls_of(*turn.reply)) {
+  segment.reply = messages.front()->as<AssistantMessage>();
+  for (const ToolCall* call : tool_calls_of(*segment.reply)) {
     ToolResult result = claim_result(*call, results);
     Content content = sendable(std::move(result.content), rules.instead_of_images);
     if (content.empty()) content.emplace_back(Text{"(no output)"});
-    turn.calls.push_back(
+    segment.calls.push_back(
         {rules.claim_call_id(call->id), plain_name(call->name), call, std::move(content), result.is_error});
   }
-  return turn;
+  return segment;
 }
 
 }  // namespace piso

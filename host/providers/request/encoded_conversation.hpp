@@ -1,5 +1,5 @@
 // The conversation in a wire format's bytes. A request nearly always continues the one before it, so the bytes are
-// kept, only new turns are encoded, and the body is sent from where it lies.
+// kept, only new segments are encoded, and the body is sent from where it lies.
 #pragma once
 
 #include <cstddef>
@@ -17,28 +17,29 @@
 
 namespace piso {
 
-class Transcript {
+class EncodedConversation {
  public:
   /// `imageless` are the messages whose images the server has refused.
-  Transcript(const ModelInfo& model, const WireFormat& format, std::set<MessagePtr> imageless);
+  EncodedConversation(const ModelInfo& model, const WireFormat& format, std::set<MessagePtr> imageless);
 
+  /// Encodes what `request` adds or changes. It must come before body() and the estimates.
   void update(const ModelRequest& request);
 
   /// The request's body in pieces, valid until the next call of any other method. `settings` are its last fields.
   std::vector<std::string_view> body(const Json& settings);
 
-  /// Of all that the next reply's signatures will cover; empty if they cover nothing.
+  /// Returns a digest of all that the next reply's signatures will cover. It is empty if the format signs no prefix.
   std::string prefix_digest() const;
-  std::int64_t estimated_tokens() const { return turns_.back().tokens + thinking_tokens(); }
+  std::int64_t estimated_tokens() const { return segments_.back().tokens + thinking_tokens(); }
   /// The part of the estimate that is earlier thinking.
-  std::int64_t thinking_tokens() const { return turns_.back().thinking_tokens; }
-  bool ends_in_text_after_results() const { return turns_.back().has_text_after_results; }
+  std::int64_t thinking_tokens() const { return segments_.back().thinking_tokens; }
+  bool ends_in_text_after_results() const { return segments_.back().has_text_after_results; }
 
   /// From now on leaves out the reasoning that is being sent back. Returns false if there is none.
   bool void_signatures();
 
  private:
-  /// The state after a turn, or after the preamble, from which encoding can go on.
+  /// The state after a segment, or after the preamble, from which encoding can go on.
   struct Checkpoint {
     std::size_t messages = 0;
     std::size_t bytes = 0;
@@ -52,7 +53,7 @@ class Transcript {
 
   void restart(const ModelRequest& request);
   void rewind_for(const Messages& messages);
-  void append_turn(std::span<const MessagePtr> messages);
+  void append_segment(std::span<const MessagePtr> messages);
   std::string_view instead_of_images(std::span<const MessagePtr> messages) const;
   bool can_replay(const AssistantMessage& reply) const;
   std::string claim_call_id(std::string_view stored_id);
@@ -68,8 +69,8 @@ class Transcript {
   Messages messages_;
   std::string bytes_;  ///< The body, up to the end of its last message.
   std::string closing_;
-  std::vector<Checkpoint> turns_;
-  std::unordered_map<std::string, std::size_t> turn_of_call_;
+  std::vector<Checkpoint> segments_;
+  std::unordered_map<std::string, std::size_t> segment_of_call_;
   std::string digest_salt_;
 };
 

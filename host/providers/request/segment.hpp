@@ -21,23 +21,23 @@ struct AnsweredCall {
 };
 
 /// A reply and all that follows it up to the next one. It points into the messages that it was made from.
-struct Turn {
-  const AssistantMessage* reply = nullptr;  ///< Null in the first turn.
+struct Segment {
+  const AssistantMessage* reply = nullptr;  ///< Null in the first segment.
   bool replays_reasoning = false;           ///< The reply's thinking and signatures are valid in this request.
   std::vector<AnsweredCall> calls;          ///< Those of the reply, in order.
   std::vector<Content> inputs;              ///< The user's messages: text and images, none of them empty.
   std::size_t number = 0;                   ///< Its place in the request.
 };
 
-struct TurnRules {
+struct SegmentRules {
   std::string_view instead_of_images;  ///< Empty if they are sent.
   std::function<std::string(std::string_view stored_id)> claim_call_id;
 };
 
 /// True of a reply that is sent back: it has not failed, and says or calls something.
-bool starts_turn(const Message& message);
+bool starts_segment(const Message& message);
 
-/// Of `messages`, only the first may start a turn.
-Turn make_turn(std::span<const MessagePtr> messages, const TurnRules& rules);
+/// Only the first of `messages` may be one that starts a segment.
+Segment make_segment(std::span<const MessagePtr> messages, const SegmentRules& rules);
 
 }  // namespace piso
