@@ -19,14 +19,14 @@ struct ShellSettings {
   std::string command_prefix;
 };
 
-/// Both functions are asked for each command, since a shell outlives reloads and sessions. Either may be empty.
+/// Both functions are called for each command, since a shell outlives reloads and sessions. Either may be empty.
 struct ShellOptions {
   InstallTree tree;
   std::function<ShellSettings()> settings;
   std::function<Environment()> environment;
 };
 
-/// Owns the processes of its commands: what they leave in the background ends with it, or with piso.
+/// The shell owns the processes of its commands: what they leave in the background ends with it, or with piso.
 std::shared_ptr<Shell> make_shell(ShellOptions options);
 
 struct ToolScope {

@@ -71,7 +71,8 @@ void CommandOutput::append_without_returns(std::string_view text) {
   if (std::exchange(is_after_return_, false) && !text.starts_with('\n')) {
     recent_.resize(recent_.size() - std::min(last_line_bytes_, recent_.size()));
     total_bytes_ -= last_line_bytes_;
-    has_redrawn_ = std::exchange(last_line_bytes_, 0) > 0 || has_redrawn_;
+    if (last_line_bytes_ > 0) has_redrawn_ = true;
+    last_line_bytes_ = 0;
     write_log("\r");
   }
   const std::size_t last_break = text.rfind('\n');

@@ -1,3 +1,6 @@
+// FileWalk descends the folders, and an IgnoreScope follows it with the ignore rules that hold at each place. A walk
+// that starts inside a repository first loads the rules from the top down to its start. A nested repository gets a
+// scope of its own.
 #include "tools/file_walk.hpp"
 
 #include <algorithm>
@@ -128,8 +131,9 @@ class FileWalk {
 
   void descend(const Path& folder, IgnoreScope& scope, bool is_ignored) {
     const std::vector<FolderEntry> entries = entries_if_readable(folder);
-    if (std::ranges::count(entries, ".git", &FolderEntry::name) == 0)
+    if (std::ranges::count(entries, ".git", &FolderEntry::name) == 0) {
       return visit_entries(folder, entries, scope, is_ignored);
+    }
     IgnoreScope own_scope(folder, ceiling_.empty());  // No rule of the outer repository reaches into this one.
     visit_entries(folder, entries, own_scope, false);
   }

@@ -80,6 +80,9 @@ int main(int argc, char** argv) {
 
   side = std::min(side, piso::kMaxImageSide);
   std::string file = encode(image, side);
-  while (file.size() > piso::kMaxImageBytes) file = encode(image, side = side * 3 / 4);
+  while (file.size() > piso::kMaxImageBytes) {
+    side = side * 3 / 4;
+    file = encode(image, side);
+  }
   return std::fwrite(file.data(), 1, file.size(), stdout) == file.size() ? 0 : 1;
 }

@@ -90,8 +90,9 @@ std::vector<Path> git_exclude_files(const Path& top) {
   const Path user_folder = (config_home.empty() ? home_directory() / ".config" : Path(config_home)) / "git";
   Path excludes = user_folder / "ignore";
   for (const Path& config : {user_folder / "config", home_directory() / ".gitconfig", git_folder / "config"}) {
-    if (const std::string named = git_setting(config, "excludesfile"); !named.empty())
+    if (const std::string named = git_setting(config, "excludesfile"); !named.empty()) {
       excludes = resolve_path(named, top);
+    }
   }
   return {excludes, git_folder / "info/exclude"};
 }

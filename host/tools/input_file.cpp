@@ -93,8 +93,9 @@ std::string_view InputFile::next_line(std::size_t max_bytes) {
 std::string_view InputFile::next_lines(std::size_t max_bytes) {
   const std::size_t first_bytes = next_line(max_bytes).size();
   const std::size_t start = consumed_ - first_bytes;
-  if (const std::size_t last = buffer_.rfind('\n'); last != std::string::npos)
+  if (const std::size_t last = buffer_.rfind('\n'); last != std::string::npos) {
     consumed_ = std::max(consumed_, last + 1);
+  }
   return std::string_view(buffer_).substr(start, consumed_ - start);
 }
 

@@ -15,7 +15,7 @@
 namespace piso {
 namespace {
 
-/// What a file tool gives when it succeeds is the content of files, where a sign means nothing.
+/// A file tool that succeeded gets no note: its result is the content of files, which may hold a sign by chance.
 void add_launcher_note(ToolResult& result, const Launcher& launcher, bool is_command) {
   if (!is_command && !result.is_error) return;
   for (Block& block : result.content) {
@@ -82,8 +82,9 @@ class GatedTool final : public Tool {
     const Captured ran =
         run_process(command, {.stop = changes_a_file() ? std::stop_token() : call.stop, .input = request});
     if (ran.killed) throw Error("Aborted");
-    if (ran.exit_code != 0)
+    if (ran.exit_code != 0) {
       return ToolResult::error(fmt::format("{} could not be started: {}", spec().name, trim(ran.err)));
+    }
     return tool_result_from_json(parse_json(ran.out));
   }
 

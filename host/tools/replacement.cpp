@@ -1,3 +1,5 @@
+// Matching is done on folded copies of the file and of the old text, first with only line endings evened out and then
+// with typography too. FoldedText maps a match back to the file's own bytes, and only those are replaced.
 #include "tools/replacement.hpp"
 
 #include <algorithm>

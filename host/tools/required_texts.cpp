@@ -1,3 +1,5 @@
+// The pattern is read as tokens, and the longest run of plain characters in each top-level alternative is kept. A
+// group, a class or a repeat ends a run. Whatever is in doubt gives no texts, which only costs speed.
 #include "tools/required_texts.hpp"
 
 #include <algorithm>

@@ -108,8 +108,9 @@ void save_file(const Path& path, std::string_view content) {
   const Path target = fs::canonical(path);
   if (replace_file(target, status, content)) return;
   save_in_place(target, content);
-  if ((status.st_mode & (S_ISUID | S_ISGID)) != 0)
+  if ((status.st_mode & (S_ISUID | S_ISGID)) != 0) {
     chmod(target.c_str(), status.st_mode & 07777);  // A write clears them.
+  }
 }
 
 }  // namespace piso

@@ -1,3 +1,6 @@
+// Shell::run starts the supervisor with a pipe for the output and a control socket. CommandWatch passes the output on
+// until the exit code comes on that socket, and shuts the socket on a timeout or an abort. If processes are left after
+// that, the Shell keeps the socket open, and they live until it closes.
 #include "tools/shell.hpp"
 
 #include <algorithm>
@@ -20,7 +23,7 @@ constexpr Millis kProgressInterval(100);
 /// How long output is awaited from background processes once the shell has exited.
 constexpr Millis kDrainPeriod(150);
 /// How long the supervisor may take to end a command before the call returns without it.
-constexpr Millis kEndingPatience(3000);
+constexpr Millis kEndingTimeout(3000);
 
 /// Linux refuses an argument of 128 KiB, so the shell reads a long script from this descriptor.
 constexpr std::size_t kMaxScriptArgumentBytes = 64 << 10;
@@ -108,7 +111,7 @@ class CommandWatch {
     shutdown(control_, SHUT_WR);
     ending_ = why;
     running_ = false;
-    deadline_ = SteadyClock::now() + kEndingPatience;
+    deadline_ = SteadyClock::now() + kEndingTimeout;
   }
 
   void report_progress() {
@@ -129,9 +132,9 @@ class CommandWatch {
   std::optional<int> exit_code_;
 };
 
-bool peer_has_closed(const Fd& socket, Millis patience) {
+bool peer_has_closed(const Fd& socket, Millis max_wait) {
   pollfd state{.fd = socket.get()};
-  return poll(&state, 1, static_cast<int>(patience.count())) > 0;
+  return poll(&state, 1, static_cast<int>(max_wait.count())) > 0;
 }
 
 }  // namespace
@@ -169,7 +172,7 @@ ShellOutcome Shell::run(const ShellJob& job) {
 
   ShellOutcome outcome{.ending = watch.ending(), .exit_code = watch.exit_code().value_or(128 + SIGKILL)};
   const bool exited = outcome.ending == ShellOutcome::Ending::Exited;
-  if (peer_has_closed(control, exited ? Millis(10) : kEndingPatience)) {
+  if (peer_has_closed(control, exited ? Millis(10) : kEndingTimeout)) {
     child.wait();
     return outcome;
   }

@@ -67,7 +67,7 @@ class Supervisor {
       std::array<pollfd, 3> sources{{{signals_, POLLIN, 0}, {control_, POLLIN, 0}, {drained_, POLLIN, 0}}};
       poll(sources.data(), sources.size(), -1);
       if (sources[0].revents != 0 && next_signal() != SIGCHLD) return end_processes();
-      if (sources[1].revents != 0) obey_piso();
+      if (sources[1].revents != 0) read_control_socket();
       if (sources[2].revents != 0) discard_output();
       if (control_ < 0 && drained_ < 0) return;
     }
@@ -90,7 +90,7 @@ class Supervisor {
     return read(signals_, &info, sizeof info) > 0 ? info.ssi_signo : SIGCHLD;
   }
 
-  void obey_piso() {
+  void read_control_socket() {
     char order = 0;
     if (read(control_, &order, 1) == 1 && order == kRelease) {
       released_ = true;
@@ -117,8 +117,8 @@ class Supervisor {
     return any;
   }
 
-  void signal_until_gone(int signal, std::chrono::milliseconds patience) const {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+  void signal_until_gone(int signal, std::chrono::milliseconds max_wait) const {
+    const auto deadline = std::chrono::steady_clock::now() + max_wait;
     while (reap() && signal_processes(signal) && std::chrono::steady_clock::now() < deadline) poll(nullptr, 0, 5);
   }
 
