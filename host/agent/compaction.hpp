@@ -15,11 +15,11 @@
 
 namespace piso {
 
-/// The size above which a conversation is compacted. No value if that is turned off.
+/// Returns the size in tokens above which a conversation is compacted, or no value if that is turned off.
 std::optional<std::int64_t> compaction_threshold(const CompactionSettings& settings, std::int64_t context_window);
 
-/// The index of the first message to keep, which never parts a call from its result: the latest that keeps
-/// `wanted_tokens`, unless that would keep more than `max_tokens`.
+/// Returns the index of the first message to keep. The cut never parts a call from its result. It is the latest that
+/// keeps `wanted_tokens`, or the one after that if this would keep more than `max_tokens`.
 std::size_t find_cut(const Messages& messages, std::int64_t wanted_tokens, std::int64_t max_tokens);
 
 struct CompactionJob {
@@ -30,7 +30,7 @@ struct CompactionJob {
   std::function<Summary(const SummaryTask&)> summarize;
 };
 
-/// No value if there is too little to compact. A failure is announced on the bus and then thrown as an Error.
+/// Returns no value if there is too little to compact. A failure is announced on the bus and then thrown as an Error.
 std::optional<CompactionResult> compact(Session& session, EventBus& bus, const CompactionJob& job,
                                         const std::stop_token& stop);
 

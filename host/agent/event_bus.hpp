@@ -16,7 +16,7 @@ class EventHandlers {
  public:
   virtual ~EventHandlers() = default;
 
-  /// Cheap: it is asked for every streamed delta.
+  /// This must be cheap, since it is called for every streamed delta.
   virtual bool wants(std::string_view /*event_name*/) const { return false; }
   /// Runs the handlers and writes their replies into the event.
   virtual void deliver(Event&, const std::stop_token&) {}

@@ -52,12 +52,12 @@ WithdrawnTexts InputQueue::withdraw_user_messages() {
   return texts;
 }
 
-void InputQueue::mark_overdue() {
-  for (Item& item : items_) item.is_overdue = !item.from_plugin;
+void InputQueue::mark_left_behind() {
+  for (Item& item : items_) item.is_left_behind = !item.from_plugin;
 }
 
-Messages InputQueue::take_overdue() {
-  return take_if([](const Item& item) { return item.is_overdue; });
+Messages InputQueue::take_left_behind() {
+  return take_if([](const Item& item) { return item.is_left_behind; });
 }
 
 QueuedTexts InputQueue::texts() const {

@@ -25,17 +25,17 @@ class InputQueue {
  public:
   void push(MessagePtr message, Delivery delivery);
 
-  /// Of the user's messages, one or all. A plugin's steer never waits behind them.
+  /// Takes one or all of the messages with this delivery, as `mode` says. Plugins' steers are always all taken.
   Messages take(Delivery delivery, QueueMode mode);
   Messages take_plugin_steers();
   Messages take_plugin_messages();
   WithdrawnTexts withdraw_user_messages();
-  /// Marks the user's messages that are waiting now, for take_overdue().
-  void mark_overdue();
-  Messages take_overdue();
+  /// Marks the user's messages that are waiting now, for take_left_behind().
+  void mark_left_behind();
+  Messages take_left_behind();
 
   bool empty() const { return items_.empty(); }
-  /// The user's own.
+  /// Returns the texts of the user's messages, without those of plugins.
   QueuedTexts texts() const;
 
  private:
@@ -43,7 +43,7 @@ class InputQueue {
     MessagePtr message;
     Delivery delivery;
     bool from_plugin;
-    bool is_overdue = false;
+    bool is_left_behind = false;
   };
 
   template <typename Predicate>

@@ -1,3 +1,6 @@
+// take_turns() is the loop itself. A turn stores its input, compacts if the context is full, asks the model
+// (model_call.cpp) and runs the tools that the reply calls (tool_batch.cpp). After a failed reply, recover() applies
+// the remedy that the provider named: a retry, a compaction or one more message.
 #include "agent/loop.hpp"
 
 #include <algorithm>
@@ -55,7 +58,7 @@ class Loop {
       outcome = {Status::Failed, error.what()};
     }
     close_retries(outcome.error.empty() ? std::nullopt : std::optional(outcome.error));
-    if (open_) end(false);
+    if (has_begun_) end(false);
     if (outcome.status == Status::Finished) compact_if_full(session_.messages());
     outcome.last_reply = last_reply_;
     return outcome;
@@ -65,7 +68,7 @@ class Loop {
   RunOutcome take_turns() {
     while (true) {
       bus_.emit(event::TurnStart{turn_index_}, stop_);
-      admit(std::exchange(input_, {}));
+      add_messages(std::exchange(input_, {}));
       const ModelReply reply = ask_model();
       const event::TurnEnd turn = finish_turn(reply.message);
 
@@ -85,11 +88,11 @@ class Loop {
   }
 
   ModelReply ask_model() {
-    admit(driver_.take_late_input(stop_));
+    add_messages(driver_.take_late_input(stop_));
     setup_ = driver_.prepare_turn();
     Messages messages = session_.messages();
     if (compact_if_full(messages)) {
-      admit(driver_.take_late_input(stop_));
+      add_messages(driver_.take_late_input(stop_));
       setup_ = driver_.prepare_turn();
       messages = session_.messages();
     }
@@ -121,7 +124,7 @@ class Loop {
       if (!driver_.compact(CompactionReason::Overflow, stop_)) return false;
     } else if (reply.remedy == Remedy::Prompt) {
       if (std::exchange(has_prompted_, true)) return false;
-      admit({make_message(CustomMessage{"continue", {Text{"Please continue."}}, false})});
+      add_messages({make_message(CustomMessage{"continue", {Text{"Please continue."}}, false})});
       end(true);
     } else {
       const auto delay = retry_delay(setup_.retry, reply, retries_ + 1);
@@ -152,21 +155,21 @@ class Loop {
     return compacted;
   }
 
-  void admit(const Messages& messages) {
+  void add_messages(const Messages& messages) {
     for (const MessagePtr& message : messages) {
-      admit_message(message, session_, bus_, stop_);
+      store_and_announce(message, session_, bus_, stop_);
       added_.push_back(message);
     }
   }
 
   void begin() {
-    open_ = true;
+    has_begun_ = true;
     turn_index_ = 0;
     bus_.emit(event::AgentStart{}, stop_);
   }
 
   void end(bool will_retry) {
-    open_ = false;
+    has_begun_ = false;
     // Plugins clean up here, so an abort must not cut their handlers short.
     bus_.emit(event::AgentEnd{std::exchange(added_, {}), will_retry},
               stop_.stop_requested() ? std::stop_token() : stop_);
@@ -198,14 +201,14 @@ class Loop {
   std::int64_t postponed_until_ = 0;
   int turn_index_ = 0;
   int retries_ = 0;
-  bool open_ = false;
+  bool has_begun_ = false;
   bool compacted_for_overflow_ = false;
   bool has_prompted_ = false;
 };
 
 }  // namespace
 
-void admit_message(const MessagePtr& message, Session& session, EventBus& bus, const std::stop_token& stop) {
+void store_and_announce(const MessagePtr& message, Session& session, EventBus& bus, const std::stop_token& stop) {
   session.append_message(message);
   bus.emit(event::MessageStart{message}, stop);
   bus.emit(event::MessageEnd{message}, stop);

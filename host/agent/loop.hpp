@@ -36,25 +36,25 @@ class LoopDriver {
  public:
   virtual ~LoopDriver() = default;
 
-  /// Asked for every request, so that a change takes effect at once.
+  /// Is called before every request, so that a change takes effect at once.
   virtual TurnSetup prepare_turn() = 0;
 
-  /// A verdict ends the run, whatever the model wanted to do next.
+  /// If this returns an outcome, the run ends with it, whatever the model wanted to do next.
   virtual std::optional<RunOutcome> after_turn(const event::TurnEnd&, const std::stop_token&) { return std::nullopt; }
 
-  /// What opens the next turn: steers, and follow-ups once the model is done.
+  /// Returns the messages that open the next turn. The loop asks for steers, and for follow-ups once the model is done.
   virtual Messages take_input(Delivery, const std::stop_token&) { return {}; }
-  /// What plugins have sent since, taken just before the request.
+  /// Returns what plugins have sent since the turn began. It is called just before the request.
   virtual Messages take_late_input(const std::stop_token&) { return {}; }
 
   /// Returns whether the conversation became shorter.
   virtual bool compact(CompactionReason, const std::stop_token&) { return false; }
-  /// Set before `auto_retry_start`, so that whoever hears that can give the retry up.
+  /// Is called before `auto_retry_start`, so that whoever hears that can give the retry up.
   virtual void set_waiting_to_retry(bool) {}
 };
 
 /// Stores a message and announces it.
-void admit_message(const MessagePtr& message, Session& session, EventBus& bus, const std::stop_token& stop);
+void store_and_announce(const MessagePtr& message, Session& session, EventBus& bus, const std::stop_token& stop);
 
 /// Runs from `agent_start` to the last `agent_end`. Every failure is in the outcome.
 RunOutcome run_loop(Messages input, LoopDriver& driver, Session& session, EventBus& bus, const std::stop_token& stop);

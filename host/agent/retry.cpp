@@ -23,7 +23,8 @@ ModelReply complete_with_retries(Model& model, const ModelRequest& request, cons
   Usage spent;
   for (int attempt = 1;; ++attempt) {
     ModelReply reply = model.complete(request, {}, stop);
-    reply.message.usage = spent += reply.message.usage;
+    spent += reply.message.usage;
+    reply.message.usage = spent;
     const auto delay = retry_delay(settings, reply, attempt);
     if (!delay) return reply;
     if (!sleep_for(*delay, stop)) {

@@ -23,7 +23,7 @@ struct Summary {
   Usage usage;
 };
 
-/// Reads more than fits the model in several rounds. Throws an Error if the model fails or is stopped.
+/// What does not fit the model's window is read in several rounds. Throws an Error if the model fails or is stopped.
 Summary summarize(Model& model, const SummaryTask& task, const RetrySettings& retry, const std::stop_token& stop);
 
 }  // namespace piso

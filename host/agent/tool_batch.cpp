@@ -108,7 +108,8 @@ class PendingCall {
   std::future<MessagePtr> stored_ = finished_.get_future();
 };
 
-/// Runs calls on as many threads as the system allows. The destructor waits for them.
+/// Runs calls on as many threads as the system allows. No call begins until all threads exist, so that some can still
+/// be given up if the system runs short. The destructor waits for them.
 class CallPool {
  public:
   explicit CallPool(std::vector<PendingCall*> calls) : calls_(std::move(calls)) {

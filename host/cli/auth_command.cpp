@@ -34,7 +34,8 @@ std::optional<std::string> read_answer(const std::string& title, const std::stop
   for (char byte = 0; !line.ends_with('\n') && !stop.stop_requested();) {
     if (::poll(sources.data(), sources.size(), -1) <= 0 || sources[0].revents == 0) continue;
     if (read_some(STDIN_FILENO, {&byte, 1}).empty()) break;
-    if ((line += byte).size() > kMaxAnswerBytes) throw Error("the answer is longer than {} KiB", kMaxAnswerBytes >> 10);
+    line += byte;
+    if (line.size() > kMaxAnswerBytes) throw Error("the answer is longer than {} KiB", kMaxAnswerBytes >> 10);
   }
   if (::isatty(STDIN_FILENO) == 0 || !line.ends_with('\n')) write_to_user("\n");
   if (line.empty() || stop.stop_requested()) return std::nullopt;
@@ -67,8 +68,9 @@ void log_in_from_console(Runtime& runtime, const std::string& provider, const Co
                          const std::stop_token& stop) {
   AccountUser user = console_user(!line.subcommand_flags.contains("no-browser"));
   if (line.wants_api_key || !line.options.api_key.empty() || sign_in_label(provider).empty()) {
-    if (!log_in_with_key(runtime, provider, line.options.api_key, user, stop))
+    if (!log_in_with_key(runtime, provider, line.options.api_key, user, stop)) {
       throw Error("an answer is missing, so nothing was saved");
+    }
     return;
   }
   user.ask = [](const std::string& title, const std::stop_token& ended) {
@@ -79,8 +81,8 @@ void log_in_from_console(Runtime& runtime, const std::string& provider, const Co
   if (!log_in_with_browser(runtime, provider, user, stop)) throw Error("the sign-in was stopped");
 }
 
-void add_server_from_console(Runtime& runtime, const LocalServerWish& wish, const std::stop_token& stop) {
-  const std::optional<std::string> name = add_local_server(runtime, wish, console_user(false), stop);
+void add_server_from_console(Runtime& runtime, const LocalServerRequest& request, const std::stop_token& stop) {
+  const std::optional<std::string> name = add_local_server(runtime, request, console_user(false), stop);
   if (!name) throw Error("the server wants a key, so nothing was saved");
   const ModelInfo first = runtime.models().registry().resolve("", *name).model;
   if (runtime.settings()->default_model.empty() && runtime.settings()->default_provider.empty()) {

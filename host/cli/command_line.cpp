@@ -57,8 +57,9 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       throw Error("{}", error.what());
     }
-    if (app_.count("--provider") > 0 && app_.count("--model") == 0 && !is_auth())
+    if (app_.count("--provider") > 0 && app_.count("--model") == 0 && !is_auth()) {
       throw Error("--provider requires --model");
+    }
     if (app_.count("--help") > 0) {
       line_.help = line_.subcommand ? subcommand_help(*line_.subcommand) : program_help(vocabulary_);
     }
@@ -104,7 +105,10 @@ class Parser {
   /// From its second use on, `NAME[]` has all values of a flag. Between them is a zero byte, which no argument holds.
   void note_repeat(const std::string& name, const std::string& value) {
     FlagValues& values = line_.subcommand_flags;
-    if (values.contains(name)) values.try_emplace(name + "[]", values[name]).first->second += '\0' + value;
+    if (!values.contains(name)) return;
+    const std::string list_name = name + "[]";
+    if (!values.contains(list_name)) values[list_name] = values.at(name);
+    values[list_name] += '\0' + value;
   }
 
   void warn_of_taken_subcommands() const {

@@ -142,8 +142,9 @@ class Doctor {
         fmt::format("a window of {} tokens, thinking {}", model.context_window, name_of(runtime.models().thinking())));
     if (model.api == "mock") return;
     const ProviderStatus status = runtime.models().registry().status(model.provider);
-    if (const std::string server = origin_of(model.base_url); !server.empty())
+    if (const std::string server = origin_of(model.base_url); !server.empty()) {
       row("server", fmt::format("{}, in the format {}", server, model.api));
+    }
     row("credential", status.key_origin.empty() ? "none" : "from " + status.key_origin);
     if (!status.problem.empty()) throw Error("{}", status.problem);
     runtime.models().connection();  // Throws for a format that piso does not speak.

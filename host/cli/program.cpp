@@ -1,3 +1,6 @@
+// run_program() reads the command line once without the plugins, and does whatever needs none of them, so that a broken
+// plugin cannot get in the way. run_with_plugins() loads them, reads it again with their flags and subcommands, and
+// starts a subcommand or a frontend.
 #include "cli/program.hpp"
 
 #include <cstdlib>

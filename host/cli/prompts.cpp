@@ -16,7 +16,7 @@ namespace piso {
 namespace {
 
 constexpr std::size_t kMaxPipedBytes = 32 << 20;
-constexpr int kPatienceMs = 2000;
+constexpr int kSilenceNoticeMs = 2000;
 
 bool names_attachment(const std::string& word, const Path& cwd) {
   if (word.size() < 2 || !word.starts_with('@')) return false;
@@ -34,15 +34,16 @@ std::string read_piped_input(const std::stop_token& stop) {
   std::array<pollfd, 2> sources{{{STDIN_FILENO, POLLIN, 0}, {stopped.fd(), POLLIN, 0}}};
   std::array<char, 1 << 16> buffer;
   std::string text;
-  for (int patience = kPatienceMs; !stop.stop_requested();) {
-    if (::poll(sources.data(), sources.size(), patience) == 0) {
+  for (int timeout_ms = kSilenceNoticeMs; !stop.stop_requested();) {
+    if (::poll(sources.data(), sources.size(), timeout_ms) == 0) {
       print_notice("waiting for stdin to end; add < /dev/null if there is no input");
-      patience = -1;
+      timeout_ms = -1;
     }
     if (sources[0].revents == 0) continue;
     const std::string_view piece = read_some(STDIN_FILENO, buffer);
     if (piece.empty()) break;
-    if ((text += piece).size() > kMaxPipedBytes) throw Error("stdin holds more than {} MiB", kMaxPipedBytes >> 20);
+    text += piece;
+    if (text.size() > kMaxPipedBytes) throw Error("stdin holds more than {} MiB", kMaxPipedBytes >> 20);
   }
   sdk::Decoded decoded = sdk::decode_text(text);
   if (!decoded.is_text) throw Error("cannot use stdin: {}", decoded.fault);

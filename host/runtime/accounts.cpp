@@ -21,7 +21,8 @@ void set_address_variable(Environment& variables, const std::string& name, std::
   variables[is_azure_url ? "AZURE_OPENAI_BASE_URL" : name] = value;
 }
 
-/// The entry that the server already has, else its kind, with a number if that name is taken.
+/// A server that is already in models.json keeps its name. A new one is named after its kind, with a number if that
+/// name is taken.
 std::string name_for_server(const LocalServer& server, const Json& entries) {
   for (const auto& [name, entry] : entries.items()) {
     if (append_path(string_field(entry, "baseUrl"), "") == server.base_url) return name;
@@ -31,7 +32,8 @@ std::string name_for_server(const LocalServer& server, const Json& entries) {
   return name;
 }
 
-/// Keeps whatever the user has added to the entry. Gives each model the window that it now has there.
+/// Keeps whatever the user has added to the entry. Where the server did not tell a model's window, the one in the entry
+/// is kept, and is copied back into `server`.
 void merge_server(Json& entry, LocalServer& server) {
   if (!entry.is_object()) entry = Json::object();
   entry["baseUrl"] = server.base_url;
@@ -120,33 +122,33 @@ void log_out(Runtime& runtime, const std::string& provider, const AccountUser& u
   if (!origin.empty()) user.tell(fmt::format("{} still has a key from {}.", provider, origin));
 }
 
-std::optional<std::string> add_local_server(Runtime& runtime, LocalServerWish wish, const AccountUser& user,
+std::optional<std::string> add_local_server(Runtime& runtime, LocalServerRequest request, const AccountUser& user,
                                             const std::stop_token& stop) {
   ModelRegistry& registry = runtime.models().registry();
-  if (!wish.name.empty()) {
-    const bool is_built_in =
-        std::ranges::count(registry.providers(), wish.name) > 0 && !registry.status(wish.name).key_variable.empty();
-    if (is_built_in || wish.name == "mock" || !is_plain_identifier(wish.name)) {
+  if (!request.name.empty()) {
+    const bool is_built_in = std::ranges::count(registry.providers(), request.name) > 0 &&
+                             !registry.status(request.name).key_variable.empty();
+    if (is_built_in || request.name == "mock" || !is_plain_identifier(request.name)) {
       throw Error("the server needs a name of letters, digits, - and _ that no built-in provider has");
     }
   }
   const std::string proxy = runtime.settings()->http_proxy;
-  std::optional<LocalServer> server = survey_local_server(wish.address, wish.key, proxy, stop);
+  std::optional<LocalServer> server = survey_local_server(request.address, request.key, proxy, stop);
   if (!server) {
-    wish.key = trim(user.ask_secret("API key of the server", stop).value_or(""));
-    if (wish.key.empty()) return std::nullopt;
-    server = survey_local_server(wish.address, wish.key, proxy, stop);
+    request.key = trim(user.ask_secret("API key of the server", stop).value_or(""));
+    if (request.key.empty()) return std::nullopt;
+    server = survey_local_server(request.address, request.key, proxy, stop);
   }
 
   const Path file = runtime.workspace().agent_dir / "models.json";
   update_json_file(file, [&](Json& models) {
-    if (wish.name.empty()) wish.name = name_for_server(*server, field(models, "providers"));
-    merge_server(models["providers"][wish.name], *server);
+    if (request.name.empty()) request.name = name_for_server(*server, field(models, "providers"));
+    merge_server(models["providers"][request.name], *server);
   });
-  if (!wish.key.empty()) registry.save_api_key(wish.name, wish.key);
+  if (!request.key.empty()) registry.save_api_key(request.name, request.key);
   runtime.models().refresh();
-  user.tell(describe_server(*server, wish.name, file));
-  return wish.name;
+  user.tell(describe_server(*server, request.name, file));
+  return request.name;
 }
 
 }  // namespace piso

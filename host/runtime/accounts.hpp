@@ -16,10 +16,11 @@ struct AccountUser : AuthorizationUser {
   std::function<std::optional<std::string>(const std::string& title, const std::stop_token&)> ask_secret;
 };
 
-/// The provider's own id. Throws an Error that does not repeat `typed`, which may be a key in the wrong place.
+/// Returns the id of the provider that `typed` names. If there is none, the Error does not repeat `typed`, which may be
+/// a key in the wrong place.
 std::string provider_for_login(Runtime& runtime, const std::string& typed);
 
-/// These two return false if the user gives up. An empty `key` is asked for.
+/// These two return false if the user gives up. If `key` is empty, the user is asked for one.
 bool log_in_with_key(Runtime& runtime, const std::string& provider, std::string key, const AccountUser& user,
                      const std::stop_token& stop);
 bool log_in_with_browser(Runtime& runtime, const std::string& provider, const AccountUser& user,
@@ -27,14 +28,14 @@ bool log_in_with_browser(Runtime& runtime, const std::string& provider, const Ac
 
 void log_out(Runtime& runtime, const std::string& provider, const AccountUser& user);
 
-struct LocalServerWish {
+struct LocalServerRequest {
   std::string address;
   std::string name;  ///< For the provider; if empty, it is named after the kind of server.
-  std::string key;   ///< If empty, it is asked for if the server wants one.
+  std::string key;   ///< If it is empty and the server wants a key, the user is asked.
 };
 
 /// Saves a server and its models in models.json. Returns the provider's id, or no value if the user gives up.
-std::optional<std::string> add_local_server(Runtime& runtime, LocalServerWish wish, const AccountUser& user,
+std::optional<std::string> add_local_server(Runtime& runtime, LocalServerRequest request, const AccountUser& user,
                                             const std::stop_token& stop);
 
 }  // namespace piso

@@ -17,7 +17,7 @@ struct RuntimeCommand {
 };
 
 std::span<const RuntimeCommand> runtime_commands();
-/// Null if there is none of that name.
+/// Returns null if there is no command of that name.
 const RuntimeCommand* find_runtime_command(std::string_view name);
 
 /// `/name arguments`, taken apart. The name is empty if the text starts with no slash.

@@ -61,12 +61,12 @@ class Extensions : public EventHandlers {
  public:
   virtual std::vector<std::string> plugin_names() const { return {}; }
 
-  /// One with the name of a built-in tool replaces it. Asked before every request, as are the sections.
+  /// A tool with the name of a built-in one replaces it. The tools and the sections are fetched before every request.
   virtual Tools tools() const { return {}; }
   virtual std::vector<std::string> prompt_sections() const { return {}; }
 
   virtual std::vector<CommandInfo> commands() const { return {}; }
-  /// False if the command failed, which has then been reported.
+  /// Returns false if the command failed. The user has then been told why.
   virtual bool run_command(const std::string& /*name*/, const std::string& /*arguments*/, const std::stop_token&) {
     return false;
   }
@@ -75,21 +75,21 @@ class Extensions : public EventHandlers {
   virtual Suggestions complete(std::string_view /*before_caret*/, const std::stop_token&) { return {}; }
 
   virtual bool has_key_filter() const { return false; }
-  /// The keys that the editor gets for one that was pressed.
+  /// Returns the keys that the editor gets in the place of `key`.
   virtual std::vector<KeyPress> filter_key(const KeyPress& key, const std::stop_token&) { return {key}; }
 
   virtual std::vector<Shortcut> shortcuts() const { return {}; }
   virtual void run_shortcut(const std::string& /*key*/, const std::stop_token&) {}
 
   virtual bool has_renderer(Renderable::Kind, const std::string& /*name*/) const { return false; }
-  /// No value if the renderer fails or declines.
+  /// Returns no value if the renderer fails or declines.
   virtual std::optional<StyledLines> render(const Renderable&, const std::stop_token&) { return std::nullopt; }
 
-  /// Null unless a plugin answers for this model itself.
+  /// Returns null unless a plugin answers this model's requests itself.
   virtual std::unique_ptr<Model> make_model(const ModelInfo&) { return nullptr; }
   virtual std::optional<Content> answer_for_mock(const ModelRequest&, const std::stop_token&) { return std::nullopt; }
 
-  /// Another Ui has taken over, which has not seen the statuses and widgets.
+  /// Is called when the Ui has been replaced, so that the new one can be given the statuses and widgets.
   virtual void ui_changed() {}
 
   /// Loads every plugin anew; one that fails keeps its old code. Returns a message for each failure.

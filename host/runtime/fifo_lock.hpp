@@ -29,21 +29,21 @@ class FifoLock {
  private:
   bool wait_until_first(const Hold* hold, const std::stop_token& stop) {
     Lock lock(mutex_);
-    line_.push_back(hold);
-    if (moved_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return line_.front() == hold; })) return true;
-    std::erase(line_, hold);
+    waiters_.push_back(hold);
+    if (changed_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return waiters_.front() == hold; })) return true;
+    std::erase(waiters_, hold);
     return false;
   }
 
   void leave(const Hold* hold) {
     const Lock lock(mutex_);
-    std::erase(line_, hold);
-    moved_.notify_all();
+    std::erase(waiters_, hold);
+    changed_.notify_all();
   }
 
   Mutex mutex_;
-  std::condition_variable_any moved_;
-  std::deque<const Hold*> line_ PISO_GUARDED_BY(mutex_);
+  std::condition_variable_any changed_;
+  std::deque<const Hold*> waiters_ PISO_GUARDED_BY(mutex_);
 };
 
 }  // namespace piso

@@ -33,13 +33,13 @@ class ProcessState {
       : workspace(std::move(place)), tree(std::move(install_tree)), log(std::move(log_file)), ui(std::move(first_ui)) {}
 
   Extensions& extensions() const { return *extensions_; }
-  /// Null stands for no plugins.
+  /// Null means that there are no plugins.
   void set_extensions(Extensions* extensions) {
     extensions_ = extensions != nullptr ? extensions : &no_extensions_;
     bus.set_handlers(extensions);
   }
 
-  /// Logs a line and shows it.
+  /// Returns a function that logs a line and shows it as a warning.
   Warn warn() const {
     return [this](const std::string& line) {
       log.warn(line);
@@ -68,7 +68,7 @@ struct Configuration {
 /// The model that a session talks to.
 struct SessionModel {
   std::optional<ModelInfo> info;
-  std::string why_none;  ///< Empty: none is configured.
+  std::string why_none;  ///< Why `info` is absent. It is empty if no model is configured at all.
   ThinkingLevel wanted_thinking = ThinkingLevel::Medium;
   std::shared_ptr<Model> connection;  ///< Made at the first request.
 };

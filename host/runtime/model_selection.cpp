@@ -12,8 +12,7 @@ namespace {
 
 constexpr std::string_view kNoModel =
     "no model is configured: set a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY, use /login or piso auth, or "
-    "describe a server "
-    "in models.json; --model mock tries piso offline";
+    "describe a server in models.json; --model mock tries piso offline";
 
 ModelInfo required_in(const SessionModel& model) {
   if (!model.info) throw Error("{}", model.why_none.empty() ? kNoModel : std::string_view(model.why_none));
@@ -129,8 +128,8 @@ std::shared_ptr<Model> ModelSelection::connect(ModelInfo info) {
 }
 
 std::function<void(const std::string&)> ModelSelection::debug_log() {
-  const std::string wish = environment_variable("PISO_DEBUG");
-  if (wish.empty() || wish == "0") return {};
+  const std::string value = environment_variable("PISO_DEBUG");
+  if (value.empty() || value == "0") return {};
   return [this](const std::string& line) { process_.log.info(redactor_.redact(line)); };
 }
 

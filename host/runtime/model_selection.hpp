@@ -22,42 +22,43 @@ class ModelSelection {
   CredentialRedactor& redactor() { return redactor_; }
 
   std::optional<ModelInfo> current() const;
-  /// Throws an Error that says how to configure a model.
+  /// Returns the current model. If there is none, throws an Error that says how to configure one.
   ModelInfo required() const;
   /// Throws if the model has no credentials.
   void select(const ModelChoice& choice, const std::string& source = "set");
-  /// The next (1) or previous (-1) of the candidates; no value if there is no other.
+  /// Selects and returns the next (1) or previous (-1) candidate. Returns no value if there is no other.
   std::optional<ModelInfo> cycle(int step);
-  /// Those of `--models` or `enabledModels`, else all that are available.
+  /// Returns the models of `--models` or `enabledModels`, or all available ones if neither is set.
   std::vector<ModelChoice> candidates() const;
+  /// Whether `--models` or `enabledModels` limits the candidates.
   bool is_scoped() const;
 
   ThinkingLevel thinking() const;
   void set_thinking(ThinkingLevel level);
-  /// No value if the model does not think.
+  /// Moves on to the model's next level and returns it. Returns no value if the model does not think.
   std::optional<ThinkingLevel> cycle_thinking();
 
-  /// A connection of its own, for a conversation beside the session's.
+  /// Makes a new connection, for a conversation beside the session's.
   std::shared_ptr<Model> connect(ModelInfo info);
-  /// The same for a single call, but a mock's script goes on from where the session is in it.
+  /// Like connect(), but if `info` is the session's own mock, that is shared, so that its script does not start again.
   std::shared_ptr<Model> connect_for_one_call(ModelInfo info);
-  /// The session's own connection. Throws like required(), and if the model has no credentials.
+  /// Returns the session's own connection. Throws like required(), and if the model has no credentials.
   std::shared_ptr<Model> connection();
 
   /// Gives `--api-key` to the provider that the flags or the settings name, the first time that it is called. No
   /// session and no later choice can move the key to another.
   void bind_flag_key();
-  /// The provider that has that key; empty if none has.
+  /// Returns the provider that got `--api-key`, or an empty string.
   std::string flag_key_provider() const { return flag_key_provider_.get().value_or(""); }
 
-  /// From the flags, else the session, else the settings, else `fallback`. Throws only if a flag names an unknown
-  /// model.
+  /// Takes the model from the first that names one: the flags, the session, the settings, `fallback`. Throws only if a
+  /// flag names an unknown model.
   SessionModel choose_for(const Session& session, std::optional<ModelInfo> fallback);
-  /// Tells of the current model, if a change of session has made it another than `previous`.
+  /// After a change of session, announces the current model on the bus if it differs from `previous`.
   void announce_restored(std::optional<ModelInfo> previous);
-  /// Stores the choice in the session unless it is there.
+  /// Appends the model and the thinking level to the session, unless they are already its latest.
   void record();
-  /// Takes up changes to the models' files and to the settings.
+  /// Reads the models' files again and updates the current model, or chooses one if the session has none.
   void refresh();
   /// Drops the connection, which may be a plugin's.
   void disconnect();

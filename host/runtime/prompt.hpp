@@ -19,7 +19,7 @@ struct Prompt {
   std::function<void(std::string_view)> check{};
 };
 
-/// A plugin's command that fails has been reported already, so to an RPC client it is handled, as in pi.
+/// What became of a prompt. A failed command has been reported already, so RPC calls it "handled", as pi does.
 enum class Disposition { Started, Queued, Handled, CommandFailed };
 inline constexpr auto kDispositionNames = enum_names<Disposition>({{Disposition::Started, "started"},
                                                                    {Disposition::Queued, "queued"},

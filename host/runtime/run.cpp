@@ -27,7 +27,7 @@ class Runner::Run final : private LoopDriver {
   Run(Runner& runner, OpenSession& open)
       : runner_(runner), open_(open), bus_(runner.process_.bus), stop_(open.control.stop_token()) {}
 
-  /// `settling_stop` cuts the handlers of `agent_settled` short, when the run's own token no longer can.
+  /// `settling_stop` is for the handlers of `agent_settled`, since an abort no longer reaches a run that is settling.
   void execute(Messages input, const std::stop_token& settling_stop) {
     std::optional<Messages> leftovers;
     while (!leftovers) {
@@ -45,6 +45,7 @@ class Runner::Run final : private LoopDriver {
   }
 
  private:
+  /// Enters the loop once, if there is input for it. Returns false if that threw.
   bool try_to_run(Messages input) try {
     if (input.empty()) input = take_input(Delivery::Steer, stop_);
     if (input.empty()) input = take_input(Delivery::FollowUp, stop_);
@@ -71,7 +72,7 @@ class Runner::Run final : private LoopDriver {
     if (prompt == nullptr || !prompt->plugin.empty()) return input;
 
     // What a stopped run left in the queue was sent before this prompt. What was queued while idle steers it.
-    Messages messages = open_.control.take_overdue();
+    Messages messages = open_.control.take_left_behind();
     if (!messages.empty()) runner_.announce_queue(open_);
     append_all(messages, input);
     append_all(messages, take_input(Delivery::Steer, stop_));
@@ -88,7 +89,7 @@ class Runner::Run final : private LoopDriver {
   }
 
   void store(const Messages& messages) {
-    for (const MessagePtr& message : messages) admit_message(message, *open_.session, bus_, stop_);
+    for (const MessagePtr& message : messages) store_and_announce(message, *open_.session, bus_, stop_);
   }
 
   /// Moves what plugins have sent into the queue, and their prompts through the `input` handlers on the way.
@@ -153,7 +154,7 @@ class Runner::Run final : private LoopDriver {
   OpenSession& open_;
   EventBus& bus_;
   const std::stop_token stop_;
-  std::optional<RunOutcome> outcome_;  ///< Of the latest time in the loop.
+  std::optional<RunOutcome> outcome_;  ///< How the loop ended when it last ran.
 };
 
 void Runner::start_run(const OpenSessionPtr& open, Messages input) {

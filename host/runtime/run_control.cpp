@@ -96,9 +96,9 @@ Messages RunControl::take_plugin_steers() {
   return queue_.take_plugin_steers();
 }
 
-Messages RunControl::take_overdue() {
+Messages RunControl::take_left_behind() {
   const Lock lock(mutex_);
-  return queue_.take_overdue();
+  return queue_.take_left_behind();
 }
 
 Messages RunControl::take_next_prompt_messages() {
@@ -135,7 +135,7 @@ std::optional<Messages> RunControl::try_to_settle(std::optional<RunOutcome>& out
   if (outcome && !reason.empty()) outcome = {RunOutcome::Status::Failed, reason, outcome->last_reply};
   if (outcome) last_outcome_ = *outcome;
   run_ = RunState{.phase = RunPhase::Settling};
-  queue_.mark_overdue();
+  queue_.mark_left_behind();
   return drain_plugin_input();
 }
 

@@ -24,7 +24,8 @@ namespace piso {
 
 enum class RunPhase { Idle, Running, Stopping, Settling };
 
-/// A `before_agent_start` handler's change, kept as an addition where it is one so that the rest stays current.
+/// What `before_agent_start` handlers made of the system prompt. If they only appended to it, `text` is just the
+/// addition, so that later changes to tools and skills still show.
 struct PromptOverride {
   std::string text;
   bool replaces = false;
@@ -37,7 +38,7 @@ class RunControl {
     MessagePtr message;
     Delivery delivery;
   };
-  /// From a plugin. A prompt has yet to pass the `input` handlers, which must not run inside the sender's call.
+  /// What a plugin sent. A prompt has yet to pass the `input` handlers, which must not run inside the sender's call.
   using Sent = std::variant<Prompt, QueuedMessage>;
 
   /// What the caller must do next.
@@ -48,9 +49,9 @@ class RunControl {
   /// Waits while a run stops or settles. Then the prompt joins a run, or the caller starts one with it. Throws an
   /// Error if it has no delivery and a run is active, or if `stop` ends the wait.
   Next admit(const MessagePtr& prompt, std::optional<Delivery> delivery, const std::stop_token& stop);
-  /// Throws that same Error about the delivery at once.
+  /// Throws if admit() would now refuse this delivery, so that a prompt can be refused before any handler sees it.
   void require_room_for(std::optional<Delivery> delivery) const;
-  /// Starts no run.
+  /// Queues the message for the current or the next run, and starts none.
   void enqueue(MessagePtr message, Delivery delivery);
   /// Never waits, since the sender may be a handler that the run waits for.
   Next send(Sent sent, bool starts_run);
@@ -63,12 +64,12 @@ class RunControl {
 
   std::stop_token stop_token() const;
   std::vector<Sent> take_sent();
-  /// For what take_sent() gave. It is accepted even after close().
+  /// Queues a message that came from take_sent(). This works even after close().
   void requeue(QueuedMessage queued);
   Messages take(Delivery delivery, QueueMode mode);
   Messages take_plugin_steers();
-  /// The user's messages that an earlier run left behind when it was stopped.
-  Messages take_overdue();
+  /// Takes the user's messages that an earlier run left behind when it was stopped.
+  Messages take_left_behind();
   Messages take_next_prompt_messages();
   /// Empties the queue of what plugins sent. Their prompts would steer a run that is gone, and are dropped. Their
   /// custom messages are returned, since those still have something to tell.
@@ -78,8 +79,9 @@ class RunControl {
   void set_prompt_override(PromptOverride change);
   void set_waiting_to_retry(bool is_waiting);
 
-  /// Moves on to Settling, and returns the plugins' leftovers. No value if there is more input for this run, unless
-  /// `cannot_go_on`. `outcome` is absent if the loop never ran; an abort with a reason turns it into a failure.
+  /// If more input waits and the run can go on, returns no value and changes nothing. Otherwise moves on to Settling
+  /// and returns the plugins' leftovers. `outcome` is absent if the loop never ran; an abort with a reason turns it
+  /// into a failure.
   std::optional<Messages> try_to_settle(std::optional<RunOutcome>& outcome, bool cannot_go_on);
   /// Moves on to Idle, unless a plugin has started the next run meanwhile.
   void end_run();
@@ -91,7 +93,7 @@ class RunControl {
   RunOutcome last_outcome() const;
   /// Moves a run on to Stopping. With a reason, the run counts as failed.
   void abort(std::string reason);
-  /// Waits while a run stops or settles. False if `stop` came first.
+  /// Waits while a run stops or settles. Returns false if `stop` came first.
   bool wait_while_ending(const std::stop_token& stop);
 
   /// Refuses all further input, and aborts the run.

@@ -56,7 +56,7 @@ void Runner::send(const OpenSessionPtr& open, CustomMessage custom, CustomDelive
     if (open->control.is_closed()) {
       open->session->append_message(message);  // Whoever listens has gone on to another session.
     } else {
-      admit_message(message, *open->session, process_.bus, stop);
+      store_and_announce(message, *open->session, process_.bus, stop);
     }
   });
 }

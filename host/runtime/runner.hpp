@@ -32,7 +32,7 @@ class Runner {
   void send(const OpenSessionPtr& open, CustomMessage message, CustomDelivery delivery);
   WithdrawnTexts clear_queue(OpenSession& open);
 
-  /// What the next request would carry.
+  /// Returns the system prompt that the next request would carry.
   std::string system_prompt(const OpenSession& open) const;
   bool is_compacting() const { return is_compacting_; }
 
@@ -44,9 +44,9 @@ class Runner {
  private:
   class Run;
 
-  /// Passes the prompt through the `input` handlers and expands it. Null if a plugin has dealt with it.
+  /// Passes the prompt through the `input` handlers and expands it. Returns null if a plugin handled it.
   MessagePtr message_for(const OpenSession& open, Prompt prompt, const std::stop_token& stop);
-  /// Follows RunControl::Next::StartRun.
+  /// Must be called exactly when RunControl has answered Next::StartRun.
   void start_run(const OpenSessionPtr& open, Messages input);
   void announce_queue(const OpenSession& open);
   std::string compose_system_prompt(const OpenSession& open, const Tools& tools) const;

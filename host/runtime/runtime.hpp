@@ -4,7 +4,7 @@
 // thread-safe. Those marked "Blocks" run plugin code or wait for that thread: call them from neither the thread that
 // draws nor an event handler. Failures are Errors.
 //
-// This class is only the front door. The state is in lifetimes.hpp, and the transitions in session_changes.cpp.
+// This class only delegates. The state is in lifetimes.hpp, and the transitions in session_changes.cpp.
 #pragma once
 
 #include <functional>
@@ -45,11 +45,11 @@ class Runtime {
 
   // ---- Setting up, in this order
 
-  /// Null detaches them for good: it aborts the run, waits until nothing runs, and refuses all further input.
+  /// Null detaches the plugins for good: it aborts the run, waits until nothing runs, and refuses all further input.
   void set_extensions(Extensions* extensions);
-  /// Chooses the model, too: enough for a subcommand, which needs no session.
+  /// Stores the options and chooses the model. A subcommand, which has no session, needs no further step.
   void configure(Options options);
-  /// Returns the one it replaces.
+  /// Returns the former Ui.
   std::shared_ptr<Ui> set_ui(std::shared_ptr<Ui> ui);
   /// Blocks. Opens the session, calls `opened`, and tells the plugins.
   void start(const std::function<void()>& opened = {});
@@ -72,7 +72,7 @@ class Runtime {
   std::shared_ptr<const Settings> settings() const;
   std::shared_ptr<const Resources> resources() const;
 
-  /// Logs a line and shows it.
+  /// Returns a function that logs a line and shows it as a warning.
   Warn warn() const;
   /// Saves one of the user's settings and applies it.
   void change_setting(std::string_view dotted_key, const Json& value);
@@ -90,7 +90,8 @@ class Runtime {
   Disposition submit(Prompt prompt, const std::stop_token& stop, const std::function<void(Disposition)>& accepted = {});
   /// Blocks like submit(), but never starts a run: when idle, the prompt waits for the next one.
   Disposition enqueue(Prompt prompt, const std::stop_token& stop);
-  /// From a plugin. These only queue; a run takes them before its next request.
+  /// These two are for plugins, and never block. A run under way takes the input before its next request. When idle, a
+  /// prompt starts a run, and a custom message does what `delivery` says.
   void send(Prompt prompt);
   void send(CustomMessage message, CustomDelivery delivery);
 
@@ -107,7 +108,7 @@ class Runtime {
   bool is_compacting() const;
   bool is_idle() const;
   RunOutcome last_outcome() const;
-  /// Blocks. Returns how the last run ended.
+  /// Blocks until nothing runs, or until `stop`. Returns how the last run ended.
   RunOutcome wait_until_idle(const std::stop_token& stop = {});
   /// Stops the run, compaction or session change under way. With a reason, a run counts as failed.
   void abort(std::string reason = {});
@@ -120,9 +121,9 @@ class Runtime {
 
   bool new_session(const Path& parent_session = {});
   bool switch_session(const Path& file);
-  /// A new session that ends just before a user message. Returns that message's text.
+  /// Changes to a copy of the branch that ends just before a user message. Returns that message's text.
   std::optional<MarkedText> fork_before(const std::string& entry_id);
-  /// A new session with the current branch.
+  /// Changes to a copy of the current branch.
   bool clone();
   /// Moves to an entry, or to just before a user message, whose text it then returns. With `summary_focus`, even an
   /// empty one, the branch that is left is summarised.
@@ -134,7 +135,7 @@ class Runtime {
 
   // ---- Safe in event handlers
 
-  /// Done once the turn under way has ended; failures go to the Ui.
+  /// These two return at once. The work is done when the turn under way has ended, and failures go to the Ui.
   void request_compaction(std::string focus);
   void request_reload();
   void set_session_name(const std::string& name);

@@ -21,9 +21,9 @@ struct Runtime::State {
 
   std::shared_ptr<Session> session() const { return current.get()->session; }
   SessionStore session_store() const;
-  /// Where new sessions go; empty if they stay in memory.
+  /// Returns the folder for new sessions, or an empty path if they stay in memory.
   Path session_folder() const;
-  /// Returns what Scheduler::stop_jobs() does.
+  /// Stops the run and every job posted so far. The caller can wait for those with the mark.
   Scheduler::Mark abort(std::string reason);
   /// Refuses all further input and changes of session, and waits until nothing runs.
   void close();
@@ -63,7 +63,8 @@ struct Runtime::State {
   std::atomic<bool> is_started = false;
   std::atomic<bool> is_closed = false;
   FifoLock input_order;
-  /// Work that began in one of them, such as a `!` command, may still hold its file's lock. On the scheduler's thread.
+  /// Work such as a `!` command may keep a former session alive, and with it the lock of its file. Resuming that file
+  /// must then reuse the object. Only the scheduler's thread uses this.
   std::vector<std::weak_ptr<Session>> earlier_sessions;
   std::jthread warming_up;
 

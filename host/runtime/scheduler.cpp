@@ -11,7 +11,7 @@ void Scheduler::post(Job job, When when) {
   const Lock lock(mutex_);
   if (when == When::BetweenTurns) {
     between_turns_.push_back(std::move(job));
-    // For the case that no run takes it first.
+    // This takes its place in the order, in case no run gets to it first.
     job = [this](const std::stop_token& stop) { run_jobs_between_turns(stop); };
   }
   ++posted_;

@@ -22,10 +22,10 @@ class Scheduler {
   using Job = std::function<void(const std::stop_token&)>;
   /// Stands for all the jobs that had been posted at some moment.
   using Mark = std::uint64_t;
-  /// A job for between turns also goes ahead of a run, as soon as that calls run_jobs_between_turns().
+  /// A BetweenTurns job does not wait for a run to end, but only for its next run_jobs_between_turns().
   enum class When { InOrder, BetweenTurns };
 
-  /// `on_failure` hears of what a job throws that nobody waits for.
+  /// `on_failure` gets the message of an exception from a job that nobody waits for.
   explicit Scheduler(Warn on_failure) : on_failure_(std::move(on_failure)) {}
 
   void post(Job job, When when = When::InOrder);
@@ -43,7 +43,7 @@ class Scheduler {
     }
   }
 
-  /// Called by the job under way.
+  /// Runs the BetweenTurns jobs that wait. Only the job under way may call it.
   void run_jobs_between_turns(const std::stop_token& stop);
 
   /// Requests the stop of every job posted so far.
@@ -51,7 +51,7 @@ class Scheduler {
   void wait_for_jobs(Mark mark);
 
   bool is_idle() const;
-  /// False if `stop` came first.
+  /// Returns false if `stop` came first. Like every wait here, it throws an Error on the scheduler's own thread.
   bool wait_until_idle(const std::stop_token& stop = {});
 
  private:

@@ -45,7 +45,10 @@ void Runtime::State::begin_session(SessionReason reason, const Path& previous_fi
   ResourceOptions wanted = process.options.get().resources;
   // Loaded first, so that a `session_start` handler sees the commands and the system prompt.
   std::vector<std::string> said;
-  load_resources_from(wanted, [&](const std::string& line) { process.warn()(said.emplace_back(line)); });
+  load_resources_from(wanted, [&](const std::string& line) {
+    said.push_back(line);
+    process.warn()(line);
+  });
   process.bus.emit(event::SessionStart{reason, previous_file.string()}, stop);
 
   const auto added = process.bus.emit(

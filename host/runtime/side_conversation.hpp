@@ -23,8 +23,8 @@ struct CompletionSpec {
   std::string cost_kind;          ///< The name under which the cost counts in the session. Empty: it does not count.
 };
 
-/// One reply, retried by the settings. A model's failure and a missed deadline are in the reply. An unknown model is an
-/// Error, and so is a forced tool that the request does not have.
+/// Asks for one reply, with retries as the settings say. A model's failure and a missed deadline are reported in the
+/// reply. Throws an Error for an unknown model, or a forced tool that the request does not have.
 AssistantMessage complete_aside(Runtime& runtime, CompletionSpec spec, const std::stop_token& stop);
 
 struct SubAgentSpec {

@@ -14,7 +14,7 @@ namespace piso {
 /// gives it one line.
 void add_plugin_guide(Resources& resources, const InstallTree& tree);
 
-/// Has no date, nor anything else that changes by itself: providers bill by the prefix that requests share.
+/// The prompt holds nothing that changes by itself, such as a date: providers bill by the prefix that requests share.
 std::string build_system_prompt(const Options& options, const Resources& resources, const Tools& tools,
                                 const std::vector<std::string>& plugin_sections, const Path& cwd);
 

@@ -1,3 +1,5 @@
+// Whether a tool is active is decided in layers, each over the one before: piso's default, the setting `defaultTools`,
+// the command line, and a plugin's set_active(). A tool that the command line rules out stays off in any case.
 #include "runtime/toolbox.hpp"
 
 #include <algorithm>

@@ -16,23 +16,24 @@ namespace piso {
 /// do the commands that its shell has left running, and it reads the settings anew at each use. Thread-safe.
 class Toolbox {
  public:
-  /// `environment` is asked for each command of the shell.
+  /// `environment` is called for each command of the shell.
   Toolbox(ProcessState& process, const CurrentConfiguration& configuration, std::function<Environment()> environment);
 
-  /// Without those that the command line rules out: no plugin can turn them on.
+  /// Leaves out the tools that the command line rules out, so that no plugin can turn them on.
   Tools all();
+  /// Returns the tools that the model gets.
   Tools active();
   /// The choice outlasts sessions and reloads, so that neither gives the model a tool back. Returns the names that no
   /// tool has.
   std::vector<std::string> set_active(const std::vector<std::string>& names);
 
-  /// The built-in tool even where a plugin has replaced it; null if there is none.
+  /// Returns the built-in tool even if a plugin has replaced it, or null if there is none.
   ToolPtr builtin(const std::string& name);
 
-  /// Warns of each name on the command line that is no tool, and of slips in the setting `defaultTools`.
+  /// Warns of each name on the command line that is no tool, and of misspelt ones in the setting `defaultTools`.
   void check_names();
 
-  /// The built-in tools for another scope or shell. They pass the plugins' gate, as those of the session do.
+  /// Makes the built-in tools for another scope or shell. They pass the plugins' gate, as those of the session do.
   Tools make_builtins(const ToolScope& scope, const std::shared_ptr<Shell>& shell) const;
 
   std::shared_ptr<Shell> shell() const { return shell_; }
