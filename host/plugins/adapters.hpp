@@ -13,10 +13,11 @@ namespace piso::plugins {
 /// `definition` is what `register_tool` takes.
 ToolPtr make_plugin_tool(PluginPtr plugin, const Json& definition);
 
-/// A model whose provider's handler answers. It looks that up for each request, so it outlives a reload.
+/// Makes a model that a plugin's handler answers for. The handler is looked up for each request, so the model outlives
+/// a reload.
 std::unique_ptr<Model> make_plugin_model(const Registry& registry, ModelInfo info);
 
-/// The first answer that a mock responder gives.
+/// Returns the first answer that a mock responder gives, if any does.
 std::optional<Content> ask_mock_responders(const Registry& registry, const ModelRequest& request,
                                            const std::stop_token& stop);
 

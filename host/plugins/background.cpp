@@ -51,7 +51,7 @@ struct BackgroundJob {
   plugins::Connection connection;
   Child child;
 
-  /// Passes its news on until it ends, or until this process stops listening.
+  /// Passes progress to the handler and returns the exit code. On `stop`, detaches the job and returns no value.
   std::optional<int> follow(plugins::Plugin& plugin, const std::string& handler, const std::stop_token& stop) {
     const auto tell = [&](const std::string& news) {
       if (handler.empty()) return;

@@ -12,7 +12,7 @@ namespace piso::plugins {
 Tasks::Id start_background_job(Hub& hub, Plugin& plugin, const std::vector<std::string>& arguments,
                                const std::string& handler);
 
-/// In the job's process. Does nothing if nobody listens any more.
+/// Is for the job's own process. It does nothing if nobody listens any more.
 void send_progress(const RawJson& progress);
 
 }  // namespace piso::plugins

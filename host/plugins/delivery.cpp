@@ -1,3 +1,6 @@
+// An event goes to each handler as JSON, and apply_reply() writes the handler's answer back into the event. A *gate* is
+// an event that a handler can refuse, such as `tool_call`. A gate's handler that fails, or whose answer cannot be read,
+// counts as refusing: refusal_for() makes up the reply that it would have given.
 #include "plugins/delivery.hpp"
 
 #include <algorithm>
@@ -14,50 +17,50 @@
 namespace piso::plugins {
 namespace {
 
-enum class Outcome { GoOn, Settled };
+enum class Propagation { Continue, Stop };
 
 template <typename Kind>
 concept Cancellable = requires(Kind kind) { kind.cancel; };
 
 // ---- What a reply does to its event
 
-Outcome apply_reply(auto& /*observed*/, const Json& /*reply*/) { return Outcome::GoOn; }
+Propagation apply_reply(auto& /*observed*/, const Json& /*reply*/) { return Propagation::Continue; }
 
-Outcome apply_reply(event::Input& input, const Json& reply) {
+Propagation apply_reply(event::Input& input, const Json& reply) {
   const std::string action = string_field(reply, "action");
   input.handled = action == "handled";
   if (action == "transform") {
     input.text = string_field(reply, "text", input.text);
     if (reply.contains("images")) input.images = images_from_json(reply["images"]);
   }
-  return input.handled ? Outcome::Settled : Outcome::GoOn;
+  return input.handled ? Propagation::Stop : Propagation::Continue;
 }
 
-Outcome apply_reply(event::UserBash& bash, const Json& reply) {
+Propagation apply_reply(event::UserBash& bash, const Json& reply) {
   const Json& result = field(reply, "result");
-  if (!result.is_object()) return Outcome::GoOn;
+  if (!result.is_object()) return Propagation::Continue;
   bash.result = BashExecution{.command = bash.command,
                               .output = string_field(result, "output"),
                               .exit_code = static_cast<int>(integer_field(result, "exitCode")),
                               .exclude_from_context = bash.exclude_from_context};
-  return Outcome::Settled;
+  return Propagation::Stop;
 }
 
-Outcome apply_reply(event::BeforeAgentStart& start, const Json& reply) {
+Propagation apply_reply(event::BeforeAgentStart& start, const Json& reply) {
   start.system_prompt = string_field(reply, "systemPrompt", start.system_prompt);
   for (const Json& message : field(reply, "messages")) start.messages.push_back(custom_message_from_json(message));
   if (field(reply, "message").is_object()) start.messages.push_back(custom_message_from_json(reply["message"]));
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::Context& context, const Json& reply) {
+Propagation apply_reply(event::Context& context, const Json& reply) {
   if (field(reply, "messages").is_array()) context.messages = messages_from_json(reply["messages"]);
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::BeforeProviderRequest& request, const Json& reply) {
+Propagation apply_reply(event::BeforeProviderRequest& request, const Json& reply) {
   if (field(reply, "payload").is_object()) request.payload = to_raw(reply["payload"]);
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
 std::optional<std::string> refusal_in(const Json& reply) {
@@ -67,12 +70,12 @@ std::optional<std::string> refusal_in(const Json& reply) {
 }
 
 /// The launchers of several plugins nest, with the first outermost.
-Outcome apply_reply(event::ToolLaunchGate& gate, const Json& reply) {
+Propagation apply_reply(event::ToolLaunchGate& gate, const Json& reply) {
   gate.refusal = refusal_in(reply);
-  if (gate.refusal) return Outcome::Settled;
+  if (gate.refusal) return Propagation::Stop;
   const Json& given = field(reply, "launcher");
   Launcher& launcher = gate.launcher;
-  if (given.is_null()) return Outcome::GoOn;
+  if (given.is_null()) return Propagation::Continue;
   if (strings_field(given, "argv").empty()) throw Error("a launcher needs an argv");
   std::ranges::move(strings_field(given, "argv"), std::back_inserter(launcher.argv));
   std::ranges::move(strings_field(given, "unsetVariables"), std::back_inserter(launcher.unset_variables));
@@ -81,54 +84,54 @@ Outcome apply_reply(event::ToolLaunchGate& gate, const Json& reply) {
   if (const std::string note = string_field(given, "note"); !note.empty()) {
     launcher.note += launcher.note.empty() ? note : ' ' + note;
   }
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::ToolCallGate& gate, const Json& reply) {
+Propagation apply_reply(event::ToolCallGate& gate, const Json& reply) {
   gate.refusal = refusal_in(reply);
-  if (gate.refusal) return Outcome::Settled;
+  if (gate.refusal) return Propagation::Stop;
   if (field(reply, "input").is_object()) gate.call.arguments = to_raw(reply["input"]);
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::ToolResultHook& hook, const Json& reply) {
+Propagation apply_reply(event::ToolResultHook& hook, const Json& reply) {
   if (reply.contains("content")) hook.result.content = content_from_json(reply["content"]);
   if (reply.contains("details")) hook.result.details = to_raw(reply["details"]);
   hook.result.is_error = bool_field(reply, "isError", hook.result.is_error);
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::ResourcesDiscover& resources, const Json& reply) {
+Propagation apply_reply(event::ResourcesDiscover& resources, const Json& reply) {
   for (std::string& path : strings_field(reply, "skillPaths")) resources.skill_paths.push_back(std::move(path));
   for (std::string& path : strings_field(reply, "promptPaths")) resources.prompt_paths.push_back(std::move(path));
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::SessionBeforeCompact& compact, const Json& reply) {
+Propagation apply_reply(event::SessionBeforeCompact& compact, const Json& reply) {
   const Json& given = field(reply, "compaction");
-  if (!given.is_object()) return Outcome::GoOn;
+  if (!given.is_object()) return Propagation::Continue;
   compact.compaction = {.summary = required_string(given, "summary"),
                         .first_kept_entry_id = string_field(given, "firstKeptEntryId", compact.first_kept_entry_id),
                         .tokens_before = compact.tokens_before,
                         .details = to_raw(field(given, "details"))};
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
-Outcome apply_reply(event::SessionBeforeTree& tree, const Json& reply) {
+Propagation apply_reply(event::SessionBeforeTree& tree, const Json& reply) {
   if (field(reply, "summary").is_object()) tree.summary = required_string(reply["summary"], "summary");
-  return Outcome::GoOn;
+  return Propagation::Continue;
 }
 
 template <typename Kind>
-Outcome take_reply(Kind& kind, const Json& reply) {
+Propagation take_reply(Kind& kind, const Json& reply) {
   if constexpr (Cancellable<Kind>) {
     kind.cancel = bool_field(reply, "cancel");
-    if (kind.cancel) return Outcome::Settled;
+    if (kind.cancel) return Propagation::Stop;
   }
   return apply_reply(kind, reply);
 }
 
-/// The reply that stands in for that of a handler that failed. Null if the event passes it by.
+/// Returns the reply that stands in for that of a failed handler, or null if the event just goes on without it.
 Json refusal_for(const Event& event, const Registration& handler, const std::string& reason) {
   if (std::holds_alternative<event::ToolCallGate>(event) || std::holds_alternative<event::ToolLaunchGate>(event)) {
     return {{"block", true}, {"reason", reason}};
@@ -140,7 +143,7 @@ Json refusal_for(const Event& event, const Registration& handler, const std::str
   return {{"content", reason}, {"details", nullptr}, {"isError", true}};
 }
 
-/// Where a gate gives no plain verdict, what piso cannot read may have been meant as a refusal, so it is a failure.
+/// Without `block` or `cancel`, a field that piso cannot read may be meant as a refusal, so this throws for it.
 void check_gate_reply(const Json& reply) {
   using Type = Json::value_t;
   static constexpr std::pair<std::string_view, Type> kFields[] = {
@@ -160,10 +163,10 @@ class EventDelivery {
  public:
   EventDelivery(const Hub& hub, Event& event, const std::stop_token& stop) : hub_(hub), event_(event), stop_(stop) {}
 
-  Outcome run(const Registration& handler) {
+  Propagation run(const Registration& handler) {
     Plugin& plugin = *handler.plugin;
     const Json stand_in = refusal_for(event_, handler, "");
-    if (stand_in.is_null() && !plugin.is_up()) return Outcome::GoOn;
+    if (stand_in.is_null() && !plugin.is_up()) return Propagation::Continue;
     try {
       if (json_.empty()) json_ = dump_json(to_json(event_));
       const Json reply =
@@ -185,8 +188,8 @@ class EventDelivery {
   }
 
  private:
-  Outcome take(const Json& reply) {
-    if (!reply.is_object()) return Outcome::GoOn;
+  Propagation take(const Json& reply) {
+    if (!reply.is_object()) return Propagation::Continue;
     json_.clear();
     return std::visit([&](auto& kind) { return take_reply(kind, reply); }, event_);
   }
@@ -194,7 +197,7 @@ class EventDelivery {
   const Hub& hub_;
   Event& event_;
   const std::stop_token& stop_;
-  std::string json_;  ///< Written again only after a reply.
+  std::string json_;  ///< The serialised event. A reply clears it, since that may have changed the event.
 };
 
 void print_trace(const Hub& hub, const std::string& line) {
@@ -213,12 +216,12 @@ void deliver_event(const Hub& hub, const Registrations& handlers, Event& event, 
   EventDelivery delivery(hub, event, stop);
   for (const RegistrationPtr& handler : handlers) {
     const auto started = SteadyClock::now();
-    const Outcome outcome = delivery.run(*handler);
+    const Propagation propagation = delivery.run(*handler);
     if (tracing) {
       const std::chrono::duration<double, std::milli> time = SteadyClock::now() - started;
       times += fmt::format("{} {} {:.3f} ms", times.empty() ? ':' : ',', handler->plugin->name(), time.count());
     }
-    if (outcome == Outcome::Settled) break;
+    if (propagation == Propagation::Stop) break;
   }
   if (tracing) print_trace(hub, fmt::format("event {}{}", piso::name_of(event), times));
 }

@@ -41,10 +41,10 @@ bool is_source_file(const Path& file);
 Path extensions_folder(const Workspace& workspace, bool of_project);
 /// The shared objects and source files in a folder, by name.
 std::vector<Path> plugin_files_in(const Path& folder);
-/// A file as it is; for a folder NAME, the NAME.cpp, NAME.c or NAME.so in it, if there is one.
+/// If `path` is a folder NAME that holds NAME.cpp, NAME.c or NAME.so, returns that file. Otherwise returns `path`.
 Path plugin_file_at(const Path& path);
 
-/// In load order, disabled ones included. Of those that share a name, only the last is listed.
+/// Returns the plugins in load order, disabled ones included. Of those that share a name, only the last is listed.
 std::vector<PluginSource> discover_plugins(const Runtime& runtime, const PluginSelection& selection);
 
 /// The names in the setting `requiredPlugins` that none of the sources has.

@@ -14,7 +14,7 @@ class Effects {
 
   /// Applies what is new, and withdraws what is gone.
   void update();
-  /// For a screen that has seen none of them.
+  /// Applies all of them once more, for a Ui that has just taken over.
   void apply_all_again();
 
  private:

@@ -27,7 +27,7 @@ class HandlerLock {
     return true;
   }
 
-  /// False if `stop` came first.
+  /// Returns false if `stop` came first.
   bool acquire(HandlerRole role, const std::stop_token& stop = {}) {
     Lock lock(mutex_);
     if (!released_.wait(lock, stop, [&]() PISO_REQUIRES(mutex_) { return !holder_; })) return false;
@@ -47,7 +47,8 @@ class HandlerLock {
     return holder_;
   }
 
-  /// Notes, until the holder lets go, that it has already made a handler wait for too long.
+  /// Notes that the holder has made a handler wait for too long, so that later events need not wait too. release()
+  /// clears the mark.
   void mark_overdue() {
     const Lock lock(mutex_);
     is_overdue_ = holder_.has_value();

@@ -10,7 +10,7 @@ namespace piso {
 
 inline constexpr std::string_view kHandoverFlag = "--handover";
 
-/// In that process: the arguments, without the program's name.
+/// In that process, returns the real arguments, without the program's name.
 std::vector<std::string> receive_handover();
 
 }  // namespace piso

@@ -12,7 +12,7 @@ MethodKind Hub::kind_of(std::string_view method) const { return find_method(meth
 
 std::string Hub::run_method(Plugin& plugin, std::string_view name, const Json& parameters, const CallOrigin& origin) {
   const Method& method = find_method(name);
-  // Never an error: the plugin may have been built for a later piso, or have passed this since the first.
+  // An unknown parameter is no error: the plugin may be built for a later piso, or an earlier one may have let it pass.
   const std::vector<std::string_view> known = split(method.parameters, ' ');
   for (const auto& parameter : parameters.items()) {
     if (std::ranges::count(known, parameter.key()) > 0) continue;

@@ -41,7 +41,7 @@ class Hub final : public PluginOwner {
   void report(const Plugin& plugin, std::string_view purpose, std::string_view problem) const override;
   void log(const Plugin& plugin, std::string_view line) const override;
 
-  /// For a mistake that does not stop the plugin. Each is told once.
+  /// Warns of a mistake that does not stop the plugin. The same warning is shown only once.
   void warn_once(const Plugin& plugin, std::string_view problem);
   /// Call it after each change to the registry.
   void registry_changed();

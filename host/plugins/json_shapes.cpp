@@ -62,8 +62,9 @@ StyledLines lines_from_json(const Json& json) {
 
 ToolSpec tool_spec_from_json(const Json& json) {
   const std::string name = required_string(json, "name");
-  if (!is_plain_identifier(name))
+  if (!is_plain_identifier(name)) {
     throw Error("\"{}\" is no name for a tool: use 1 to 64 letters, digits, _ and -", name);
+  }
   const Json& parameters = field(json, "parameters");
   if (!parameters.is_null() && string_field(parameters, "type") != "object") {
     throw Error("the parameters of {} must be a JSON Schema with \"type\": \"object\"", name);

@@ -10,6 +10,7 @@
 namespace piso::plugins {
 namespace {
 
+/// One plugin's way through a load. Once a step has failed, the later ones are skipped.
 struct Attempt {
   PluginSource source;
   PluginPtr plugin;

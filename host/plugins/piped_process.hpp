@@ -31,14 +31,14 @@ class PipedProcess {
   /// Throws an Error if the program has closed its input, or `stop` comes first.
   void write(std::string_view text, const std::stop_token& stop);
   void close_input();
-  /// Waits for output or for the end. All is empty if `stop` comes first.
+  /// Waits for output or for the end. The result is empty if `stop` comes first.
   Output read(const std::stop_token& stop);
   /// Asks its process group to end, and kills it shortly after. Does not wait; the destructor does.
   void terminate() { collector_.request_stop(); }
 
  private:
   void collect(Child child, const Fd& out, const Fd& err, const std::stop_token& stop);
-  /// False at the end of the pipe.
+  /// Returns false at the end of the pipe.
   bool take_output(int fd, bool is_stderr, const std::stop_token& stop);
 
   Guarded<Fd> input_;

@@ -52,9 +52,9 @@ class Plugin::Use {
 };
 
 /// Where an invocation's `report_update` goes. Any thread may report, even as the invocation ends.
-class Plugin::Updates {
+class Plugin::UpdateSink {
  public:
-  explicit Updates(std::function<void(const Json&)> listener) : listener_(std::move(listener)) {}
+  explicit UpdateSink(std::function<void(const Json&)> listener) : listener_(std::move(listener)) {}
 
   void forward(const Json& update) {
     listener_.with([&](const auto& listener) {
@@ -68,9 +68,9 @@ class Plugin::Updates {
 };
 
 /// A handler from when it has acquired the lock until it returns. It belongs to the handler's thread.
-class Plugin::Running {
+class Plugin::RunningHandler {
  public:
-  Running(Plugin& plugin, const Invocation& invocation, Cancellation& cancellation)
+  RunningHandler(Plugin& plugin, const Invocation& invocation, Cancellation& cancellation)
       : lock_(plugin.handler_lock_),
         role_(invocation.role),
         stop_(cancellation.token()),
@@ -79,9 +79,9 @@ class Plugin::Running {
                  plugin.on_overrun(invocation.purpose, cancellation.is_requested());
                  cancellation.request();
                }) {}
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-  ~Running() { release_lock(); }
+  RunningHandler(const RunningHandler&) = delete;
+  RunningHandler& operator=(const RunningHandler&) = delete;
+  ~RunningHandler() { release_lock(); }
 
   Watchdog::Watch& watch() { return watch_; }
   CallOrigin origin() const { return {stop_, role_ == HandlerRole::Command || role_ == HandlerRole::Background}; }
@@ -122,7 +122,7 @@ Json Plugin::invoke(const Invocation& invocation) {
   Cancellation cancellation(invocation.stop);
   const std::stop_callback with_plugin(closed_.get_token(), [&] { cancellation.request(); });
 
-  const auto updates = invocation.on_update ? std::make_shared<Updates>(invocation.on_update) : nullptr;
+  const auto updates = invocation.on_update ? std::make_shared<UpdateSink>(invocation.on_update) : nullptr;
   if (updates) updates_.with([&](auto& all) { all[id] = updates; });
   const ScopeExit end_updates([&] {
     if (!updates) return;
@@ -131,7 +131,7 @@ Json Plugin::invoke(const Invocation& invocation) {
   });
 
   acquire_lock(invocation.role, cancellation.token());
-  Running running(*this, invocation, cancellation);
+  RunningHandler running(*this, invocation, cancellation);
   throw_if_closed();
   const std::stop_callback on_cancel(cancellation.token(), [&] {
     endpoint_->cancel(id);
@@ -158,6 +158,8 @@ std::optional<Json> Plugin::try_invoke(const Invocation& invocation) {
   }
 }
 
+/// Only an event's wait has a time limit. When that runs out the holder is marked overdue, and further events are
+/// refused at once until it lets go.
 void Plugin::acquire_lock(HandlerRole role, const std::stop_token& cancelled) {
   constexpr std::string_view kBusy = "it was busy with another handler";
   const std::optional<Millis> limit = role == HandlerRole::Event ? time_limit_ : std::nullopt;
@@ -177,7 +179,7 @@ void Plugin::acquire_lock(HandlerRole role, const std::stop_token& cancelled) {
 
 // ---- From the plugin to the host
 
-Reply Plugin::serve(std::string_view method, std::string_view parameters, Running* running) {
+Reply Plugin::serve(std::string_view method, std::string_view parameters, RunningHandler* running) {
   if (running != nullptr) running->watch().pause();
   const ScopeExit resume_watch([&] {
     if (running != nullptr) running->watch().resume();
@@ -193,7 +195,7 @@ Reply Plugin::serve(std::string_view method, std::string_view parameters, Runnin
   }
 }
 
-std::string Plugin::run_method(std::string_view method, std::string_view parameters, Running* running) {
+std::string Plugin::run_method(std::string_view method, std::string_view parameters, RunningHandler* running) {
   const Use use(*this, Use::Kind::Call);
   const MethodKind kind = owner_.kind_of(method);
   const Json json = parameters.empty() ? Json::object() : parse_plugin_json(parameters);
@@ -217,7 +219,7 @@ bool Plugin::defer_while_loading(std::string_view method, const Json& parameters
 }
 
 void Plugin::forward_update(std::uint64_t invocation, const Json& update) {
-  const std::shared_ptr<Updates> updates =
+  const std::shared_ptr<UpdateSink> updates =
       updates_.with([&](auto& all) { return all.contains(invocation) ? all[invocation] : nullptr; });
   if (!updates) throw Error("invocation {} has ended, or takes no updates", invocation);
   updates->forward(update);
@@ -354,10 +356,10 @@ void Plugin::finish_closing() {
   }).detach();
 }
 
-bool Plugin::wait_until_unused(std::optional<Millis> patience) {
+bool Plugin::wait_until_unused(std::optional<Millis> timeout) {
   if (const Lock lock(mutex_); uses_ == 0) return true;
   std::stop_source give_up;
-  const Watchdog::Watch watch(*watchdog_, patience, [&] { give_up.request_stop(); });
+  const Watchdog::Watch watch(*watchdog_, timeout, [&] { give_up.request_stop(); });
   Lock lock(mutex_);
   return changed_.wait(lock, give_up.get_token(), [&]() PISO_REQUIRES(mutex_) { return uses_ == 0; });
 }

@@ -61,14 +61,14 @@ struct CallOrigin {
   bool may_change_session = false;
 };
 
-/// The host, as one plugin needs it. It must live until finish_closing() has returned.
+/// What a plugin needs of the host. It must live until finish_closing() has returned.
 class PluginOwner {
  public:
   virtual ~PluginOwner() = default;
 
   /// Throws an Error if there is no such method.
   virtual MethodKind kind_of(std::string_view method) const = 0;
-  /// Returns JSON, or nothing for null.
+  /// Returns the result as JSON. An empty string stands for null.
   virtual std::string run_method(Plugin& plugin, std::string_view method, const Json& parameters,
                                  const CallOrigin& origin) = 0;
   /// Tells the user that a plugin failed in `purpose`.
@@ -107,7 +107,7 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   PipedProcesses& children() { return children_; }
   Guarded<std::list<OpenDialog>>& dialogs() { return dialogs_; }
 
-  /// Throws the handler's own message, or PluginDown.
+  /// Runs a handler and returns its reply. Throws an Error with the handler's own message if it fails, or PluginDown.
   Json invoke(const Invocation& invocation);
   /// The same, but a failure is reported to the user and gives no value.
   std::optional<Json> try_invoke(const Invocation& invocation);
@@ -119,14 +119,14 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   void start();
   /// Makes the changes that it asked for while it was loading.
   void activate();
-  /// False if it never became active, or `stop` came first.
+  /// Waits while it loads. Returns whether it is active then, which it is not if `stop` came first.
   bool wait_until_active(const std::stop_token& stop);
-  /// Is requested once it is no longer active.
+  /// A stop is requested on this token once the plugin is no longer active.
   std::stop_token retirement() const { return retired_.get_token(); }
   void retire();
   /// Whether no handler or background job is under way.
   bool is_idle();
-  /// Also returns once it is closed.
+  /// Waits until it is idle or closed.
   void wait_until_idle();
   /// Cancels what runs and refuses what comes. Then finish_closing() must follow, on none of the plugin's threads.
   void begin_closing();
@@ -134,16 +134,16 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
 
  private:
   class Use;
-  class Updates;
-  class Running;
+  class UpdateSink;
+  class RunningHandler;
   struct DeferredCall {
     std::string method;
     RawJson parameters;
   };
 
   void acquire_lock(HandlerRole role, const std::stop_token& cancelled);
-  Reply serve(std::string_view method, std::string_view parameters, Running* running);
-  std::string run_method(std::string_view method, std::string_view parameters, Running* running);
+  Reply serve(std::string_view method, std::string_view parameters, RunningHandler* running);
+  std::string run_method(std::string_view method, std::string_view parameters, RunningHandler* running);
   bool defer_while_loading(std::string_view method, const Json& parameters);
 
   void on_overrun(std::string_view purpose, bool was_cancelled);
@@ -152,7 +152,7 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   /// Returns the state that it was in.
   State move_to_closed(const std::string& reason);
   void cancel_all_work();
-  bool wait_until_unused(std::optional<Millis> patience);
+  bool wait_until_unused(std::optional<Millis> timeout);
   void free_endpoint();
   void throw_if_closed() const;
 
@@ -165,7 +165,7 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
   std::stop_source retired_;
   std::stop_source closed_;
   HandlerLock handler_lock_;
-  Guarded<std::map<std::uint64_t, std::shared_ptr<Updates>>> updates_;
+  Guarded<std::map<std::uint64_t, std::shared_ptr<UpdateSink>>> updates_;
 
   mutable Mutex mutex_;
   std::condition_variable_any changed_;

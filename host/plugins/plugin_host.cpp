@@ -13,7 +13,7 @@ namespace {
 
 using plugins::flag_from_json;
 using plugins::RegistrationPtr;
-using Offer = plugins::Registration::Kind;
+using RegistrationKind = plugins::Registration::Kind;
 
 Json subcommand_flags_json(const FlagValues& flags) {
   Json json = Json::object();
@@ -23,7 +23,7 @@ Json subcommand_flags_json(const FlagValues& flags) {
 
 /// What `convert` makes of each registration of a kind.
 template <typename Convert>
-auto collect(const plugins::Hub& hub, Offer kind, const Convert& convert) {
+auto collect(const plugins::Hub& hub, RegistrationKind kind, const Convert& convert) {
   std::vector<std::invoke_result_t<Convert, const plugins::Registration&>> results;
   for (const RegistrationPtr& entry : hub.registry.all(kind)) results.push_back(convert(*entry));
   return results;
@@ -39,12 +39,12 @@ struct Completer {
 std::optional<Completer> completer_for(const plugins::Registry& registry, std::string_view before_caret) {
   const std::size_t space = before_caret.find(' ');
   if (before_caret.starts_with('/') && space != std::string_view::npos) {
-    const RegistrationPtr command = registry.find(Offer::Command, before_caret.substr(1, space - 1));
+    const RegistrationPtr command = registry.find(RegistrationKind::Command, before_caret.substr(1, space - 1));
     const std::string handler = command ? string_field(from_raw(command->spec), "complete") : "";
     if (!handler.empty()) return Completer{command->plugin, handler, space + 1};
   }
   const std::size_t word = before_caret.find_last_of(" \t\n") + 1;
-  for (const RegistrationPtr& entry : registry.all(Offer::Completer)) {
+  for (const RegistrationPtr& entry : registry.all(RegistrationKind::Completer)) {
     if (before_caret.substr(word).starts_with(entry->name)) return Completer{entry->plugin, entry->handler, word};
   }
   return std::nullopt;
@@ -63,11 +63,11 @@ struct PluginHost::State final : Extensions {
   void ui_changed() override { hub.effects.apply_all_again(); }
 
   bool wants(std::string_view event_name) const override {
-    return hub.selection.trace_events || hub.registry.has(Offer::Event, event_name);
+    return hub.selection.trace_events || hub.registry.has(RegistrationKind::Event, event_name);
   }
 
   void deliver(Event& event, const std::stop_token& stop) override {
-    plugins::deliver_event(hub, hub.registry.named(Offer::Event, name_of(event)), event, stop);
+    plugins::deliver_event(hub, hub.registry.named(RegistrationKind::Event, name_of(event)), event, stop);
   }
 
   std::vector<std::string> plugin_names() const override {
@@ -77,21 +77,21 @@ struct PluginHost::State final : Extensions {
   }
 
   Tools tools() const override {
-    return collect(hub, Offer::Tool, [](const auto& entry) { return entry.tool; });
+    return collect(hub, RegistrationKind::Tool, [](const auto& entry) { return entry.tool; });
   }
 
   std::vector<std::string> prompt_sections() const override {
-    return collect(hub, Offer::PromptSection, [](const auto& entry) { return entry.text; });
+    return collect(hub, RegistrationKind::PromptSection, [](const auto& entry) { return entry.text; });
   }
 
   std::vector<CommandInfo> commands() const override {
-    return collect(hub, Offer::Command, [](const auto& entry) {
+    return collect(hub, RegistrationKind::Command, [](const auto& entry) {
       return CommandInfo{entry.name, entry.text, "extension", entry.plugin->source().file};
     });
   }
 
   bool run_command(const std::string& name, const std::string& arguments, const std::stop_token& stop) override {
-    return run_typed(hub.registry.find(Offer::Command, name), '/' + name, arguments, stop);
+    return run_for_user(hub.registry.find(RegistrationKind::Command, name), '/' + name, arguments, stop);
   }
 
   bool has_completer(std::string_view before_caret) const override {
@@ -114,10 +114,10 @@ struct PluginHost::State final : Extensions {
     return suggestions;
   }
 
-  bool has_key_filter() const override { return hub.registry.has(Offer::KeyFilter, ""); }
+  bool has_key_filter() const override { return hub.registry.has(RegistrationKind::KeyFilter, ""); }
 
   std::vector<KeyPress> filter_key(const KeyPress& key, const std::stop_token& stop) override {
-    const RegistrationPtr filter = hub.registry.find(Offer::KeyFilter, "");
+    const RegistrationPtr filter = hub.registry.find(RegistrationKind::KeyFilter, "");
     if (!filter) return {key};
     const std::string input = dump_json({{"name", key.name}, {"text", key.text}});
     const Json reply =
@@ -135,19 +135,20 @@ struct PluginHost::State final : Extensions {
   }
 
   std::vector<Shortcut> shortcuts() const override {
-    return collect(hub, Offer::Shortcut, [](const auto& entry) { return Shortcut{entry.name, entry.text}; });
+    return collect(hub, RegistrationKind::Shortcut, [](const auto& entry) { return Shortcut{entry.name, entry.text}; });
   }
 
   void run_shortcut(const std::string& key, const std::stop_token& stop) override {
-    run_typed(hub.registry.find(Offer::Shortcut, key), key, "", stop);
+    run_for_user(hub.registry.find(RegistrationKind::Shortcut, key), key, "", stop);
   }
 
   bool has_renderer(Renderable::Kind kind, const std::string& name) const override {
-    return hub.registry.has(Offer::Renderer, plugins::renderer_name(kind, name));
+    return hub.registry.has(RegistrationKind::Renderer, plugins::renderer_name(kind, name));
   }
 
   std::optional<StyledLines> render(const Renderable& item, const std::stop_token& stop) override {
-    const RegistrationPtr renderer = hub.registry.find(Offer::Renderer, plugins::renderer_name(item.kind, item.name));
+    const RegistrationPtr renderer =
+        hub.registry.find(RegistrationKind::Renderer, plugins::renderer_name(item.kind, item.name));
     if (!renderer) return std::nullopt;
     const Json view{{"subject", from_raw(item.subject)}, {"width", item.width}, {"expanded", item.expanded}};
     const std::optional<Json> lines = renderer->plugin->try_invoke(
@@ -157,7 +158,7 @@ struct PluginHost::State final : Extensions {
   }
 
   std::unique_ptr<Model> make_model(const ModelInfo& info) override {
-    const RegistrationPtr provider = hub.registry.find(Offer::Provider, info.provider);
+    const RegistrationPtr provider = hub.registry.find(RegistrationKind::Provider, info.provider);
     return provider && !provider->handler.empty() ? plugins::make_plugin_model(hub.registry, info) : nullptr;
   }
 
@@ -167,9 +168,9 @@ struct PluginHost::State final : Extensions {
 
   std::vector<std::string> reload(const std::stop_token& stop) override { return loader.load(stop); }
 
-  /// The user asked for it, so they hear of any failure, even one that they have heard of before.
-  bool run_typed(const RegistrationPtr& command, const std::string& typed, const std::string& arguments,
-                 const std::stop_token& stop) const {
+  /// Runs a command or a shortcut. The user asked for it, so even a known failure is reported again.
+  bool run_for_user(const RegistrationPtr& command, const std::string& typed, const std::string& arguments,
+                    const std::stop_token& stop) const {
     if (!command) throw Error("no plugin has {}", typed);
     const bool was_up = command->plugin->is_up();
     try {
@@ -203,7 +204,7 @@ PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
 PluginHost::~PluginHost() = default;
 
 std::vector<FlagSpec> PluginHost::flags() const {
-  std::vector<FlagSpec> flags = collect(state_->hub, Offer::Flag, [](const auto& entry) {
+  std::vector<FlagSpec> flags = collect(state_->hub, RegistrationKind::Flag, [](const auto& entry) {
     return flag_from_json(from_raw(entry.spec), entry.plugin->name());
   });
   for (const FlagSpec& flag : state_->loader.described_flags()) {
@@ -213,7 +214,7 @@ std::vector<FlagSpec> PluginHost::flags() const {
 }
 
 std::vector<SubcommandSpec> PluginHost::subcommands() const {
-  return collect(state_->hub, Offer::Subcommand, [](const auto& entry) {
+  return collect(state_->hub, RegistrationKind::Subcommand, [](const auto& entry) {
     const Json json = from_raw(entry.spec);
     SubcommandSpec spec{entry.name, entry.text, string_field(json, "usage"), {}, entry.plugin->name()};
     for (const Json& flag : field(json, "flags")) spec.flags.push_back(flag_from_json(flag, spec.plugin));
@@ -223,7 +224,7 @@ std::vector<SubcommandSpec> PluginHost::subcommands() const {
 
 void PluginHost::set_flags(FlagValues values) {
   for (const auto& [name, value] : values) {
-    const RegistrationPtr flag = state_->hub.registry.find(Offer::Flag, name);
+    const RegistrationPtr flag = state_->hub.registry.find(RegistrationKind::Flag, name);
     if (!flag || flag->handler.empty()) continue;
     try {
       flag->plugin->invoke(
@@ -237,7 +238,7 @@ void PluginHost::set_flags(FlagValues values) {
 
 int PluginHost::run_subcommand(const SubcommandCall& call, const std::stop_token& stop) {
   plugins::Hub& hub = state_->hub;
-  const RegistrationPtr command = hub.registry.find(Offer::Subcommand, call.name);
+  const RegistrationPtr command = hub.registry.find(RegistrationKind::Subcommand, call.name);
   if (!command) throw Error("no plugin has the subcommand {}", call.name);
   hub.subcommand = &call;
   const ScopeExit end([&] { hub.subcommand = nullptr; });

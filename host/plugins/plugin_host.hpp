@@ -55,7 +55,7 @@ struct SubcommandCall {
 /// Loads the plugins and is the runtime's Extensions for as long as it lives.
 class PluginHost {
  public:
-  /// Throws an Error that names a plugin that was asked for and cannot be loaded, or that fails to initialise.
+  /// Throws an Error if a plugin that was asked for cannot be loaded, or if any fails to initialise.
   PluginHost(Runtime& runtime, PluginSelection selection);
   ~PluginHost();
 

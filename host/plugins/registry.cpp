@@ -10,7 +10,7 @@ namespace {
 enum class Sharing {
   All,           ///< All of them count.
   OnePerPlugin,  ///< A plugin's later one replaces its earlier.
-  LastPlugin,    ///< So it does, and only that of the plugin which loaded last counts.
+  LastPlugin,    ///< Likewise, and of several plugins only the one that loaded last counts.
 };
 
 struct KindFacts {
@@ -61,13 +61,13 @@ void Registry::add(Registration registration) {
   } else {
     own.push_back(entry);
   }
-  if (std::ranges::count(active_, entry->plugin) > 0) index();
+  if (std::ranges::count(active_, entry->plugin) > 0) rebuild_index();
 }
 
 bool Registry::remove(const Plugin& plugin, Kind kind, std::string_view name) {
   const Lock lock(mutex_);
   if (std::erase_if(by_plugin_[&plugin], is_registration(kind, name)) == 0) return false;
-  index();
+  rebuild_index();
   return true;
 }
 
@@ -79,7 +79,7 @@ void Registry::forget(const Plugin& plugin) {
 void Registry::activate(std::vector<PluginPtr> plugins) {
   const Lock lock(mutex_);
   active_ = std::move(plugins);
-  index();
+  rebuild_index();
 }
 
 std::vector<PluginPtr> Registry::active() const {
@@ -139,7 +139,7 @@ std::vector<std::string> Registry::take_conflicts() {
   return news;
 }
 
-void Registry::index() {
+void Registry::rebuild_index() {
   visible_.clear();
   for (const PluginPtr& plugin : active_) {
     for (const RegistrationPtr& entry : by_plugin_[plugin.get()]) {

@@ -41,10 +41,10 @@ struct Registration {
   PluginPtr plugin;
   std::string handler;
   std::string text;  ///< A description, or a prompt section's content.
-  RawJson spec;      ///< For what can be typed: all that was given.
+  RawJson spec;      ///< For commands, flags and the like: all parameters of the registering call.
   ToolPtr tool;
   bool fails_closed = false;  ///< For events: a failure of the handler withholds what it would have seen.
-  // For one that changes something outside the registry. Effects calls them, and neither may call a plugin.
+  // These two are set if it changes something outside the registry. Effects calls them, and neither may call a plugin.
   std::function<void()> apply;
   std::function<void()> withdraw;
 };
@@ -60,7 +60,7 @@ class Registry {
   using Kind = Registration::Kind;
 
   void add(Registration registration);
-  /// False if there is none.
+  /// Returns false if the plugin has no such registration.
   bool remove(const Plugin& plugin, Kind kind, std::string_view name);
   void forget(const Plugin& plugin);
 
@@ -70,19 +70,19 @@ class Registry {
 
   bool has(Kind kind, std::string_view name) const;
   Registrations named(Kind kind, std::string_view name) const;
-  /// The one that counts, or null.
+  /// Returns the last registration of that kind and name, or null.
   RegistrationPtr find(Kind kind, std::string_view name) const;
-  /// Without those that a later plugin overrides.
+  /// Leaves out those that a later plugin overrides.
   Registrations all(Kind kind) const;
-  /// Of those that have `apply`, the last of each kind and name.
+  /// Returns those that have `apply`, but only the last of each kind and name.
   Registrations with_effects() const;
   Registrations of(const Plugin& plugin) const;
 
-  /// A line for each override that has not been told yet.
+  /// Returns a warning for each override that no earlier call has returned.
   std::vector<std::string> take_conflicts();
 
  private:
-  void index() PISO_REQUIRES(mutex_);
+  void rebuild_index() PISO_REQUIRES(mutex_);
 
   mutable Mutex mutex_;
   std::map<const Plugin*, Registrations> by_plugin_ PISO_GUARDED_BY(mutex_);

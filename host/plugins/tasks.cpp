@@ -60,9 +60,13 @@ void Tasks::close() {
 
 void Tasks::join() {
   Lock lock(mutex_);
-  const std::map<Id, Task> ending = std::move(tasks_);
+  std::map<Id, Task> ending = std::move(tasks_);
   tasks_.clear();
-  lock.unlock();
+  lock.unlock();  // A task takes the lock as it ends.
+  for (auto& [id, task] : ending) {
+    task.thread.request_stop();
+    if (task.thread.joinable()) task.thread.join();
+  }
 }
 
 }  // namespace piso::plugins

@@ -20,16 +20,16 @@ class Tasks {
   using Work = std::function<std::optional<int>(const std::stop_token&)>;
 
   Id start(Work work);
-  /// Does not wait. False if there is no such task, or no longer.
+  /// Requests the stop and does not wait. Returns false if the task is unknown, has ended or was stopped before.
   bool stop(Id id);
-  /// No value if `stop` cut the wait short. Throws for an unknown id.
+  /// Returns the task's result, or no value if it had none or `stop` came first. Throws an Error for an unknown id.
   std::optional<int> wait(Id id, const std::stop_token& stop);
   bool is_empty();
   void wait_until_empty(const std::stop_token& stop);
 
   /// Stops them all, and refuses more.
   void close();
-  /// After close().
+  /// Stops every task and waits for its thread. Call close() first, so that no more are started.
   void join();
 
  private:

@@ -52,7 +52,7 @@ class Watchdog {
   TimePoint now() const { return clock_ ? clock_() : SteadyClock::now(); }
   void wake_by(std::optional<TimePoint> deadline) PISO_REQUIRES(mutex_);
   Entry* most_urgent() PISO_REQUIRES(mutex_);
-  /// False if `stop` came first.
+  /// Returns false if `stop` came first.
   bool sleep_until_alarm(const std::stop_token& stop);
 
   const std::function<TimePoint()> clock_;

@@ -1,3 +1,5 @@
+// The cache has a folder for each compiler command. It holds the list of files that the last build read, and each build
+// under the digest of their contents. So a lookup only reads and hashes those files, and starts no compiler.
 #include "plugins/authoring/compiler.hpp"
 
 #include <algorithm>
@@ -55,7 +57,7 @@ std::vector<std::string> compiler_for(const InstallTree& tree, const Path& sourc
   return command;
 }
 
-/// All of it but the output files.
+/// The whole command but for the output files, which must not be part of the cache's key.
 std::vector<std::string> build_command(std::vector<std::string> command, const InstallTree& tree, const Path& source,
                                        std::string_view source_text) {
   add_words(command, "-shared -Wl,--no-undefined");

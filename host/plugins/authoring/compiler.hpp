@@ -10,7 +10,7 @@ namespace piso::plugins {
 /// A build that is loaded from its source is not optimised, which halves the author's wait. One that is installed is.
 enum class BuildKind { Quick, Optimised };
 
-/// The shared object for a C or C++ source file. It is built only if the file, a header that it includes or the
+/// Returns the shared object for a C or C++ file. It is built only if the file, a header that it includes or the
 /// compiler's command has changed. A line `// libraries: curl z` in the file links those libraries.
 /// An Error carries the compiler's own words.
 Path compile_cached(const Runtime& runtime, const Path& source, BuildKind kind, const std::stop_token& stop);

@@ -181,7 +181,8 @@ std::string add_package(const std::string& source, const Path& config_folder) {
   update_json_file(config_folder / "settings.json", [&](Json& settings) {
     Json& packages = settings["packages"];
     if (const auto known = find_package(packages, source, config_folder); known != packages.end()) {
-      (known->is_object() ? (*known)["source"] : *known) = source;
+      Json& stored_source = known->is_object() ? (*known)["source"] : *known;
+      stored_source = source;
     } else {
       // pi shares the file, and must not begin to run code that nobody has set up for it.
       packages.push_back(has_code ? Json{{"source", source}, {"extensions", Json::array()}} : Json(source));

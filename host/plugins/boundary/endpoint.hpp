@@ -23,13 +23,13 @@ using Caller = std::function<Reply(std::string_view method, std::string_view par
 struct EndpointListeners {
   Caller call;  ///< For calls that are part of no invocation.
   std::function<void(std::string_view line)> output;
-  std::function<void(const std::string& how)> ended;  ///< Before anything that is pending throws.
+  std::function<void(const std::string& how)> ended;  ///< Is called before any pending invoke() throws.
 };
 
 struct Manifest {
   std::string version;
   std::string description;
-  std::string shared_state;  ///< What it would share with an earlier build in this process, if anything, and why.
+  std::string shared_state;  ///< For a warning: what a reload cannot replace in this process, and why. May be empty.
 };
 
 /// The file is no plugin that this piso can run, as opposed to a plugin that fails.
@@ -41,14 +41,14 @@ class Endpoint {
  public:
   virtual ~Endpoint() = default;
 
-  /// Loads the file and creates the instance. Comes before all else.
+  /// Loads the file and creates the instance. It must be called first.
   virtual Manifest open() = 0;
   /// Calls that the handler makes go to `caller`, on this thread.
   virtual Reply invoke(std::uint64_t id, std::string_view handler, std::string_view input, const Caller& caller) = 0;
   virtual void cancel(std::uint64_t id) = 0;
 
   virtual bool can_be_killed() const { return false; }
-  /// Where the code can be ended by force, does so: whatever is pending then throws.
+  /// Ends the plugin by force, if can_be_killed(). Every pending invoke() then throws.
   virtual void kill() {}
   /// Lets the plugin begin to wind up, so that many can do so at once. The destructor waits for it.
   virtual void hang_up() {}

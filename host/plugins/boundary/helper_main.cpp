@@ -60,23 +60,24 @@ class Helper {
 
   void serve(const Connection& connection) {
     const Caller caller = [&](auto method, auto parameters) {
-      hand_over();
+      synchronize();
       Reply reply = or_gone(connection.ask(0, method, parameters, {}));
-      hand_over();
+      synchronize();
       return reply;
     };
     while (const std::optional<Packet> request = connection.receive()) {
       std::shared_lock use(in_use_);
-      hand_over();
+      synchronize();
       const Reply reply = library_->invoke(request->id, request->name, request->body, caller);
-      hand_over();
+      synchronize();
       use.unlock();
       connection.send(reply);
     }
   }
 
-  /// piso lets one handler run at a time. This tells the memory model so, which knows nothing of sockets.
-  void hand_over() { handovers_.fetch_add(1, std::memory_order_acq_rel); }
+  /// piso orders the handlers through sockets, which C++ does not count as synchronisation. This atomic step makes one
+  /// handler's writes visible to the next, which may run on another thread.
+  void synchronize() { sync_count_.fetch_add(1, std::memory_order_acq_rel); }
 
   [[noreturn]] void finish() {
     constexpr unsigned kSecondsToWindUp = 2;
@@ -89,7 +90,7 @@ class Helper {
 
   ControlSocket control_socket_{Fd(kControlFd)};
   std::shared_mutex in_use_;  ///< Exclusive while the instance is made or destroyed.
-  std::atomic<unsigned> handovers_ = 0;
+  std::atomic<unsigned> sync_count_ = 0;
   std::unique_ptr<Library> library_;
 };
 

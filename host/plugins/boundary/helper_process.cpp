@@ -1,3 +1,6 @@
+// Invocations go over connections of their own, on the caller's thread (wire.hpp). One more thread, watch(), owns the
+// child: it logs the output, starts a thread for each connection that the plugin opens, and reports how the helper
+// ended.
 #include "plugins/boundary/helper_process.hpp"
 
 #include <array>

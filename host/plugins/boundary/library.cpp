@@ -129,7 +129,8 @@ Library::Frame& Library::current_frame() {
 piso_status Library::call(void* context, piso_text method, piso_text parameters, piso_sink result) {
   const auto* self = static_cast<const Library*>(context);
   const Frame frame = std::exchange(current_frame(), {});
-  const Reply reply = (frame.library == self ? *frame.caller : self->caller_)(from_abi(method), from_abi(parameters));
+  const Caller& caller = frame.library == self ? *frame.caller : self->caller_;
+  const Reply reply = caller(from_abi(method), from_abi(parameters));
   current_frame() = frame;
   if (!reply.text.empty() && result.write != nullptr) result.write(result.context, to_abi(reply.text));
   return reply.ok ? PISO_OK : PISO_ERROR;

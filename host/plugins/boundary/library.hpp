@@ -27,6 +27,7 @@ class Library final : public Endpoint {
   static const char* running_here();
 
  private:
+  /// The handler that a thread is in. By this, call() tells a handler's calls from those of other threads.
   struct Frame {
     const Library* library = nullptr;
     const Caller* caller = nullptr;

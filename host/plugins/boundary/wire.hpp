@@ -64,11 +64,11 @@ class ControlSocket {
 
   int fd() const { return control_.get(); }
 
-  /// Connection::ask on an idle connection, or on a new one.
+  /// Does Connection::ask on an idle connection, or on a new one if none is idle.
   std::optional<Reply> ask(std::uint64_t id, std::string_view name, std::string_view body, const Caller& caller);
   void add_idle(Connection connection);
   void cancel(std::uint64_t id) const;
-  /// No value once the other end is gone.
+  /// Waits for the next notice. Returns no value once the other end is gone.
   std::optional<Notice> receive() const;
 
  private:

@@ -19,22 +19,22 @@ std::string typeable_name(const Json& definition) {
   return name;
 }
 
-Answer offer_typed(const Call& call, Registration::Kind kind, std::string name) {
-  call.offer({.kind = kind,
-              .name = std::move(name),
-              .handler = kind == Registration::Kind::Flag ? call.text("handler") : call.required("handler"),
-              .text = call.text("description"),
-              .spec = to_raw(call.parameters)});
+Answer register_typeable(const Call& call, Registration::Kind kind, std::string name) {
+  call.add_registration({.kind = kind,
+                         .name = std::move(name),
+                         .handler = kind == Registration::Kind::Flag ? call.text("handler") : call.required("handler"),
+                         .text = call.text("description"),
+                         .spec = to_raw(call.parameters)});
   return {};
 }
 
 Answer register_command(const Call& call) {
-  return offer_typed(call, Registration::Kind::Command, typeable_name(call.parameters));
+  return register_typeable(call, Registration::Kind::Command, typeable_name(call.parameters));
 }
 
 Answer unregister_command(const Call& call) {
   const std::string name = call.required("name");
-  if (!call.withdraw(Registration::Kind::Command, name)) throw Error("the plugin has no command {}", name);
+  if (!call.remove_registration(Registration::Kind::Command, name)) throw Error("the plugin has no command {}", name);
   return {};
 }
 
@@ -43,20 +43,20 @@ Answer register_completer(const Call& call) {
   if (trigger.empty() || trigger.find_first_of(" \t\n") != std::string::npos) {
     throw Error("trigger must be the start of a word, such as #");
   }
-  return offer_typed(call, Registration::Kind::Completer, trigger);
+  return register_typeable(call, Registration::Kind::Completer, trigger);
 }
 
 Answer register_shortcut(const Call& call) {
-  return offer_typed(call, Registration::Kind::Shortcut, to_lower(call.required("key")));
+  return register_typeable(call, Registration::Kind::Shortcut, to_lower(call.required("key")));
 }
 
 Answer register_flag(const Call& call) {
-  return offer_typed(call, Registration::Kind::Flag, typeable_name(call.parameters));
+  return register_typeable(call, Registration::Kind::Flag, typeable_name(call.parameters));
 }
 
 Answer register_subcommand(const Call& call) {
   for (const Json& flag : call["flags"]) typeable_name(flag);
-  return offer_typed(call, Registration::Kind::Subcommand, typeable_name(call.parameters));
+  return register_typeable(call, Registration::Kind::Subcommand, typeable_name(call.parameters));
 }
 
 Answer get_commands(const Call& call) {

@@ -56,15 +56,15 @@ Answer subscribe(const Call& call) {
   if (fails_closed && name != event::ToolResultHook::kName && name != event::Input::kName) {
     throw Error("failClosed is for tool_result and input; a gate always fails closed");
   }
-  call.offer({.kind = Registration::Kind::Event,
-              .name = name,
-              .handler = call.required("handler"),
-              .fails_closed = fails_closed});
+  call.add_registration({.kind = Registration::Kind::Event,
+                         .name = name,
+                         .handler = call.required("handler"),
+                         .fails_closed = fails_closed});
   return {};
 }
 
 Answer listen_to_channel(const Call& call) {
-  call.offer(
+  call.add_registration(
       {.kind = Registration::Kind::Channel, .name = call.required("channel"), .handler = call.required("handler")});
   return {};
 }
@@ -138,12 +138,14 @@ Answer set_timer(const Call& call) {
   const std::string handler = call.required("handler");
   const auto tick = [&plugin = call.plugin, delay, handler, input = dump_json({{"handler", handler}}),
                      repeat = bool_field(call.parameters, "repeat")](const std::stop_token& cleared) {
-    for (bool due = plugin.wait_until_active(cleared); due && sleep_for(delay, cleared); due = repeat) {
+    if (!plugin.wait_until_active(cleared)) return std::nullopt;
+    while (sleep_for(delay, cleared)) {
       plugin.try_invoke({.handler = handler,
                          .purpose = "a timer",
                          .input = input,
                          .stop = plugin.retirement(),
                          .role = HandlerRole::Background});
+      if (!repeat) break;
     }
     return std::nullopt;
   };

@@ -13,13 +13,13 @@ Path Call::path(std::string_view key) const {
 
 StyledLines Call::lines(std::string_view key) const { return checked_lines(hub, plugin, (*this)[key]); }
 
-void Call::offer(Registration registration) const {
+void Call::add_registration(Registration registration) const {
   registration.plugin = plugin.shared_from_this();
   hub.registry.add(std::move(registration));
   hub.registry_changed();
 }
 
-bool Call::withdraw(Registration::Kind kind, std::string_view name) const {
+bool Call::remove_registration(Registration::Kind kind, std::string_view name) const {
   if (!hub.registry.remove(plugin, kind, name)) return false;
   hub.registry_changed();
   return true;

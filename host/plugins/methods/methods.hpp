@@ -13,6 +13,7 @@
 
 namespace piso::plugins {
 
+/// One call of a host method, with typed access to its parameters.
 struct Call {
   Hub& hub;
   Runtime& runtime;
@@ -24,11 +25,11 @@ struct Call {
   const Json& operator[](std::string_view key) const { return field(parameters, key); }
   std::string required(std::string_view key) const { return required_string(parameters, key); }
   std::string text(std::string_view key) const { return string_field(parameters, key); }
-  /// Absolute; empty if it is not given.
+  /// Returns the parameter as an absolute path, or an empty one if it is not given.
   Path path(std::string_view key) const;
   StyledLines lines(std::string_view key) const;
 
-  /// The first of the table's values if it is not given.
+  /// Returns the table's first value if the parameter is not given, and throws an Error if it is not in the table.
   template <typename Enum, std::size_t Count>
   Enum choice(std::string_view key, const EnumNames<Enum, Count>& names) const {
     const auto chosen = names.find(string_field(parameters, key, names.entries.front().second));
@@ -37,9 +38,9 @@ struct Call {
   }
 
   /// Adds to the registry, in the plugin's name.
-  void offer(Registration registration) const;
-  /// False if the plugin has no such registration.
-  bool withdraw(Registration::Kind kind, std::string_view name) const;
+  void add_registration(Registration registration) const;
+  /// Returns false if the plugin has no such registration.
+  bool remove_registration(Registration::Kind kind, std::string_view name) const;
 };
 
 struct Answer {
@@ -81,9 +82,9 @@ const Method& find_method(std::string_view name);
 void check_event_name(const std::string& name);
 /// The name under which a renderer is registered.
 std::string renderer_name(Renderable::Kind kind, std::string_view subject);
-/// Also warns of a colour that piso does not know.
+/// Like lines_from_json, but also warns of a colour that piso does not know.
 StyledLines checked_lines(Hub& hub, const Plugin& plugin, const Json& json);
-/// `cwd`, `root` and `readable` of a tool scope.
+/// Reads the fields `cwd`, `root` and `readable`. Relative paths start at the argument `cwd`.
 ToolScope scope_from_json(const Json& json, const Path& cwd);
 
 }  // namespace piso::plugins

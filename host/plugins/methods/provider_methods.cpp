@@ -16,22 +16,22 @@ Answer register_provider(const Call& call) {
   check_provider_definition(id, definition);
 
   ModelRegistry& models = call.runtime.models().registry();
-  call.offer({.kind = Registration::Kind::Provider,
-              .name = id,
-              .handler = handler,
-              .apply = [&models, id, definition] { models.add_provider(id, definition); },
-              .withdraw = [&models, id] { models.remove_provider(id); }});
+  call.add_registration({.kind = Registration::Kind::Provider,
+                         .name = id,
+                         .handler = handler,
+                         .apply = [&models, id, definition] { models.add_provider(id, definition); },
+                         .withdraw = [&models, id] { models.remove_provider(id); }});
   return {};
 }
 
 Answer unregister_provider(const Call& call) {
   const std::string id = call.required("id");
-  if (!call.withdraw(Registration::Kind::Provider, id)) throw Error("the plugin has no provider {}", id);
+  if (!call.remove_registration(Registration::Kind::Provider, id)) throw Error("the plugin has no provider {}", id);
   return {};
 }
 
 Answer register_mock_responder(const Call& call) {
-  call.offer({.kind = Registration::Kind::MockResponder, .handler = call.required("handler")});
+  call.add_registration({.kind = Registration::Kind::MockResponder, .handler = call.required("handler")});
   return {};
 }
 

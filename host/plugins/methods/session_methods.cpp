@@ -13,7 +13,8 @@ namespace {
 RawJson entry_list(const std::vector<Entry>& entries) {
   std::string text = "[";
   for (const Entry& entry : entries) text.append(text.size() > 1 ? "," : "").append(entry.json.text);
-  return {text += ']'};
+  text += ']';
+  return {std::move(text)};
 }
 
 /// A file's name need not be UTF-8, and a JSON string cannot hold any other.
@@ -106,9 +107,9 @@ Answer get_system_prompt(const Call& call) { return Json(call.runtime.system_pro
 Answer set_prompt_section(const Call& call) {
   constexpr auto kKind = Registration::Kind::PromptSection;
   if (call.text("text").empty()) {
-    call.withdraw(kKind, call.required("name"));
+    call.remove_registration(kKind, call.required("name"));
   } else {
-    call.offer({.kind = kKind, .name = call.required("name"), .text = call.text("text")});
+    call.add_registration({.kind = kKind, .name = call.required("name"), .text = call.text("text")});
   }
   return {};
 }

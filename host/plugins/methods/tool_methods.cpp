@@ -11,14 +11,14 @@ namespace {
 
 Answer register_tool(const Call& call) {
   const ToolPtr tool = make_plugin_tool(call.plugin.shared_from_this(), call.parameters);
-  call.offer(
+  call.add_registration(
       {.kind = Registration::Kind::Tool, .name = tool->spec().name, .text = tool->spec().description, .tool = tool});
   return {};
 }
 
 Answer unregister_tool(const Call& call) {
   const std::string name = call.required("name");
-  if (!call.withdraw(Registration::Kind::Tool, name)) {
+  if (!call.remove_registration(Registration::Kind::Tool, name)) {
     throw Error("the plugin has no tool {}", name);
   }
   return {};

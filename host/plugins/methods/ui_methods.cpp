@@ -41,14 +41,14 @@ template <typename Value, typename Show>
 Answer decorate(const Call& call, Registration::Kind kind, const std::string& key, bool is_shown, Value value,
                 Show show) {
   if (!is_shown) {
-    call.withdraw(kind, key);
+    call.remove_registration(kind, key);
     return {};
   }
   Runtime& runtime = call.runtime;
-  call.offer({.kind = kind,
-              .name = key,
-              .apply = [&runtime, show, value = std::move(value)] { show(*runtime.ui(), value); },
-              .withdraw = [&runtime, show] { show(*runtime.ui(), Value()); }});
+  call.add_registration({.kind = kind,
+                         .name = key,
+                         .apply = [&runtime, show, value = std::move(value)] { show(*runtime.ui(), value); },
+                         .withdraw = [&runtime, show] { show(*runtime.ui(), Value()); }});
   return {};
 }
 
@@ -106,7 +106,7 @@ Answer set_editor_text(const Call& call) {
 Answer get_editor_text(const Call& call) { return Json(call.runtime.ui()->editor_text()); }
 
 Answer register_key_filter(const Call& call) {
-  call.offer({.kind = Registration::Kind::KeyFilter, .handler = call.required("handler")});
+  call.add_registration({.kind = Registration::Kind::KeyFilter, .handler = call.required("handler")});
   return {};
 }
 
@@ -119,7 +119,7 @@ Answer register_renderer(const Call& call) {
   if (kind == Renderable::Kind::Footer) {
     renderer.apply = renderer.withdraw = [&runtime = call.runtime] { runtime.ui()->redraw_footer(); };
   }
-  call.offer(std::move(renderer));
+  call.add_registration(std::move(renderer));
   return {};
 }
 
