@@ -12,9 +12,9 @@ namespace piso::rpc {
 /// One command of the client's. It gets exactly one response: any after the first is dropped.
 class Call {
  public:
-  /// `let_others_pass` lets the next command start before this one has ended.
-  Call(Json command, EventStream& out, std::function<void()> let_others_pass = {})
-      : command_(std::move(command)), out_(out), let_others_pass_(std::move(let_others_pass)) {}
+  /// `let_next_start` lets the next command start before this one has ended.
+  Call(Json command, EventStream& out, std::function<void()> let_next_start = {})
+      : command_(std::move(command)), out_(out), let_next_start_(std::move(let_next_start)) {}
 
   std::string type() const { return string_field(command_, "type"); }
   const Json& operator[](std::string_view key) const { return field(command_, key); }
@@ -32,7 +32,7 @@ class Call {
 
   /// Writes an event that carries the command's id.
   void report(std::string_view type, const Json& fields);
-  void let_others_pass() const { let_others_pass_(); }
+  void let_next_start() const { let_next_start_(); }
 
  private:
   void respond(const Json& outcome, std::string_view data = {});
@@ -40,7 +40,7 @@ class Call {
 
   Json command_;
   EventStream& out_;
-  std::function<void()> let_others_pass_;
+  std::function<void()> let_next_start_;
   bool answered_ = false;
 };
 

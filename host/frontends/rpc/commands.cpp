@@ -77,7 +77,7 @@ void Commands::bash(Call& call) {
   const std::string command = call.text("command");
   const bool excluded = !call["excludeFromContext"].is_null() && call.flag("excludeFromContext");
   const std::stop_token stop = shell_stop_.token();
-  call.let_others_pass();
+  call.let_next_start();
 
   const auto report = [&call](std::string_view delta) { call.report("bash_execution_update", {{"delta", delta}}); };
   Json result = to_json(Message{runtime_.run_bash(command, excluded, report, stop)});

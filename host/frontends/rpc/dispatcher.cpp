@@ -24,11 +24,11 @@ void Dispatcher::run(const std::stop_token& stop) {
     start(std::move(waiting_.front()));
     waiting_.pop_front();
     changed_.notify_all();
-    changed_.wait_for(lock, stop, patience_, [&]() PISO_REQUIRES(mutex_) { return !is_held_up_; });
+    changed_.wait_for(lock, stop, max_hold_, [&]() PISO_REQUIRES(mutex_) { return !is_held_up_; });
   }
 }
 
-void Dispatcher::let_pass() {
+void Dispatcher::let_next_start() {
   const Lock lock(mutex_);
   is_held_up_ = false;
   changed_.notify_all();
@@ -42,8 +42,8 @@ bool Dispatcher::wait_until_idle(const std::stop_token& stop) {
 void Dispatcher::start(Job job) {
   threads_.remove_if([](const auto& thread) { return thread.wait_for(Millis(0)) == std::future_status::ready; });
   threads_.push_back(std::async(std::launch::async, [this, number = started_ + 1, job = std::move(job)] {
-    job([this, number] { let_pass_after(number); });
-    let_pass_after(number);
+    job([this, number] { let_next_start_after(number); });
+    let_next_start_after(number);
     const Lock lock(mutex_);
     ++ended_;
     changed_.notify_all();
@@ -52,7 +52,7 @@ void Dispatcher::start(Job job) {
   is_held_up_ = true;
 }
 
-void Dispatcher::let_pass_after(std::uint64_t number) {
+void Dispatcher::let_next_start_after(std::uint64_t number) {
   const Lock lock(mutex_);
   if (number == started_) is_held_up_ = false;
   changed_.notify_all();

@@ -13,32 +13,32 @@
 
 namespace piso::rpc {
 
-/// Starts jobs in the order they came, each on a thread of its own. A job holds up the next until it ends or lets it
-/// pass, but for no longer than the patience: so a script of commands runs in order, and `abort` still gets through.
+/// Starts jobs in the order they came, each on a thread of its own. A job holds up the next until it ends or lets that
+/// start, but for at most `max_hold`. So a script of commands runs in order, and `abort` still gets through.
 class Dispatcher {
  public:
-  using LetPass = std::function<void()>;
-  using Job = std::function<void(const LetPass&)>;  ///< Must not throw.
+  using LetNextStart = std::function<void()>;
+  using Job = std::function<void(const LetNextStart&)>;  ///< Must not throw.
 
-  explicit Dispatcher(Millis patience) : patience_(patience) {}
+  explicit Dispatcher(Millis max_hold) : max_hold_(max_hold) {}
 
-  /// Waits while many jobs do.
+  /// Blocks while the queue is full. The job is dropped if `stop` comes first.
   void post(Job job, const std::stop_token& stop);
-  /// No more will be posted.
+  /// Says that no more jobs will be posted.
   void close();
   /// Starts the jobs, until it is closed and has none left, or until `stop`.
   void run(const std::stop_token& stop);
 
-  /// On behalf of the job that started last.
-  void let_pass();
+  /// Lets the next job start, whichever job is holding it up.
+  void let_next_start();
   /// Returns false if `stop` came first.
   bool wait_until_idle(const std::stop_token& stop = {});
 
  private:
   void start(Job job) PISO_REQUIRES(mutex_);
-  void let_pass_after(std::uint64_t number);
+  void let_next_start_after(std::uint64_t number);
 
-  Millis patience_;
+  Millis max_hold_;
   Mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Job> waiting_ PISO_GUARDED_BY(mutex_);

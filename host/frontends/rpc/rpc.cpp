@@ -1,4 +1,8 @@
 // RPC mode: commands on stdin; responses, events and requests for the user on stdout.
+//
+// One thread reads stdin. It hands a dialog's answer straight to ClientUi, and posts each command to the Dispatcher,
+// which the main thread runs. The server ends when stdin ends, stdout breaks or a signal comes, or once it is idle
+// after a plugin's `shutdown`.
 #include <array>
 #include <thread>
 
@@ -17,7 +21,7 @@ namespace rpc {
 namespace {
 
 constexpr std::size_t kMaxCommandBytes = 32 << 20;
-constexpr Millis kPatience{1000};
+constexpr Millis kMaxHold{1000};
 
 /// Feeds `lines` until stdin ends or `stop`.
 void read_stdin(LineSplitter& lines, const std::stop_token& stop) {
@@ -70,7 +74,7 @@ class Server {
 
   void observe(const Event& event) {
     if (std::holds_alternative<event::ShutdownRequested>(event)) end_requested_.request_stop();
-    if (std::holds_alternative<event::CompactionStart>(event)) dispatcher_.let_pass();
+    if (std::holds_alternative<event::CompactionStart>(event)) dispatcher_.let_next_start();
     if (out_.broken()) end();
   }
 
@@ -105,8 +109,8 @@ class Server {
   }
 
   void post(Json command) {
-    auto job = [this, command = std::move(command)](const Dispatcher::LetPass& let_pass) mutable {
-      Call call(std::move(command), out_, let_pass);
+    auto job = [this, command = std::move(command)](const Dispatcher::LetNextStart& let_next_start) mutable {
+      Call call(std::move(command), out_, let_next_start);
       commands_.run(call);
       if (out_.broken()) end();
     };
@@ -120,7 +124,7 @@ class Server {
   std::shared_ptr<Ui> former_ui_;
   std::stop_source end_requested_;
   std::stop_source ended_;
-  Dispatcher dispatcher_{kPatience};
+  Dispatcher dispatcher_{kMaxHold};
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 
 namespace piso::terminal {
 
-void Activity::hear(const Event& event, Instant now) {
+void Activity::on_event(const Event& event, Instant now) {
   std::visit(Overloaded{
                  [&](const event::AgentStart&) {
                    start_clock(now);

@@ -6,14 +6,14 @@
 #include "core/events.hpp"
 #include "core/ui.hpp"
 #include "frontends/terminal/text/line.hpp"
-#include "frontends/terminal/tty/console.hpp"
+#include "frontends/terminal/tty/device.hpp"
 
 namespace piso::terminal {
 
 /// What the spinner says.
 class Activity {
  public:
-  void hear(const Event& event, Instant now);
+  void on_event(const Event& event, Instant now);
   /// Something that the user asked for and that takes a while, such as a reload. Empty when it is over.
   void set_task(std::string label, Instant now);
   void set_indicator(WorkingIndicator indicator) { indicator_ = std::move(indicator); }

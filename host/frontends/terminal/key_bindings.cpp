@@ -18,7 +18,7 @@ void KeyBindings::press(const KeyPress& key) {
   scene_.hint.clear();
 
   const Keymap& keymap = scene_.keymap;
-  if (keymap.does(key, "app.suspend")) return scene_.console.suspend();
+  if (keymap.does(key, "app.suspend")) return scene_.tty.suspend();
   if (keymap.does(key, "app.clear")) return interrupt(key);
   if (scene_.pager) {
     if (!scene_.pager->handle_key(key, keymap)) scene_.pager.reset();
@@ -64,7 +64,7 @@ bool KeyBindings::press_global(const KeyPress& key) {
   } else if (does("app.tools.expand")) {
     scene_.open_pager();
   } else if (does("app.thinking.toggle")) {
-    scene_.hint = scene_.narrator.toggle_thinking() ? "thinking is shown" : "thinking is hidden";
+    scene_.hint = scene_.transcript_builder.toggle_thinking() ? "thinking is shown" : "thinking is hidden";
   } else if (does("app.editor.external")) {
     edit_draft_outside();
   } else if (does("app.model.cycleForward") || does("app.model.cycleBackward")) {
@@ -156,7 +156,7 @@ void KeyBindings::take_queue_back() {
 }
 
 void KeyBindings::edit_draft_outside() try {
-  scene_.console.lend([&] {
+  scene_.tty.lend([&] {
     scene_.composer.revise(edit_outside(scene_.composer.text(), runtime_.settings()->external_editor), Origin::Typed);
   });
 } catch (const Error& error) {

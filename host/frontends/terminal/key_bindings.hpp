@@ -8,7 +8,7 @@
 
 namespace piso::terminal {
 
-/// What each key does. On the thread that draws.
+/// Does what each key means. It belongs to the thread that draws.
 class KeyBindings {
  public:
   KeyBindings(Runtime& runtime, TerminalUi& ui, Scene& scene, TaskQueue& tasks)

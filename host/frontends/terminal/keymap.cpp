@@ -1,3 +1,5 @@
+// kActions lists every action with its usual keys, and a Keymap stores only the user's changes. Editors and dialogs are
+// written against the usual keys, so a key that the user has bound is translated into the usual key of its action.
 #include "frontends/terminal/keymap.hpp"
 
 #include <algorithm>
@@ -140,8 +142,9 @@ Keymap Keymap::load(const AgentDir& agent_dir, const Warn& warn) try {
     const Json& given = field(file, action.id);
     if (given.is_null()) continue;
     Keys& keys = keymap.changes_[std::string(action.id)];
-    for (const std::string& key : strings_of(given.is_array() ? given : Json::array({given})))
+    for (const std::string& key : strings_of(given.is_array() ? given : Json::array({given}))) {
       keys.push_back(normalize_key(key));
+    }
   }
   return keymap;
 } catch (const Error& error) {
@@ -175,8 +178,9 @@ std::string Keymap::label(std::string_view action) const {
     if (does({usual->stand_in()}, action)) name = usual->stand_in();
   }
   for (std::size_t at = 0; at < name.size(); ++at) {
-    if (at == 0 || name[at - 1] == '+')
+    if (at == 0 || name[at - 1] == '+') {
       name[at] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[at])));
+    }
   }
   return name;
 }

@@ -26,14 +26,14 @@ class Mailbox {
     changes_.push_back(std::move(change));
   }
 
-  /// Returns whether there were any.
+  /// Applies the changes that wait. Returns whether there were any.
   bool deliver(Scene& scene) {
     const std::vector<Change> changes = take(false);
     for (const Change& change : changes) change(scene);
     return !changes.empty();
   }
 
-  /// Drops what has come, and what will.
+  /// Drops the changes that wait, and all that are posted later.
   void close() { take(true); }
 
  private:

@@ -37,7 +37,12 @@ View dialog_view(Dialog& dialog, const Keymap& keymap, Size size) {
     if (key.empty() || effect.empty()) continue;
     const std::string hint = key + ' ' + effect;
     const bool fits = !hints.empty() && hints.back().width() + 3 + display_width(hint) <= size.columns;
-    (fits ? hints.back().add(" · ", kMuted) : hints.emplace_back()).add(hint, kMuted);
+    if (fits) {
+      hints.back().add(" · ", kMuted);
+    } else {
+      hints.emplace_back();
+    }
+    hints.back().add(hint, kMuted);
   }
   hints.resize(std::min<std::size_t>(hints.size(), std::max(size.rows / 4, 0)));
   View view = dialog.view({size.columns, size.rows - static_cast<int>(hints.size())});
@@ -56,8 +61,9 @@ View cramped_view(Dialog& dialog, const Keymap& keymap, Size size) {
 /// All below the transcript.
 View pinned_view(Scene& scene, Size size) {
   constexpr int kRoomyRows = 16;
-  if (!scene.dialogs.empty() && size.rows < kRoomyRows)
+  if (!scene.dialogs.empty() && size.rows < kRoomyRows) {
     return cramped_view(*scene.dialogs.front().dialog, scene.keymap, size);
+  }
   const int width = size.columns;
   Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
   append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));
@@ -81,17 +87,17 @@ View pinned_view(Scene& scene, Size size) {
 }  // namespace
 
 void Scene::open_pager() {
-  pager.emplace(transcript.history(), console.size());
+  pager.emplace(transcript.history(), tty.size());
   if (request_earlier) std::exchange(request_earlier, nullptr)();
 }
 
 void Scene::draw() {
-  const Size size = console.size();
+  const Size size = tty.size();
   if (wants_to_quit) pager.reset();
   if (pager) {
     const Line status =
         dialogs.empty() ? activity.state(SteadyClock::now()) : Line("A question waits for you", {Ink::Warning});
-    return console.cover(pager->view(size, status), size);
+    return tty.cover(pager->view(size, status), size);
   }
   Frame frame = transcript.take_frame(size.columns);
   if (has_ended) {
@@ -102,7 +108,7 @@ void Scene::draw() {
     keep_last(frame.live.lines, std::min(size.rows - pinned.height(), size.rows / 2));
     frame.live.add(std::move(pinned));
   }
-  console.draw(std::move(frame), size);
+  tty.draw(std::move(frame), size);
 }
 
 }  // namespace piso::terminal

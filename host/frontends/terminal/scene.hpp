@@ -13,8 +13,8 @@
 #include "frontends/terminal/footer.hpp"
 #include "frontends/terminal/keymap.hpp"
 #include "frontends/terminal/pager.hpp"
-#include "frontends/terminal/transcript/narrator.hpp"
-#include "frontends/terminal/tty/console.hpp"
+#include "frontends/terminal/transcript/transcript_builder.hpp"
+#include "frontends/terminal/tty/device.hpp"
 
 namespace piso::terminal {
 
@@ -30,9 +30,11 @@ class StopAtEnd {
   std::stop_source source_;
 };
 
-struct OpenDialog {
+struct QueuedDialog {
   std::shared_ptr<Dialog> dialog;
-  std::shared_ptr<StopAtEnd> wait;  ///< Whoever asked goes on when the dialog is dropped, in whatever way.
+  /// Wakes the thread that waits for the answer. A destructor does that, because an entry can also be dropped unseen,
+  /// by a mailbox that has closed.
+  std::shared_ptr<StopAtEnd> wake_on_drop;
 };
 
 struct Widget {
@@ -47,8 +49,8 @@ struct PluginFooter {
 
 /// All that is on the screen. It belongs to the thread that draws; others reach it through a Mailbox.
 struct Scene {
-  Scene(Composer::Sources sources, Narrator::Render render)
-      : narrator(transcript, std::move(render)), composer(std::move(sources)) {}
+  Scene(Composer::Sources sources, TranscriptBuilder::Render render)
+      : transcript_builder(transcript, std::move(render)), composer(std::move(sources)) {}
 
   void notify(std::string text, Severity severity = Severity::Info) {
     transcript.add(notice_item(std::move(text), severity));
@@ -56,10 +58,10 @@ struct Scene {
   void open_pager();
   void draw();
 
-  Console console;
+  TtyDevice tty;
   Keymap keymap;
   Transcript transcript;
-  Narrator narrator;
+  TranscriptBuilder transcript_builder;
   std::optional<Pager> pager;             ///< While it is open it has the screen and the keys.
   std::function<void()> request_earlier;  ///< Set while the history lacks the start of the conversation.
   Activity activity;
@@ -67,8 +69,8 @@ struct Scene {
   std::vector<std::string> waiting;  ///< Typed, and behind a command that is still at work.
   std::map<std::string, Widget> widgets;
   Composer composer;
-  std::deque<OpenDialog> dialogs;  ///< The first is shown.
-  std::string hint;                ///< Until the next key.
+  std::deque<QueuedDialog> dialogs;  ///< The first is shown.
+  std::string hint;                  ///< Until the next key.
   SessionFacts facts;
   Statuses statuses;
   PluginFooter plugin_footer;

@@ -13,8 +13,8 @@ bool is_any(const Event& event) {
 
 Mailbox::Change change_for(const Event& event) {
   const auto tell = [](Scene& scene, const Event& news) {
-    scene.narrator.hear(news);
-    scene.activity.hear(news, SteadyClock::now());
+    scene.transcript_builder.on_event(news);
+    scene.activity.on_event(news, SteadyClock::now());
     if (const auto* queue = std::get_if<event::QueueUpdate>(&news)) scene.queued = {queue->steering, queue->follow_up};
   };
   const auto* update = std::get_if<event::MessageUpdate>(&event);
@@ -94,7 +94,7 @@ void SessionFeed::show_session(const std::string& heading) {
     }
     scene.request_earlier = [this, oldest_id, showing] { fetch_earlier(oldest_id, showing); };
     if (first > 0) scene.transcript.add(left_out_item(first));
-    scene.narrator.replay({messages.begin() + static_cast<std::ptrdiff_t>(first), messages.end()});
+    scene.transcript_builder.replay({messages.begin() + static_cast<std::ptrdiff_t>(first), messages.end()});
     for (const MessagePtr& message : messages) {
       const auto* prompt = message->as<UserMessage>();
       if (prompt != nullptr && prompt->plugin.empty()) scene.composer.remember(marked_text_of(*prompt));
@@ -111,7 +111,7 @@ void SessionFeed::fetch_earlier(const std::string& entry_id, int showing) {
       if (entry.message && entry.id != entry_id) messages.push_back(entry.message);
     }
     Transcript earlier;
-    Narrator(earlier, [](const Renderable&) { return nullptr; }).replay(messages);
+    TranscriptBuilder(earlier, [](const Renderable&) { return nullptr; }).replay(messages);
     ui_.post([this, showing, items = earlier.history()](Scene& scene) {
       if (showing != showings_) return;
       scene.transcript.add_earlier(items);
@@ -145,9 +145,9 @@ void SessionFeed::apply_settings() {
   ui_.post([theme = flag.empty() ? settings->theme : flag, hides,
             has_changed = std::exchange(hides_thinking_, hides) != hides,
             keymap = Keymap::load(runtime_.workspace().agent_dir, runtime_.warn())](Scene& scene) {
-    scene.console.set_theme(theme);
+    scene.tty.set_theme(theme);
     scene.keymap = keymap;
-    if (has_changed) scene.narrator.show_thinking(!hides);
+    if (has_changed) scene.transcript_builder.show_thinking(!hides);
   });
 }
 
@@ -166,7 +166,7 @@ void SessionFeed::update_footer(Scene& scene) {
     scene.plugin_footer = {};
     return;
   }
-  const std::pair wanted(footer_subject(scene.facts, scene.statuses), scene.console.size().columns);
+  const std::pair wanted(footer_subject(scene.facts, scene.statuses), scene.tty.size().columns);
   if (std::exchange(scene.plugin_footer.asked_for, wanted) == wanted) return;
   plugin_calls_.post([this, item = Renderable{Renderable::Kind::Footer, "", wanted.first, wanted.second}] {
     if (closing_.stop_requested()) return;

@@ -24,9 +24,10 @@ class SessionFeed {
   // These ask a plugin, if one offers, and post its answer.
   RenditionPtr render(Renderable item);
   void request_suggestions(std::string_view before_caret);
-  /// On the thread that draws. It asks only if the footer's facts or the width have changed.
+  /// Asks a plugin for the footer if its facts or the width have changed. Call it on the thread that draws.
   void update_footer(Scene& scene);
-  /// On the thread that draws. False if no plugin filters keys, so that this one can take effect at once.
+  /// Hands the key to a plugin's filter. Returns false if there is none, and the caller then handles the key. Call it
+  /// on the thread that draws.
   bool filter_key(const KeyPress& key);
 
  private:

@@ -1,4 +1,8 @@
 // The interactive session. One thread reads keys and draws; it never waits for a model, a plugin or the disk.
+//
+// That thread owns the Scene. KeyBindings turns a key into a change of the scene, or into a task for the TaskQueue,
+// whose thread calls the runtime. News comes back through the Mailbox: the runtime's events by way of SessionFeed, and
+// plugins' requests by way of TerminalUi.
 #include <fmt/core.h>
 
 #include "base/utility.hpp"
@@ -27,7 +31,7 @@ class InteractiveSession {
                                         bool starts_mention) { files_.find(std::string(query), starts_mention); },
                 .request_suggestions = [this](std::string_view text) { feed_.request_suggestions(text); }},
                [this](Renderable item) {
-                 item.width = scene_.console.size().columns - 2;
+                 item.width = scene_.tty.size().columns - 2;
                  return feed_.render(std::move(item));
                }) {}
 
@@ -49,7 +53,7 @@ class InteractiveSession {
  private:
   void begin(TerminalOptions options) {
     const bool is_quiet = runtime_.settings()->quiet_startup && !runtime_.options().verbose;
-    const Renderable header{Renderable::Kind::Header, "", {}, scene_.console.size().columns};
+    const Renderable header{Renderable::Kind::Header, "", {}, scene_.tty.size().columns};
     if (!is_quiet) scene_.transcript.add(banner_item(feed_.render(header)));
     scene_.facts = SessionFacts::at_start(runtime_);
     feed_.apply_settings();
@@ -90,7 +94,7 @@ class InteractiveSession {
     const bool is_resting = now < next_frame_;
     const bool spins = scene_.activity.is_busy() && scene_.dialogs.empty();
     const auto deadline = is_resting ? next_frame_ : spins ? std::optional(now + kSpinnerTick) : std::nullopt;
-    const std::vector<KeyPress> keys = scene_.console.wait(is_resting ? -1 : ui_.mailbox().fd(), deadline);
+    const std::vector<KeyPress> keys = scene_.tty.wait(is_resting ? -1 : ui_.mailbox().fd(), deadline);
 
     const bool had_news = ui_.mailbox().deliver(scene_);
     for (const KeyPress& key : std::exchange(scene_.filtered_keys, {})) bindings_.press(key);
@@ -98,7 +102,7 @@ class InteractiveSession {
       if (!bindings_.is_for_editor(key) || !feed_.filter_key(key)) bindings_.press(key);
     }
     feed_.update_footer(scene_);
-    if (scene_.console.is_closed() || (is_shutdown_requested_ && runtime_.is_idle())) scene_.wants_to_quit = true;
+    if (scene_.tty.is_closed() || (is_shutdown_requested_ && runtime_.is_idle())) scene_.wants_to_quit = true;
     if (scene_.wants_to_quit && !std::exchange(is_quitting_, true)) quit();
     scene_.draw();
     if (had_news) next_frame_ = SteadyClock::now() + kFrameGap;

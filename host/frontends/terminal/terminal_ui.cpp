@@ -18,7 +18,7 @@ std::string with_time_limit(const std::string& title, const DialogLimit& limit) 
 
 std::stop_source TerminalUi::open(const std::shared_ptr<Dialog>& dialog) {
   std::stop_source closed;
-  const OpenDialog entry{dialog, std::make_shared<StopAtEnd>(closed)};
+  const QueuedDialog entry{dialog, std::make_shared<StopAtEnd>(closed)};
   post([entry](Scene& scene) {
     if (!scene.wants_to_quit) scene.dialogs.push_back(entry);
   });
@@ -27,7 +27,7 @@ std::stop_source TerminalUi::open(const std::shared_ptr<Dialog>& dialog) {
 
 void TerminalUi::close(const std::shared_ptr<Dialog>& dialog) {
   post([dialog](Scene& scene) {
-    std::erase_if(scene.dialogs, [&](const OpenDialog& open) { return open.dialog == dialog; });
+    std::erase_if(scene.dialogs, [&](const QueuedDialog& open) { return open.dialog == dialog; });
   });
 }
 
@@ -101,7 +101,7 @@ bool TerminalUi::show(Component& component, const std::stop_token& stop) {
 }
 
 bool TerminalUi::lend_terminal(const std::function<void()>& action) {
-  return perform([&](Scene& scene) { scene.console.lend(action); });
+  return perform([&](Scene& scene) { scene.tty.lend(action); });
 }
 
 void TerminalUi::set_status(const std::string& key, const StyledLine& line) {
@@ -116,11 +116,11 @@ void TerminalUi::set_working_indicator(const WorkingIndicator& indicator) {
 }
 
 void TerminalUi::set_thinking_label(const std::string& label) {
-  post([label](Scene& scene) { scene.narrator.set_thinking_label(label); });
+  post([label](Scene& scene) { scene.transcript_builder.set_thinking_label(label); });
 }
 
 void TerminalUi::set_theme(const std::string& name) {
-  post([name](Scene& scene) { scene.console.set_theme(name); });
+  post([name](Scene& scene) { scene.tty.set_theme(name); });
 }
 
 void TerminalUi::redraw_footer() {
@@ -128,7 +128,7 @@ void TerminalUi::redraw_footer() {
 }
 
 void TerminalUi::alert(const std::string& title, const std::string& message) {
-  post([title, message](Scene& scene) { scene.console.alert(title, message); });
+  post([title, message](Scene& scene) { scene.tty.alert(title, message); });
 }
 
 void TerminalUi::set_widget(const std::string& key, const StyledLines& lines, WidgetPlacement placement) {
@@ -139,7 +139,7 @@ void TerminalUi::set_widget(const std::string& key, const StyledLines& lines, Wi
 }
 
 void TerminalUi::set_title(const std::string& title) {
-  post([title](Scene& scene) { scene.console.set_title(title); });
+  post([title](Scene& scene) { scene.tty.set_title(title); });
 }
 
 void TerminalUi::set_editor_text(const std::string& text) {
@@ -153,6 +153,7 @@ std::string TerminalUi::editor_text() {
 }
 
 bool TerminalUi::perform(const Mailbox::Change& action) {
+  // The mailbox gets the only reference. If it drops the task unrun, the future throws and this wait ends.
   auto task = std::make_shared<std::packaged_task<void(Scene&)>>(action);
   std::future<void> done = task->get_future();
   post([task = std::move(task)](Scene& scene) { (*task)(scene); });

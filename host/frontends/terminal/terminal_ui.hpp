@@ -50,9 +50,9 @@ class TerminalUi final : public Ui {
   /// Returns a source on which a stop is requested when the dialog has left the screen.
   std::stop_source open(const std::shared_ptr<Dialog>& dialog);
   void close(const std::shared_ptr<Dialog>& dialog);
-  /// Waits for the thread that draws to run `action`. False if the screen is gone.
+  /// Waits for the thread that draws to run `action`. Returns false if the screen is gone.
   bool perform(const Mailbox::Change& action);
-  /// False if `stop` came first; the dialog's answer must not be read then.
+  /// Shows the dialog and waits for it. Returns false if `stop` came first; its answer must not be read then.
   bool run(const std::shared_ptr<Dialog>& dialog, const std::stop_token& stop);
 
   Mailbox mailbox_;

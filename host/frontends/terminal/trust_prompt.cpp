@@ -4,19 +4,19 @@
 #include "frontends/terminal/dialogs/picker.hpp"
 #include "frontends/terminal/text/quantities.hpp"
 #include "frontends/terminal/trust_answers.hpp"
-#include "frontends/terminal/tty/console.hpp"
+#include "frontends/terminal/tty/device.hpp"
 
 namespace piso {
 namespace {
 
 /// Before there is a session, and so a scene.
 void run_alone(terminal::Dialog& dialog, const std::stop_token& stop) {
-  terminal::Console console;
+  terminal::TtyDevice tty;
   const Wakeup stopped;
   const std::stop_callback on_signal(stop, [&] { stopped.signal(); });
-  while (!console.is_closed() && !stop.stop_requested()) {
-    console.draw({.live = dialog.view(console.size())}, console.size());
-    for (const KeyPress& key : console.wait(stopped.fd())) {
+  while (!tty.is_closed() && !stop.stop_requested()) {
+    tty.draw({.live = dialog.view(tty.size())}, tty.size());
+    for (const KeyPress& key : tty.wait(stopped.fd())) {
       if (key.name == "ctrl+c" || !dialog.handle_key(key)) return;
     }
   }

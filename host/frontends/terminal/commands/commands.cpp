@@ -39,8 +39,9 @@ void show_keys(const CommandCall& call) {
   call.print(std::move(keys));
   call.ui.post([](Scene& scene) {
     std::string text;
-    for (const auto& [action, own] : scene.keymap.changes())
+    for (const auto& [action, own] : scene.keymap.changes()) {
       text += fmt::format("\n{}: {}", action, own.empty() ? "no key" : join(own, ", "));
+    }
     if (!text.empty()) scene.notify("Changed by keybindings.json:" + text);
   });
 }

@@ -47,7 +47,7 @@ void refuse_mistyped_command(const Runtime& runtime, std::string_view text);
 /// Puts a text on the clipboard, and says how far that is known to have worked.
 void copy_text(const CommandCall& call, const std::string& text);
 void choose_model_cycle(const CommandCall& call);
-void walk_tree(const CommandCall& call);
+void move_in_tree(const CommandCall& call);
 /// Gives the editor the prompt that a move in the session has taken out of it. No value means that it was cancelled.
 void return_to_editor(const CommandCall& call, const std::optional<MarkedText>& text);
 void use_model(const CommandCall& call, const ModelChoice& choice, bool as_default);

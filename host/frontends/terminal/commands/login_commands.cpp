@@ -23,7 +23,7 @@ AccountUser terminal_user(const CommandCall& call) {
   };
   user.show_page = [&call](const std::string& url) {
     // On the screen it is broken into lines, which makes it hard to copy.
-    call.ui.post([url](Scene& scene) { scene.console.copy(url); });
+    call.ui.post([url](Scene& scene) { scene.tty.copy(url); });
     call.say("Open this page to sign in. The terminal was also asked to copy its address.\n" + url);
     open_in_browser(url);
   };

@@ -15,7 +15,8 @@ constexpr const char* kSaveEffect = "makes it the default";
 void change_model(const CommandCall& call) {
   ModelRegistry& registry = call.runtime.models().registry();
   const std::vector<ModelInfo> models = registry.available();
-  models.empty() ? offer_models(call) : pick_model(call, models, false);
+  if (models.empty()) return offer_models(call);
+  pick_model(call, models, false);
 }
 
 void change_thinking(const CommandCall& call) {

@@ -24,8 +24,9 @@ void set_all_shown(Choices& list, bool is_in) {
 }
 
 void toggle_selected(Choices& list) {
-  if (list.selected < list.items.size())
+  if (list.selected < list.items.size()) {
     set_in_cycle(list.items[list.selected], !is_in_cycle(list.items[list.selected]));
+  }
 }
 
 void toggle_provider(Choices& list) {
@@ -40,13 +41,15 @@ void toggle_provider(Choices& list) {
 void move_selected(Choices& list, int step) {
   const std::size_t target = list.selected + step;
   if (list.selected >= list.items.size() || target >= list.items.size()) return;
-  std::swap(list.items[std::exchange(list.selected, target)], list.items[target]);
+  std::swap(list.items[list.selected], list.items[target]);
+  list.selected = target;
 }
 
 std::vector<MenuItem> cycle_items(ModelSelection& models) {
   std::vector<MenuItem> items;
-  for (const ModelChoice& choice : models.candidates())
+  for (const ModelChoice& choice : models.candidates()) {
     items.push_back({choice.model.reference(), std::string(kInCycle)});
+  }
   for (const ModelInfo& model : models.registry().available()) {
     if (std::ranges::count(items, model.reference(), &MenuItem::label) == 0) items.push_back({model.reference()});
   }

@@ -48,7 +48,7 @@ void copy_reply(const CommandCall& call) {
 
 constexpr BuiltinCommand kSessionCommands[] = {
     {"resume", "", resume_session},
-    {"tree", "", walk_tree},
+    {"tree", "", move_in_tree},
     {"fork", "", fork_session},
     {"name", "", name_session},
     {"copy", "Copy the last reply", copy_reply},
@@ -67,7 +67,7 @@ void copy_text(const CommandCall& call, const std::string& text) {
   const std::string clean = strip_controls(text);
   const ClipboardOutcome outcome = copy_with_clipboard_tool(clean);
   // Over ssh, a tool may have reached the clipboard of the wrong machine.
-  if (!outcome.is_copied || is_over_ssh()) call.ui.post([clean](Scene& scene) { scene.console.copy(clean); });
+  if (!outcome.is_copied || is_over_ssh()) call.ui.post([clean](Scene& scene) { scene.tty.copy(clean); });
   if (outcome.is_copied) return call.say(outcome.report + '.');
   call.say(outcome.report +
            ", so the terminal was asked to put the text on its clipboard. Some terminals ignore that.");

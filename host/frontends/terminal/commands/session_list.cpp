@@ -25,8 +25,9 @@ struct SessionList {
   void fill(Choices& choices) {
     shown = all;
     if (is_named_only) std::erase_if(shown, [](const SessionSummary& session) { return session.name.empty(); });
-    if (is_by_title)
+    if (is_by_title) {
       std::ranges::stable_sort(shown, {}, [](const SessionSummary& one) { return to_lower(title_of(one)); });
+    }
     choices.title = fmt::format("Sessions of {}{}{}", is_everywhere ? "all folders" : "this folder",
                                 is_named_only ? ", with a name" : "", is_by_title ? ", by title" : "");
     choices.items.clear();

@@ -77,7 +77,8 @@ void change_settings(const CommandCall& call) {
     } else if (row.key == "theme") {
       call.ui.set_theme(shown(row.next_value()));
     } else if (row.key == "hideThinkingBlock") {
-      call.ui.post([is_shown = row.next_value() == false](Scene& scene) { scene.narrator.show_thinking(is_shown); });
+      call.ui.post(
+          [is_shown = row.next_value() == false](Scene& scene) { scene.transcript_builder.show_thinking(is_shown); });
     }
   }
 }
@@ -94,8 +95,9 @@ void change_trust(const CommandCall& call) {
   std::vector<TrustAnswer> answers = trust_answers(workspace.cwd);
   std::erase_if(answers, [](const TrustAnswer& answer) { return answer.saved_for.empty(); });
   for (const TrustAnswer& answer : answers) {
-    if (saved && saved->folder == answer.saved_for && saved->trusts == answer.trusts)
+    if (saved && saved->folder == answer.saved_for && saved->trusts == answer.trusts) {
       choices.selected = choices.items.size();
+    }
     choices.items.push_back({answer.label});
   }
   const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);

@@ -91,7 +91,11 @@ std::optional<std::string> pick_entry(const CommandCall& call, Session& session)
     if (last.action.empty()) return id;
     if (last.action == "app.message.copy") {
       const MessagePtr message = std::ranges::find(list->entries, id, &Entry::id)->message;
-      message ? copy_text(call, text_of(*message)) : call.say("That entry has no text to copy.");
+      if (message) {
+        copy_text(call, text_of(*message));
+      } else {
+        call.say("That entry has no text to copy.");
+      }
     } else if (const auto label = call.ui.edit("The entry's label", session.label_of(id), call.stop)) {
       session.append_label(id, *label);
     }
@@ -106,7 +110,7 @@ bool is_end_of_current_branch(const Session& session, const std::string& entry_i
 
 }  // namespace
 
-void walk_tree(const CommandCall& call) {
+void move_in_tree(const CommandCall& call) {
   const auto session = call.runtime.session();
   const std::optional<std::string> entry_id = pick_entry(call, *session);
   if (!entry_id) return;

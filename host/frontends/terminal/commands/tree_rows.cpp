@@ -32,7 +32,8 @@ std::string filtered_row_text(const Entry& entry, TreeFilter filter, bool has_la
     case TreeFilter::UserOnly: return prompt != nullptr && prompt->plugin.empty() ? text : "";
     case TreeFilter::LabeledOnly:
     case TreeFilter::All:
-      return filter == TreeFilter::LabeledOnly && !has_label ? "" : text.empty() ? '(' + entry.type + ')' : text;
+      if (filter == TreeFilter::LabeledOnly && !has_label) return {};
+      return text.empty() ? '(' + entry.type + ')' : text;
     default: return row_text(entry);
   }
 }

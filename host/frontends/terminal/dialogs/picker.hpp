@@ -26,7 +26,7 @@ struct ListAction {
 struct Choices {
   std::string title;
   std::vector<MenuItem> items;
-  std::size_t selected = 0;  ///< In a change with nothing to pick, the number of items.
+  std::size_t selected = 0;  ///< An index into `items`. A change gets items.size() if nothing matches.
   std::vector<ListAction> actions{};
   std::function<void(Choices&)> on_enter{};  ///< If set, Enter changes the list as an action does.
   std::string enter_effect = "picks";

@@ -37,7 +37,7 @@ class Composer {
   /// Opens a menu, unless the text before the caret is no longer `asked_for`.
   void offer(std::string_view asked_for, const Suggestions& suggestions);
 
-  /// False if the key is for someone else: Enter, once there is something to send, and Escape with no menu open.
+  /// Returns false if the caller must handle the key, such as an Enter that sends, or Escape with no menu open.
   bool handle_key(const KeyPress& key);
   bool has_menu() const { return !menu_.candidates.empty(); }
   View editor_view(int width, int max_rows) { return editor_.view(width, max_rows); }

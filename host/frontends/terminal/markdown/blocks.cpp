@@ -1,3 +1,6 @@
+// md4c calls BlockRenderer as it enters and leaves each block and span. The renderer keeps a stack of styles and a
+// stack of margins, collects text into the current line, and wraps that behind the innermost margin when its block
+// ends.
 #include "frontends/terminal/markdown/blocks.hpp"
 
 #include <algorithm>

@@ -61,7 +61,8 @@ std::size_t bytes_that_fit(std::string_view text, int width) {
   std::size_t at = 0;
   while (at < text.size()) {
     const Cluster cluster = first_cluster(text.substr(at));
-    if ((width -= cluster.width) < 0) break;
+    width -= cluster.width;
+    if (width < 0) break;
     at += cluster.bytes;
   }
   return at;

@@ -15,7 +15,8 @@ Lines menu_rows(std::size_t count, std::size_t selected, int max_rows, int width
   std::vector<MenuItem> items;
   int label_width = 0;
   for (std::size_t index = first; index < first + shown; ++index) {
-    label_width = std::max(label_width, display_width(items.emplace_back(item_at(index)).label) + 2);
+    items.push_back(item_at(index));
+    label_width = std::max(label_width, display_width(items.back().label) + 2);
   }
 
   Lines rows;

@@ -19,7 +19,7 @@ class Item {
  public:
   virtual ~Item() = default;
 
-  /// Rows at its top that can no longer change. rows() has them again only when it is expanded.
+  /// Takes the rows at its top that can no longer change. From then on, only an expanded rows() has them.
   virtual Lines take_settled(Look) { return {}; }
   virtual Lines rows(Look look) const = 0;
   virtual bool is_finished() const { return true; }

@@ -83,7 +83,8 @@ ToolCard ToolCard::of_draft(const std::string& tool, std::string_view partial_ar
 void ToolCard::show_progress(const ToolResult& partial) { body_.text = text_of(partial.content); }
 
 void ToolCard::add_output(std::string_view text) {
-  body_.text = std::string(utf8_tail(body_.text += text, kMaxLiveOutputBytes));
+  body_.text += text;
+  body_.text = std::string(utf8_tail(body_.text, kMaxLiveOutputBytes));
 }
 
 void ToolCard::finish(const ToolResult& result, std::optional<Millis> duration, RenditionPtr rendition) {
@@ -128,8 +129,12 @@ Lines ToolCard::head_rows(Look look) const {
   if (const StyledLines* lines = lines_of(call_rendition_, look)) return from_styled(*lines, look.width);
   Lines lines{Line(name_, kBold)};
   for (const std::string_view line : lines_of(subject_)) {
-    if (line.data() == subject_.data()) lines.back().add(" ");
-    (line.data() == subject_.data() ? lines.back() : lines.emplace_back()).add(line);
+    const bool is_first = line.data() == subject_.data();
+    if (is_first) {
+      lines.back().add(" ").add(line);
+    } else {
+      lines.emplace_back(line);
+    }
   }
   if (duration_ && *duration_ >= std::chrono::seconds(1)) lines.back().add(' ' + short_duration(*duration_), kMuted);
 

@@ -1,3 +1,6 @@
+// decode_key() reads one sequence from the front of the bytes, or says that it needs more. The *_stroke functions turn
+// the numbers of each protocol into a key and its modifiers. KeyDecoder keeps the unfinished bytes between reads, and
+// collects a bracketed paste into one key.
 #include "frontends/terminal/tty/key_decoder.hpp"
 
 #include <algorithm>
@@ -224,11 +227,11 @@ std::vector<KeyPress> KeyDecoder::feed(std::string_view bytes) {
   return decode(false);
 }
 
-std::optional<Millis> KeyDecoder::patience() const {
+std::optional<Millis> KeyDecoder::flush_timeout() const {
   if (paste_) return Millis(2000);
   if (pending_.empty()) return std::nullopt;
   const bool may_be_escape_key = pending_.find_first_not_of(kEscape) == std::string::npos;
-  return may_be_escape_key ? escape_patience_ : std::max(escape_patience_, Millis(500));
+  return may_be_escape_key ? escape_timeout_ : std::max(escape_timeout_, Millis(500));
 }
 
 std::vector<KeyPress> KeyDecoder::flush() { return decode(true); }

@@ -27,20 +27,20 @@ inline bool is_one_of(std::string_view key, std::initializer_list<std::string_vi
 /// the kitty protocol and bracketed paste, and drops what it does not know.
 class KeyDecoder {
  public:
-  /// A lone ESC is the Escape key if nothing follows it within `escape_patience`.
-  explicit KeyDecoder(Millis escape_patience = Millis(0)) : escape_patience_(escape_patience) {}
+  /// A lone ESC is the Escape key if nothing follows it within `escape_timeout`.
+  explicit KeyDecoder(Millis escape_timeout = Millis(0)) : escape_timeout_(escape_timeout) {}
 
   std::vector<KeyPress> feed(std::string_view bytes);
 
   /// Set while a sequence is unfinished: how long a silence must last before flush() is called.
-  std::optional<Millis> patience() const;
+  std::optional<Millis> flush_timeout() const;
   /// Takes the unfinished sequence for all there is: a lone ESC is the Escape key.
   std::vector<KeyPress> flush();
 
  private:
   std::vector<KeyPress> decode(bool is_final);
 
-  Millis escape_patience_;
+  Millis escape_timeout_;
   std::string pending_;
   std::optional<std::string> paste_;
 };

@@ -18,8 +18,8 @@ struct Size {
 };
 
 struct Frame {
-  Lines settled;  ///< One that is wider than the screen is left to the terminal to wrap, so that it is copied as one
-                  ///< line.
+  /// The terminal wraps a settled line that is too wide, so that it is still copied as one line.
+  Lines settled;
   View live;
 };
 
@@ -31,7 +31,7 @@ class Screen {
 
   void set_palette(Palette palette);
 
-  /// Empty if nothing has changed.
+  /// Returns the bytes to send, which are none if nothing has changed.
   std::string draw(Frame frame, Size size);
   /// Removes the live rows and leaves the cursor where they began.
   std::string erase(Size size);

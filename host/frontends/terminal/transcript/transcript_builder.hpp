@@ -13,24 +13,27 @@
 namespace piso::terminal {
 
 /// Turns what happens in a session into items of the transcript.
-class Narrator {
+class TranscriptBuilder {
  public:
   using Render = std::function<RenditionPtr(Renderable)>;
 
-  Narrator(Transcript& transcript, Render render) : transcript_(transcript), render_(std::move(render)) {}
+  TranscriptBuilder(Transcript& transcript, Render render) : transcript_(transcript), render_(std::move(render)) {}
 
   /// Returns the new state.
-  bool toggle_thinking() { return shows_thinking_ = !shows_thinking_; }
+  bool toggle_thinking() {
+    shows_thinking_ = !shows_thinking_;
+    return shows_thinking_;
+  }
   void show_thinking(bool is_shown) { shows_thinking_ = is_shown; }
   void set_thinking_label(std::string label) { thinking_label_ = std::move(label); }
 
-  void hear(const Event& event);
-  /// Tells messages that were stored, as when a conversation is resumed.
+  void on_event(const Event& event);
+  /// Adds messages that were stored, as when a conversation is resumed.
   void replay(const Messages& messages);
 
  private:
-  void tell(const Message& message);
-  void tell_reply(const AssistantMessage& reply);
+  void add_message(const Message& message);
+  void add_reply(const AssistantMessage& reply);
   void stream(const StreamDelta& delta);
   void stream_call(const StreamDelta& delta);
   void end_reply(const AssistantMessage& reply);

@@ -19,10 +19,10 @@ using Instant = SteadyClock::time_point;
 bool is_over_ssh();
 
 /// The user's terminal: keys come in and frames go out. It is left tidy when this is destroyed.
-class Console {
+class TtyDevice {
  public:
-  Console();
-  ~Console();
+  TtyDevice();
+  ~TtyDevice();
 
   Size size() const;
   /// `light` and `dark` choose a palette; with any other theme the terminal is asked for its background.

@@ -1,4 +1,4 @@
-#include "frontends/terminal/transcript/narrator.hpp"
+#include "frontends/terminal/transcript/transcript_builder.hpp"
 
 #include <fmt/core.h>
 
@@ -16,13 +16,13 @@ ItemPtr compaction_item(std::int64_t tokens_before, std::string summary) {
 
 }  // namespace
 
-void Narrator::hear(const Event& event) {
+void TranscriptBuilder::on_event(const Event& event) {
   std::visit(
       Overloaded{
           [&](const event::MessageUpdate& update) { stream(update.delta); },
           [&](const event::MessageEnd& end) {
             if (const auto* reply = end.message->as<AssistantMessage>()) return end_reply(*reply);
-            if (end.message->as<ToolResultMessage>() == nullptr) tell(*end.message);
+            if (end.message->as<ToolResultMessage>() == nullptr) add_message(*end.message);
           },
           [&](const event::ToolExecutionStart& start) { start_card(start.call); },
           [&](const event::ToolExecutionUpdate& update) {
@@ -44,16 +44,16 @@ void Narrator::hear(const Event& event) {
       event);
 }
 
-void Narrator::replay(const Messages& messages) {
-  for (const MessagePtr& message : messages) tell(*message);
+void TranscriptBuilder::replay(const Messages& messages) {
+  for (const MessagePtr& message : messages) add_message(*message);
   end_all_cards();
 }
 
-void Narrator::tell(const Message& message) {
+void TranscriptBuilder::add_message(const Message& message) {
   std::visit(
       Overloaded{
           [&](const UserMessage& prompt) { transcript_.add(user_item(prompt)); },
-          [&](const AssistantMessage& reply) { tell_reply(reply); },
+          [&](const AssistantMessage& reply) { add_reply(reply); },
           [&](const ToolResultMessage& answer) { end_card(answer.call_id, answer.tool_name, answer.result, {}); },
           [&](const BashExecution& run) {
             const auto card = ToolCard::of_user(run.command, run.exclude_from_context);
@@ -71,7 +71,7 @@ void Narrator::tell(const Message& message) {
       message.body);
 }
 
-void Narrator::tell_reply(const AssistantMessage& reply) {
+void TranscriptBuilder::add_reply(const AssistantMessage& reply) {
   using Kind = StreamDelta::Kind;
   for (std::size_t index = 0; index < reply.content.size(); ++index) {
     const Block& block = reply.content[index];
@@ -87,7 +87,7 @@ void Narrator::tell_reply(const AssistantMessage& reply) {
   for (const ToolCall* call : tool_calls_of(reply)) start_card(*call);
 }
 
-void Narrator::stream(const StreamDelta& delta) {
+void TranscriptBuilder::stream(const StreamDelta& delta) {
   using Kind = ProseItem::Kind;
   if (delta.kind == StreamDelta::Kind::ToolCall) return stream_call(delta);
   const Kind kind = delta.kind == StreamDelta::Kind::Text ? Kind::Text
@@ -97,21 +97,26 @@ void Narrator::stream(const StreamDelta& delta) {
     notify(thinking_label_, Severity::Info);
   }
   std::shared_ptr<ProseItem>& prose = prose_[delta.content_index];
-  if (!prose) transcript_.add(prose = std::make_shared<ProseItem>(kind));
+  if (!prose) {
+    prose = std::make_shared<ProseItem>(kind);
+    transcript_.add(prose);
+  }
   if (delta.phase == StreamDelta::Phase::Delta) prose->add(delta.text);
   if (delta.phase == StreamDelta::Phase::End) prose->finish();
 }
 
-void Narrator::stream_call(const StreamDelta& delta) {
+void TranscriptBuilder::stream_call(const StreamDelta& delta) {
   const bool changes_file = delta.call != nullptr && (delta.call->name == "write" || delta.call->name == "edit");
   if (changes_file && delta.phase == StreamDelta::Phase::Start) {
-    transcript_.add(drafts_[delta.content_index] = std::make_shared<DraftItem>(delta.call->name));
+    const auto started = std::make_shared<DraftItem>(delta.call->name);
+    drafts_[delta.content_index] = started;
+    transcript_.add(started);
   }
   const auto draft = drafts_.find(delta.content_index);
   if (draft != drafts_.end() && delta.phase == StreamDelta::Phase::Delta) draft->second->add(delta.text);
 }
 
-void Narrator::end_reply(const AssistantMessage& reply) {
+void TranscriptBuilder::end_reply(const AssistantMessage& reply) {
   for (const auto& [index, draft] : std::exchange(drafts_, {})) draft->finish();
   for (const auto& [index, prose] : std::exchange(prose_, {})) prose->finish();
   if (reply.stop_reason == StopReason::Error) notify(reply.error_message, Severity::Error);
@@ -120,25 +125,25 @@ void Narrator::end_reply(const AssistantMessage& reply) {
   }
 }
 
-void Narrator::start_card(const ToolCall& call) {
+void TranscriptBuilder::start_card(const ToolCall& call) {
   const auto card = std::make_shared<ToolCard>(call, render_({Renderable::Kind::ToolCall, call.name, call.arguments}));
   cards_.emplace(call.id, card);
   transcript_.add(card);
 }
 
-void Narrator::end_card(const std::string& call_id, const std::string& tool, const ToolResult& result,
-                        std::optional<Millis> duration) {
+void TranscriptBuilder::end_card(const std::string& call_id, const std::string& tool, const ToolResult& result,
+                                 std::optional<Millis> duration) {
   const auto card = cards_.find(call_id);
   if (card == cards_.end()) return;
   card->second->finish(result, duration, render_({Renderable::Kind::ToolResult, tool, to_raw(to_json(result))}));
   cards_.erase(card);
 }
 
-void Narrator::end_all_cards() {
+void TranscriptBuilder::end_all_cards() {
   for (const auto& [id, card] : std::exchange(cards_, {})) card->finish(ToolResult::error("(no result)"), {}, nullptr);
 }
 
-void Narrator::end_compaction(const event::CompactionEnd& end) {
+void TranscriptBuilder::end_compaction(const event::CompactionEnd& end) {
   if (end.result) return transcript_.add(compaction_item(end.result->tokens_before, end.result->summary));
   // Whoever asked for a compaction reports its failure.
   if (end.reason != CompactionReason::Manual && !end.aborted) notify(end.error_message, Severity::Error);

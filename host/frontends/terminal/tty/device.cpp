@@ -1,4 +1,4 @@
-#include "frontends/terminal/tty/console.hpp"
+#include "frontends/terminal/tty/device.hpp"
 
 #include <algorithm>
 #include <array>
@@ -33,7 +33,7 @@ std::string background_from_environment() {
 }
 
 /// A link between machines may split the bytes of one key.
-Millis escape_patience() {
+Millis escape_timeout() {
   const std::string given = environment_variable("PI_TUI_ESC_TIMEOUT");
   int millis = 0;
   std::from_chars(given.data(), given.data() + given.size(), millis);
@@ -51,40 +51,40 @@ bool is_over_ssh() {
   return !environment_variable("SSH_CONNECTION").empty() || !environment_variable("SSH_TTY").empty();
 }
 
-Console::Console()
+TtyDevice::TtyDevice()
     : raw_mode_(std::in_place, signals_),
       screen_(terminal_rewraps()),
-      decoder_(escape_patience()),
+      decoder_(escape_timeout()),
       background_(background_from_environment()) {
   choose_palette();
 }
 
-Console::~Console() {
+TtyDevice::~TtyDevice() {
   clear();
   if (has_set_title_) send("\x1b[23;2t");
 }
 
-Size Console::size() const {
+Size TtyDevice::size() const {
   winsize window{};
   if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || window.ws_col == 0 || window.ws_row == 0) return {};
   return {window.ws_col, window.ws_row};
 }
 
-void Console::set_theme(std::string_view theme) {
+void TtyDevice::set_theme(std::string_view theme) {
   theme_ = theme == "light" || theme == "dark" ? theme : "";
   if (theme_.empty() && !is_linux_console() && !std::exchange(has_asked_for_background_, true)) send("\x1b]11;?\a");
   choose_palette();
 }
 
-void Console::choose_palette() {
+void TtyDevice::choose_palette() {
   const std::string& background = theme_.empty() ? background_ : theme_;
   if (!environment_variable("NO_COLOR").empty()) return screen_.set_palette(Palette::None);
   screen_.set_palette(background == "light" ? Palette::Light : background == "dark" ? Palette::Dark : Palette::System);
 }
 
-std::vector<KeyPress> Console::wait(int other_fd, std::optional<Instant> deadline) {
+std::vector<KeyPress> TtyDevice::wait(int other_fd, std::optional<Instant> deadline) {
   std::optional<Instant> give_up;
-  if (const auto patience = decoder_.patience()) give_up = last_input_ + *patience;
+  if (const auto flush_timeout = decoder_.flush_timeout()) give_up = last_input_ + *flush_timeout;
   if (give_up && (!deadline || *give_up < *deadline)) deadline = give_up;
 
   std::array<pollfd, 3> sources{
@@ -99,7 +99,7 @@ std::vector<KeyPress> Console::wait(int other_fd, std::optional<Instant> deadlin
   return give_up && SteadyClock::now() >= *give_up ? decoder_.flush() : std::vector<KeyPress>();
 }
 
-std::vector<KeyPress> Console::read_keys() {
+std::vector<KeyPress> TtyDevice::read_keys() {
   std::array<char, 1 << 14> buffer;
   const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
   if (count <= 0) {
@@ -116,12 +116,12 @@ std::vector<KeyPress> Console::read_keys() {
   return keys;
 }
 
-void Console::draw(Frame frame, Size size) {
+void TtyDevice::draw(Frame frame, Size size) {
   if (covered_size_) clear();
   send(screen_.draw(std::move(frame), size));
 }
 
-void Console::cover(View view, Size size) {
+void TtyDevice::cover(View view, Size size) {
   if (!covered_size_) {
     send(screen_.erase(size));  // After a resize under the cover, nobody would know where the live rows are.
     RawMode::use_alternate_screen(true);
@@ -133,13 +133,13 @@ void Console::cover(View view, Size size) {
   send(screen_.draw({.live = std::move(view)}, size));
 }
 
-void Console::set_title(std::string_view title) {
+void TtyDevice::set_title(std::string_view title) {
   if (is_linux_console()) return;
   if (!std::exchange(has_set_title_, true)) send("\x1b[22;2t");  // Saves the title that was there.
   send("\x1b]2;" + one_line(title, 200) + '\a');
 }
 
-void Console::alert(std::string_view title, std::string_view message) {
+void TtyDevice::alert(std::string_view title, std::string_view message) {
   if (is_linux_console()) return send("\a");
   const std::string heading = replace_all(one_line(title.empty() ? "piso" : title, 200), ";", ",");
   const std::string body = one_line(message, 1000);
@@ -147,9 +147,9 @@ void Console::alert(std::string_view title, std::string_view message) {
   send(is_kitty ? "\x1b]99;;" + heading + ": " + body + '\a' : "\x1b]777;notify;" + heading + ';' + body + '\a');
 }
 
-void Console::copy(std::string_view text) { send("\x1b]52;c;" + base64_encode(text) + '\a'); }
+void TtyDevice::copy(std::string_view text) { send("\x1b]52;c;" + base64_encode(text) + '\a'); }
 
-void Console::lend(const std::function<void()>& action) {
+void TtyDevice::lend(const std::function<void()>& action) {
   clear();
   raw_mode_.reset();
   const ScopeExit take_back([this] {
@@ -162,17 +162,17 @@ void Console::lend(const std::function<void()>& action) {
   action();
 }
 
-void Console::suspend() {
+void TtyDevice::suspend() {
   lend([] { kill(0, SIGTSTP); });
 }
 
-void Console::clear() {
+void TtyDevice::clear() {
   send(screen_.erase(size()));
   RawMode::use_alternate_screen(false);
   covered_size_.reset();
 }
 
-void Console::send(std::string_view bytes) {
+void TtyDevice::send(std::string_view bytes) {
   if (!is_closed_ && !write_all(STDOUT_FILENO, bytes)) is_closed_ = true;
 }
 
