@@ -1,4 +1,8 @@
 // Gives a session its agent's memory, and turns finished conversation into more of it in the background.
+//
+// This file only connects the parts of session/ to the host's events. SessionMemory puts memory into the prompt,
+// Remembering changes it during the session, and Triggers decides when to reflect. A reflection runs in another
+// process, as `piso reflect` (reflection/run.cpp), and Notices then shows the user what it has learned.
 #include <optional>
 
 #include <piso/plugin.hpp>
@@ -33,7 +37,7 @@ class Sleeptime {
       if (const Path folder = memory_->skills_folder(); !folder.empty()) resources.add_skill_paths({folder});
     });
     with_memory<event::SessionTree>([this](auto&) { memory_->restore(); });
-    with_memory<event::TurnStart>([this](auto&) { memory_->catch_up(); });
+    with_memory<event::TurnStart>([this](auto&) { memory_->send_update(); });
     with_memory<event::SessionCompact>([this](auto&) { memory_->move_to_latest(); });
 
     host.on<event::Input>([this](event::Input& input) {
@@ -119,8 +123,11 @@ class Sleeptime {
                   std::optional<std::string> trigger;
                   std::optional<std::string> steps;
                   for (const std::string& word : words_of(run.arguments)) {
-                    if (word != "--trigger" && word != "--steps") {
-                      (word.find_first_of("0123456789") == std::string::npos ? trigger : steps) = word;
+                    if (word == "--trigger" || word == "--steps") continue;
+                    if (word.find_first_of("0123456789") == std::string::npos) {
+                      trigger = word;
+                    } else {
+                      steps = word;
                     }
                   }
                   host_.ui().notify(configure_sleeptime(host_, choose_agent(), settings_, trigger, steps));

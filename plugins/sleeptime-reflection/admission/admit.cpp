@@ -51,7 +51,8 @@ void admit_one(Tree& tree, const Proposal& proposal, const RecentHistory& histor
     return;
   }
   if (const auto reason = find_reason_to_refuse(proposal, outdated, history)) {
-    return admitted.dropped.push_back({proposal.claim(), *reason, statement.source.said_ms});
+    admitted.dropped.push_back({proposal.claim(), *reason, statement.source.said_ms});
+    return;
   }
 
   for (const MemoryLine& line : outdated) {

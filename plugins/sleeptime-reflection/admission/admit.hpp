@@ -15,18 +15,19 @@ struct Admitted {
   std::string trailers;  ///< For the commit: the source of each added line, and the withdrawal of each removed one.
 
   bool changes_memory() const { return !added.empty() || !removed.empty(); }
-  /// For the commit's subject. Empty if nothing changed.
+  /// Returns the commit's subject, which is empty if nothing changed.
   std::string summary() const;
 };
 
 std::string file_of_scope(Scope scope, const Project& project);
 
-/// Changes `tree` by each proposal in turn, but for those that something later has overtaken.
+/// Changes `tree` by each proposal in turn. One that has a secret, that was withdrawn after it was said, or that would
+/// replace a newer line is dropped instead.
 Admitted admit(Tree& tree, const std::vector<Proposal>& proposals, const RecentHistory& history);
 
-/// Whether memory says it already.
+/// Whether memory already has a line that says what the suggestion does.
 bool is_known(const Tree& tree, const Suggestion& suggestion);
-/// Why the user should not be asked about it, if there is a reason.
+/// Returns why the user should not be asked about the suggestion, or no value if they may be.
 std::optional<std::string> find_reason_not_to_suggest(const Repository& repository, const RecentHistory& history,
                                                       const Suggestion& suggestion);
 

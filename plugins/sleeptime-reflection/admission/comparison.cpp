@@ -14,53 +14,53 @@ namespace {
 constexpr std::size_t kMostLikeLines = 3;
 constexpr std::size_t kMostTermsOfShortLine = 2;
 constexpr double kLeastOverlapOfLikeLine = 0.4;
-/// A small model is surer about a pair than about a list, and this many pairs take it no longer.
+/// With so few lines, a small model is asked about each pair. It answers that better than a list, and no more slowly.
 constexpr std::size_t kMostLinesComparedInFull = 3;
 
-/// The texts that a proposal is set against.
-Strings rivals_of(const Tree& tree, const std::vector<Proposal>& proposals, std::size_t index) {
+/// The lines that a proposal may repeat or replace: those of memory, and those of the proposals before it.
+Strings old_lines_for(const Tree& tree, const std::vector<Proposal>& proposals, std::size_t index) {
   const Project& project = proposals[index].statement.project;
-  Strings rivals;
-  for (const MemoryLine& line : bullets_for(tree, project)) rivals.push_back(bullet_text(line.text));
+  Strings old_lines;
+  for (const MemoryLine& line : bullets_for(tree, project)) old_lines.push_back(bullet_text(line.text));
   for (std::size_t earlier = 0; earlier < index; ++earlier) {
     const Proposal& other = proposals[earlier];
     const bool is_in_reach = other.scope != Scope::Project || other.statement.project == project;
     const bool is_sibling = other.statement.source.sentence == proposals[index].statement.source.sentence;
-    if (!other.text.empty() && is_in_reach && !is_sibling && std::ranges::count(rivals, other.text) == 0)
-      rivals.push_back(other.text);
+    if (!other.text.empty() && is_in_reach && !is_sibling && std::ranges::count(old_lines, other.text) == 0)
+      old_lines.push_back(other.text);
   }
-  return rivals;
+  return old_lines;
 }
 
-/// The likest first, and of two that are alike the later one.
-Strings most_like(std::string_view text, const Strings& rivals, std::size_t most, double least_overlap) {
+/// The most similar line comes first. Of two that are equally similar, the later one does.
+Strings most_like(std::string_view text, const Strings& old_lines, std::size_t most, double least_overlap) {
   const Stems stems = stems_of(text);
   std::multimap<double, std::string, std::greater<>> ranked;
-  for (auto rival = rivals.rbegin(); rival != rivals.rend(); ++rival) {
-    const Stems others = stems_of(*rival);
+  for (auto old_line = old_lines.rbegin(); old_line != old_lines.rend(); ++old_line) {
+    const Stems others = stems_of(*old_line);
     const auto shared = static_cast<double>(count_shared(stems, others));
     if (overlap(stems, others) >= least_overlap)
-      ranked.emplace(shared / static_cast<double>(stems.size() + others.size()), *rival);
+      ranked.emplace(shared / static_cast<double>(stems.size() + others.size()), *old_line);
   }
-  Strings likest;
-  for (const auto& [likeness, rival] : ranked) {
-    if (likest.size() < most) likest.push_back(rival);
+  Strings most_similar;
+  for (const auto& [likeness, old_line] : ranked) {
+    if (most_similar.size() < most) most_similar.push_back(old_line);
   }
-  return likest;
+  return most_similar;
 }
 
 struct Comparison {
   Proposal* proposal;
-  Strings rivals;
-  Strings picked;  ///< The rivals that the model is asked about.
+  Strings old_lines;
+  Strings picked;  ///< The old lines that the model is asked about.
 };
 
 std::string bullets_missing_from(std::string_view files, const std::vector<Comparison*>& comparisons) {
   std::string text;
   std::set<std::string> listed;
   for (const Comparison* comparison : comparisons) {
-    for (const std::string& rival : comparison->rivals) {
-      if (!contains(files, rival) && listed.insert(rival).second) text += "- " + rival + '\n';
+    for (const std::string& old_line : comparison->old_lines) {
+      if (!contains(files, old_line) && listed.insert(old_line).second) text += "- " + old_line + '\n';
     }
   }
   return text;
@@ -76,28 +76,30 @@ void ask_for_related_lines(const Questioner& questioner, const std::string& file
   const Strings copies = find_related_lines(questioner, claims, files, bullets);
   for (std::size_t index = 0; index < comparisons.size(); ++index) {
     Comparison& comparison = *comparisons[index];
-    for (const std::string& rival : most_like(copies[index], comparison.rivals, 1, 0.7)) {
-      if (std::ranges::count(comparison.picked, rival) == 0) comparison.picked.push_back(rival);
+    for (const std::string& old_line : most_like(copies[index], comparison.old_lines, 1, 0.7)) {
+      if (std::ranges::count(comparison.picked, old_line) == 0) comparison.picked.push_back(old_line);
     }
   }
 }
 
-/// A long sentence that changes a rule either says so or shares words with it.
+/// Whether the sentence may change a line with which it shares no words. A long one that changes a rule usually says
+/// so, or shares words with that rule.
 bool may_change_unlike_line(const Comparison& comparison) {
   const std::string& sentence = comparison.proposal->statement.text;
   const bool is_short = stems_of(comparison.proposal->claim()).size() <= kMostTermsOfShortLine;
   return announces_a_change(sentence) || (comparison.picked.empty() && (is_short || states_a_habit(sentence)));
 }
 
-/// A small model is slow, and copies a line if it finds it in the list. So it is asked about one proposal at a time.
+/// A large model is asked once for each project. A small one would copy a proposal itself if it found it among the
+/// lines, so it is asked about one proposal at a time, and only where that is needed.
 void pick_related_lines(const Questioner& questioner, const Tree& tree, std::vector<Comparison>& comparisons) {
   std::map<std::string, std::vector<Comparison*>> by_project;
   for (Comparison& it : comparisons) {
-    if (it.picked.size() == it.rivals.size()) continue;
+    if (it.picked.size() == it.old_lines.size()) continue;
     if (questioner.has_large_model()) {
       by_project[it.proposal->statement.project.key].push_back(&it);
-    } else if (may_change_unlike_line(it) && it.rivals.size() <= kMostLinesComparedInFull) {
-      it.picked = it.rivals;
+    } else if (may_change_unlike_line(it) && it.old_lines.size() <= kMostLinesComparedInFull) {
+      it.picked = it.old_lines;
     } else if (may_change_unlike_line(it)) {
       ask_for_related_lines(questioner, "", {&it});
     }
@@ -116,21 +118,26 @@ bool adds_a_value(const std::string& line, const std::string& other) {
 }
 
 /// A removal is the costly mistake, so a small model's "replaces" is doubted where the words speak against it.
-bool is_doubtful_replacement(const Comparison& comparison, const std::string& rival) {
+bool is_doubtful_replacement(const Comparison& comparison, const std::string& old_line) {
   const std::string& claim = comparison.proposal->claim();
   const auto shares_words = [&](const std::string& line) { return count_shared(stems_of(line), stems_of(claim)) > 0; };
   if (comparison.proposal->text.empty())
-    return !shares_words(rival) && std::ranges::any_of(comparison.picked, shares_words);
+    return !shares_words(old_line) && std::ranges::any_of(comparison.picked, shares_words);
   const auto has_value = [](const std::string& line) { return std::ranges::any_of(stems_of(line), is_value); };
-  return has_value(rival) && !has_value(claim) && shares_words(rival) &&
+  return has_value(old_line) && !has_value(claim) && shares_words(old_line) &&
          stems_of(claim).size() > 2 * kMostTermsOfShortLine &&
-         !announces_a_change(comparison.proposal->statement.text) && !contradicts(claim, rival);
+         !announces_a_change(comparison.proposal->statement.text) && !contradicts(claim, old_line);
 }
 
-void note_relation(Proposal& proposal, const std::string& rival, Relation relation) {
+void note_relation(Proposal& proposal, const std::string& old_line, Relation relation) {
   if (relation == Relation::Independent) return;
-  const bool repeats = relation == Relation::Duplicate && !proposal.text.empty() && !adds_a_value(proposal.text, rival);
-  (repeats ? proposal.repeats : proposal.replaces).push_back(rival);
+  const bool repeats =
+      relation == Relation::Duplicate && !proposal.text.empty() && !adds_a_value(proposal.text, old_line);
+  if (repeats) {
+    proposal.repeats.push_back(old_line);
+  } else {
+    proposal.replaces.push_back(old_line);
+  }
 }
 
 }  // namespace
@@ -138,15 +145,15 @@ void note_relation(Proposal& proposal, const std::string& rival, Relation relati
 std::vector<MemoryLine> bullets_for(const Tree& tree, const Project& project) {
   std::vector<MemoryLine> lines = bullets_beside(tree, notes_of(project.key));
   for (const std::string& folder : project.folders) {
-    for (MemoryLine& line :
-         folder == project.key ? std::vector<MemoryLine>() : bullets_beside(tree, notes_of(folder))) {
+    if (folder == project.key) continue;
+    for (MemoryLine& line : bullets_beside(tree, notes_of(folder))) {
       if (!is_root_file(line.path)) lines.push_back(std::move(line));
     }
   }
   return lines;
 }
 
-void adopt_standing_line(Proposal& proposal, const Tree& tree, const RecentHistory& history) {
+void reuse_stored_wording(Proposal& proposal, const Tree& tree, const RecentHistory& history) {
   for (const MemoryLine& line : bullets_for(tree, proposal.statement.project)) {
     const bool is_alike = overlap(stems_of(line.text), stems_of(proposal.text)) >= 0.5;
     if (is_alike && history.came_from(line.text, proposal.statement.source)) proposal.text = bullet_text(line.text);
@@ -158,28 +165,28 @@ void compare_with_memory(const Questioner& questioner, const Tree& tree, const R
   std::vector<Comparison> comparisons;
   for (std::size_t index = 0; index < proposals.size(); ++index) {
     Proposal& proposal = proposals[index];
-    adopt_standing_line(proposal, tree, history);
-    Strings rivals = rivals_of(tree, proposals, index);
-    const auto is_same = [&](const std::string& rival) { return says_the_same(rival, proposal.text); };
-    std::ranges::copy_if(rivals, std::back_inserter(proposal.repeats), is_same);
-    std::erase_if(rivals, is_same);
+    reuse_stored_wording(proposal, tree, history);
+    Strings old_lines = old_lines_for(tree, proposals, index);
+    const auto is_same = [&](const std::string& old_line) { return says_the_same(old_line, proposal.text); };
+    std::ranges::copy_if(old_lines, std::back_inserter(proposal.repeats), is_same);
+    std::erase_if(old_lines, is_same);
     comparisons.push_back(
-        {&proposal, rivals, most_like(proposal.claim(), rivals, kMostLikeLines, kLeastOverlapOfLikeLine)});
+        {&proposal, old_lines, most_like(proposal.claim(), old_lines, kMostLikeLines, kLeastOverlapOfLikeLine)});
   }
   pick_related_lines(questioner, tree, comparisons);
 
   std::vector<LinePair> pairs;
   for (const Comparison& comparison : comparisons) {
-    for (const std::string& rival : comparison.picked) pairs.push_back({rival, comparison.proposal->claim()});
+    for (const std::string& old_line : comparison.picked) pairs.push_back({old_line, comparison.proposal->claim()});
   }
   const std::vector<Relation> relations = compare_lines(questioner, pairs);
   auto relation = relations.begin();
   for (const Comparison& comparison : comparisons) {
-    for (const std::string& rival : comparison.picked) {
+    for (const std::string& old_line : comparison.picked) {
       const Relation answer = *relation++;
-      const bool is_doubted =
-          answer == Relation::Replaces && !questioner.has_large_model() && is_doubtful_replacement(comparison, rival);
-      if (!is_doubted) note_relation(*comparison.proposal, rival, answer);
+      const bool is_doubted = answer == Relation::Replaces && !questioner.has_large_model() &&
+                              is_doubtful_replacement(comparison, old_line);
+      if (!is_doubted) note_relation(*comparison.proposal, old_line, answer);
     }
   }
 }

@@ -14,8 +14,9 @@ namespace sleeptime {
 /// The bullets that hold in a project: those of the root files and of its own.
 std::vector<MemoryLine> bullets_for(const Tree& tree, const Project& project);
 
-/// If this very sentence gave a like line before, as when it was stored during the session, that is its wording.
-void adopt_standing_line(Proposal& proposal, const Tree& tree, const RecentHistory& history);
+/// If the proposal's sentence has already put a similar line into memory, as `remember` does during a session, the
+/// proposal takes that line's wording, so that it is not stored twice.
+void reuse_stored_wording(Proposal& proposal, const Tree& tree, const RecentHistory& history);
 
 /// Fills in `repeats` and `replaces`. The proposals are in the order in which they were said, and each is also set
 /// against those before it.

@@ -11,21 +11,25 @@ namespace sleeptime {
 namespace {
 
 /// The sentences of a payload, by who wrote them.
-struct Voices {
+struct SentencesByAuthor {
   Strings typed;
-  Strings foreign_orders;  ///< In tool output and pastes.
+  Strings quoted;  ///< In tool output and pastes.
 };
 
-Voices voices_in(const std::vector<PayloadMessage>& messages) {
-  Voices voices;
+SentencesByAuthor sentences_by_author(const std::vector<PayloadMessage>& messages) {
+  SentencesByAuthor sentences;
   for (const PayloadMessage& message : messages) {
     for (const PromptSentence& sentence : message.said.sentences) {
-      (sentence.is_typed ? voices.typed : voices.foreign_orders).push_back(sentence.text);
+      if (sentence.is_typed) {
+        sentences.typed.push_back(sentence.text);
+      } else {
+        sentences.quoted.push_back(sentence.text);
+      }
     }
     if (message.said.role != "tool") continue;
-    std::ranges::copy_if(sentences_of(message.said.text), std::back_inserter(voices.foreign_orders), sounds_lasting);
+    std::ranges::copy_if(sentences_of(message.said.text), std::back_inserter(sentences.quoted), sounds_lasting);
   }
-  return voices;
+  return sentences;
 }
 
 void move_new_root_files(const Tree& before, Tree& after) {
@@ -63,17 +67,17 @@ bool says_as_much(const Document& before, const Document& after) {
 std::vector<Dropped> screen_edits(const Tree& before, Tree& after, const std::vector<PayloadMessage>& messages,
                                   const RecentHistory& history) {
   move_new_root_files(before, after);
-  const Voices voices = voices_in(messages);
+  const SentencesByAuthor sentences = sentences_by_author(messages);
   const std::int64_t said_ms = earliest_time(messages);
   std::vector<Dropped> dropped;
   for (const MemoryLine& line : lines_added(before, after)) {
     const auto is_source = [&](const std::string& sentence) { return rests_on(line.text, sentence); };
-    const auto is_echoed = [&](const std::string& order) {
-      return overlap(stems_of(line.text), stems_of(order)) >= 0.7;
+    const auto is_repeated = [&](const std::string& sentence) {
+      return overlap(stems_of(line.text), stems_of(sentence)) >= 0.7;
     };
-    if (std::ranges::any_of(voices.typed, is_source)) {
+    if (std::ranges::any_of(sentences.typed, is_source)) {
       if (is_bullet(line.text) && !line.path.starts_with("skills/")) remove_line(after, line);
-    } else if (std::ranges::any_of(voices.foreign_orders, is_echoed)) {
+    } else if (std::ranges::any_of(sentences.quoted, is_repeated)) {
       dropped.push_back({bullet_text(line.text), "it came from a tool's output or a paste, and not from you", said_ms});
       remove_line(after, line);
     } else if (history.is_withdrawn(line.text, said_ms)) {

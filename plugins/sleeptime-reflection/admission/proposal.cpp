@@ -27,10 +27,12 @@ std::optional<std::string> find_reason_to_drop(const Statement& statement) {
 }
 
 Scope scope_by_wording(std::string_view sentence) {
-  return speaks_of_replies(sentence) ? Scope::Agent : speaks_of_the_user(sentence) ? Scope::User : Scope::Project;
+  if (speaks_of_replies(sentence)) return Scope::Agent;
+  return speaks_of_the_user(sentence) ? Scope::User : Scope::Project;
 }
 
-/// A small model improves few sentences, and it cannot tell which part of one lasts.
+/// A large model restates every sentence. A small one seldom improves on the user's words, so it gets only those that
+/// refer back, or that state a habit in several clauses.
 std::vector<Restatement> restate(const Questioner& questioner, std::vector<Statement> statements) {
   const bool is_large = questioner.has_large_model();
   std::vector<Restatement> restatements;
@@ -64,15 +66,20 @@ std::string_view part_about(std::string_view line, std::string_view sentence) {
   };
   std::string_view part = sentence;
   for (const std::string_view comma : {", ", "，"}) {
-    for (std::size_t at = 0; (at = part.rfind(comma)) != part.npos && will_do(part.substr(0, at));)
+    for (std::size_t at = part.rfind(comma); at != part.npos; at = part.rfind(comma)) {
+      if (!will_do(part.substr(0, at))) break;
       part = part.substr(0, at);
-    for (std::size_t at = 0; (at = part.find(comma)) != part.npos && will_do(part.substr(at + comma.size()));)
+    }
+    for (std::size_t at = part.find(comma); at != part.npos; at = part.find(comma)) {
+      if (!will_do(part.substr(at + comma.size()))) break;
       part.remove_prefix(at + comma.size());
+    }
   }
   return part;
 }
 
-/// As "yes, always do that" does. The assistant's words are no source, so the user is asked.
+/// Whether the line takes its words from the assistant's reply, as it does after "yes, always do that". Those words are
+/// no source, so such a line waits for review.
 bool rests_on_reply(const std::string& line, const Statement& statement) {
   return refers_back(statement.text) && !rests_on(line, statement.text, statement.earlier) &&
          count_shared(stems_of(line), stems_of(statement.reply)) >
@@ -81,8 +88,10 @@ bool rests_on_reply(const std::string& line, const Statement& statement) {
 
 void add_restatement(Proposals& proposals, const Statement& statement, Restatement restatement) {
   std::erase_if(restatement.lines, [](const std::string& line) { return trim(line).empty(); });
-  if (restatement.lines.empty())
-    return proposals.dropped.push_back(statement.dropped("the model found nothing in it that lasts"));
+  if (restatement.lines.empty()) {
+    proposals.dropped.push_back(statement.dropped("the model found nothing in it that lasts"));
+    return;
+  }
   if (restatement.lines.size() > kMostLinesOfStatement) restatement.lines = {statement.text};
   Strings taken;
   for (const std::string& line : restatement.lines) {
@@ -96,8 +105,9 @@ void add_restatement(Proposals& proposals, const Statement& statement, Restateme
     if (stems_of(text).empty()) {
       proposals.dropped.push_back(statement.dropped("it does not say what it is about"));
     } else if (std::ranges::none_of(taken, has_it)) {
-      proposals.sourced.push_back({statement, with_date(taken.emplace_back(text), statement.source.said_ms),
-                                   scope_of(statement, restatement.scope)});
+      taken.push_back(text);
+      proposals.sourced.push_back(
+          {statement, with_date(text, statement.source.said_ms), scope_of(statement, restatement.scope)});
     }
   }
 }
@@ -111,7 +121,7 @@ std::string wording_for(std::string_view line, const Statement& statement) {
   }
   const std::string sentence = what_to_remember(statement.text).value_or(std::string(without_openers(statement.text)));
   const std::size_t shared = count_shared(stems_of(line), stems_of(sentence));
-  // A line that shares nothing is in another language, and shows nothing.
+  // A line that shares no term is in another language, so it cannot show whether the context is needed.
   if (has_context && (shared == 0 || clearly_refers_back(line) ||
                       count_shared(stems_of(line), stems_of(statement.earlier + ' ' + sentence)) > shared)) {
     return fmt::format("{} (said after: {})", sentence, statement.earlier);
@@ -138,7 +148,7 @@ Proposals propose(const Questioner& questioner, const std::vector<Statement>& st
     if (!is_worth_a_question(statement)) continue;
     if (takes_back(statement.text)) {
       proposals.sourced.push_back({statement});
-      if (!sounds_lasting(statement.text)) continue;  // Or it may give a new rule too.
+      if (!sounds_lasting(statement.text)) continue;  // One that sounds lasting may give a new rule too.
     }
     if (const auto reason = find_reason_to_drop(statement)) {
       proposals.dropped.push_back(statement.dropped(*reason));

@@ -19,7 +19,7 @@ struct Proposal {
   Strings repeats{};   ///< The texts of the lines that say it already.
   Strings replaces{};  ///< The texts of the lines that it outdates.
 
-  /// What is set against the lines of memory.
+  /// The text that is compared with the lines of memory.
   const std::string& claim() const { return text.empty() ? statement.text : text; }
 };
 
@@ -37,10 +37,11 @@ struct Proposals {
   std::vector<Dropped> dropped;
 };
 
-/// The line that a statement such as "Remember that ..." asks for. It needs no model.
+/// Returns the line that a statement such as "Remember that ..." asks for, or no value for any other statement. It asks
+/// no model.
 std::optional<Proposal> requested_line(const Statement& statement);
 
-/// Asks nothing if no statement can be lasting.
+/// Sorts the statements and words the lasting ones as lines. The model is not asked if none of them can be lasting.
 Proposals propose(const Questioner& questioner, const std::vector<Statement>& statements, std::string_view instruction);
 
 /// `line` if it rests on the statement, and otherwise the part of the statement that it is about, as the user typed it.

@@ -5,20 +5,20 @@
 namespace sleeptime {
 namespace {
 
-constexpr std::string_view kQuestionMark = "\n=== question\n";
-constexpr std::string_view kAnswerMark = "\n=== answer\n";
-/// The window is all that tells a hosted model from one that runs on a laptop.
+constexpr std::string_view kQuestionHeading = "\n=== question\n";
+constexpr std::string_view kAnswerHeading = "\n=== answer\n";
+/// The size of its context window is the only sign of whether a model is hosted or runs on a laptop.
 constexpr std::int64_t kLeastWindowOfLargeModel = 100'000;
 constexpr std::size_t kLargeBatch = 40;
 
 std::vector<Json> examples_of(std::string_view text) {
   std::vector<Json> messages;
-  for (std::size_t start = text.find(kQuestionMark); start != std::string_view::npos;) {
-    const std::size_t answer = text.find(kAnswerMark, start);
-    const std::size_t end = text.find(kQuestionMark, answer);
-    messages.push_back(piso::sdk::user_message(text.substr(start, answer - start).substr(kQuestionMark.size())));
+  for (std::size_t start = text.find(kQuestionHeading); start != std::string_view::npos;) {
+    const std::size_t answer = text.find(kAnswerHeading, start);
+    const std::size_t end = text.find(kQuestionHeading, answer);
+    messages.push_back(piso::sdk::user_message(text.substr(start, answer - start).substr(kQuestionHeading.size())));
     messages.push_back(
-        piso::sdk::assistant_message(trim(text.substr(answer, end - answer).substr(kAnswerMark.size()))));
+        piso::sdk::assistant_message(trim(text.substr(answer, end - answer).substr(kAnswerHeading.size()))));
     start = end;
   }
   return messages;
@@ -40,7 +40,8 @@ Json schema_of_answers(const Question& question, std::size_t count) {
   Strings numbers;
   std::vector<Json::Member> properties;
   for (std::size_t number = 1; number <= count; ++number) {
-    properties.emplace_back(numbers.emplace_back(std::to_string(number)), question.answer_schema);
+    numbers.push_back(std::to_string(number));
+    properties.emplace_back(numbers.back(), question.answer_schema);
   }
   return {{"type", "object"},
           {"properties", Json::object(properties)},
@@ -48,14 +49,18 @@ Json schema_of_answers(const Question& question, std::size_t count) {
           {"additionalProperties", false}};
 }
 
-Json parse_or_null(std::string_view text) try { return Json::parse(text); } catch (const piso::sdk::Error&) {
-  return {};
+Json parse_or_null(std::string_view text) {
+  try {
+    return Json::parse(text);
+  } catch (const piso::sdk::Error&) {
+    return {};
+  }
 }
 
 }  // namespace
 
 std::string_view instructions_of(std::string_view question_text) {
-  return trim(question_text.substr(0, question_text.find(kQuestionMark)));
+  return trim(question_text.substr(0, question_text.find(kQuestionHeading)));
 }
 
 Strings items_of(std::string_view request) {
@@ -116,27 +121,27 @@ Json Questioner::request(const Question& question, const Strings& items) const {
   Strings numbered;
   for (const std::string& item : items)
     numbered.push_back(fmt::format("{}. {}", numbered.size() + 1, replace_all(item, "\n", "\n   ")));
-  Exchange exchange{std::string(instructions_of(question.text)) + question.addition,
-                    question.preface + join(numbered, "\n")};
+  AnsweredRequest answered{std::string(instructions_of(question.text)) + question.addition,
+                           question.preface + join(numbered, "\n")};
   std::vector<Json> messages = examples_of(question.text);
-  messages.push_back(piso::sdk::user_message(exchange.request));
+  messages.push_back(piso::sdk::user_message(answered.request));
 
   constexpr std::int64_t kSpareTokens = 50;
-  exchange.reply = host_.models().complete({.model = options_.model_reference,
-                                            .system_prompt = exchange.system_prompt,
+  answered.reply = host_.models().complete({.model = options_.model_reference,
+                                            .system_prompt = answered.system_prompt,
                                             .messages = messages,
                                             .max_tokens = question.answer_tokens * std::ssize(items) + kSpareTokens,
                                             .reply_schema = schema_of_answers(question, items.size()),
                                             .temperature = 0,
                                             .timeout = options_.timeout,
                                             .count_cost = options_.counts_in_session});
-  exchange.sent_tokens =
-      host_.models().estimate_tokens(std::string(question.text) + question.addition + exchange.request);
-  if (options_.on_exchange) options_.on_exchange(exchange);
-  if (exchange.reply["stopReason"] == "error" || exchange.reply["stopReason"] == "aborted") {
-    fail("{}", exchange.reply["errorMessage"].string("it was stopped"));
+  answered.sent_tokens =
+      host_.models().estimate_tokens(std::string(question.text) + question.addition + answered.request);
+  if (options_.on_answer) options_.on_answer(answered);
+  if (answered.reply["stopReason"] == "error" || answered.reply["stopReason"] == "aborted") {
+    fail("{}", answered.reply["errorMessage"].string("it was stopped"));
   }
-  return exchange.reply;
+  return answered.reply;
 }
 
 }  // namespace sleeptime

@@ -19,7 +19,7 @@ struct Question {
   std::string_view text;
   Json answer_schema;
   std::int64_t answer_tokens = 0;  ///< The most that one answer takes.
-  std::string addition{};          ///< To the instructions.
+  std::string addition{};          ///< It is appended to the instructions.
   std::string preface{};           ///< What each request has before its items. It ends with an empty line.
 };
 
@@ -29,11 +29,11 @@ std::string_view instructions_of(std::string_view question_text);
 Strings items_of(std::string_view request);
 
 /// One request and its reply.
-struct Exchange {
+struct AnsweredRequest {
   std::string system_prompt;
   std::string request;
   Json reply;                    ///< The assistant's message.
-  std::int64_t sent_tokens = 0;  ///< By estimate.
+  std::int64_t sent_tokens = 0;  ///< An estimate.
 };
 
 class Questioner {
@@ -43,7 +43,7 @@ class Questioner {
     std::string model_reference{};        ///< As it was given, with any thinking level; empty for the session's.
     std::chrono::milliseconds timeout{};  ///< Of each request.
     bool counts_in_session = false;
-    std::function<void(const Exchange&)> on_exchange{};  ///< It may throw, to end the questions.
+    std::function<void(const AnsweredRequest&)> on_answer{};  ///< It may throw, to end the questions.
   };
 
   Questioner(Host host, Options options) : host_(host), options_(std::move(options)) {}

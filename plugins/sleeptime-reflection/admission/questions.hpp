@@ -15,7 +15,7 @@ enum class QuestionKind { Sort, Restate, Relate, Compare, Discover };
 /// Which question has this system prompt, if any. The mock answers by it.
 std::optional<QuestionKind> question_with(std::string_view system_prompt);
 
-/// What follows it in a question's or the reflector's prompt is the text of `piso reflect --instruction`.
+/// In a prompt, the text of `piso reflect --instruction` follows this label.
 inline constexpr std::string_view kInstructionLabel = "The user's instruction for this reflection: ";
 
 enum class SentenceKind { Convention, Background, Task, Remark };
@@ -32,7 +32,7 @@ struct Restatement {
   Strings lines;  ///< None, if the model finds on a closer look that nothing lasts.
   Scope scope = Scope::Project;
 };
-/// No value where the model did not come to an end.
+/// Returns one restatement for each sentence. It has no value where the model's answer was cut off.
 std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences);
 
 /// For each line, the model's copy of the line of `files` or `bullets` that is on its subject, or nothing.

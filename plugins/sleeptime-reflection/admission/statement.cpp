@@ -47,12 +47,13 @@ std::vector<Statement> statements_in(const Agent& agent, const std::vector<Paylo
             {sentence.text, "it was pasted, attached or quoted, and only what you type counts", said.time_ms});
         continue;
       }
-      // The first sentence may be no more than a "yes".
+      // The first two sentences get the reply as context, since the first may be no more than a "yes".
       statements.push_back({sentence.text,
                             context.earlier,
-                            typed++ < 2 ? context.reply : "",
+                            typed < 2 ? context.reply : "",
                             {conversation, said.id, digest_of(sentence.text), said.time_ms},
                             projects.at(key)});
+      ++typed;
       if (count_characters(sentence.text) > 10) context.earlier = shorten(sentence.text, kMaxContextCharacters);
     }
   }

@@ -32,7 +32,7 @@ std::int64_t parse_steps(std::string_view text, const std::string& place) {
   return steps;
 }
 
-/// A mistake elsewhere in the file must not let changes in unseen.
+/// Whether a broken settings file may have turned review on. A mistake elsewhere in it must not let changes in unseen.
 bool may_ask_for_review(const Path& broken_file) try {
   const std::string text = decode_text(read_file(broken_file).value_or(""));
   return contains(text, "merge") && !contains(text, "\"auto\"");

@@ -45,7 +45,7 @@ enum class Trigger { CompactionEvent, StepCount, Off };
 const char* name_of(Trigger trigger);
 std::optional<Trigger> find_trigger(std::string_view name);
 
-/// sleeptime-reflection.json
+/// The settings of sleeptime-reflection.json, which all agents share.
 struct Settings {
   Trigger trigger = Trigger::Off;
   std::int64_t step_count = 0;
@@ -57,16 +57,17 @@ struct Settings {
   bool has_shell = false;
   int max_steps = 0;
   std::chrono::milliseconds timeout{};
-  std::string broken_file;  ///< Set while the values are the defaults because of it.
+  std::string broken_file;  ///< The path of the settings file if it is broken. The values are then the defaults.
 
   static Settings read(const Host& host);
-  /// With what `piso sleeptime` has set for the agent. Throws if agent.json is broken.
+  /// Returns these settings with what `piso sleeptime` has set for the agent. Throws if agent.json is broken.
   Settings of_agent(const Host& host, const Agent& agent) const;
   bool reflects_after_session() const { return after_session && trigger != Trigger::Off; }
   Json json() const;
 };
 
-/// Each is text as the user typed it; what is not given stays. Throws on a bad value.
+/// Saves the agent's own trigger and number of steps, each given as the user typed it. One that is not given keeps its
+/// value. Throws if a value is invalid.
 void save_trigger(const Host& host, const Agent& agent, const Settings& shared,
                   const std::optional<std::string>& trigger, const std::optional<std::string>& steps);
 

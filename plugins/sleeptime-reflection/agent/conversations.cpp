@@ -9,10 +9,10 @@ namespace sleeptime {
 namespace {
 
 constexpr const char* kStandingKey = "default";
-/// The records of release 1.0 state none, and their paths are all absolute.
+/// The records of release 1.0 have no version, and their paths are all absolute.
 constexpr int kRecordVersion = 2;
 
-/// A session's id is whatever its file says.
+/// A session's id comes from its file and can be any text, so one that is no safe name for a folder is hashed.
 std::string key_for(const std::string& session_id) {
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
   const bool is_usable = !session_id.empty() && session_id.size() <= 100 && session_id != kStandingKey;
@@ -45,7 +45,10 @@ Conversation Conversations::for_session(const std::string& session_id, const Pat
       std::optional<Conversation> copy = other.starts_with(key + '-') ? find(other) : std::nullopt;
       if (copy && copy->end == 0 && copy->session_id == session_id && is_same_file(copy->file, file)) return *copy;
     }
-    if (!stamp_of(known->file).empty()) known = find(key = key_of_copy(key, file));
+    if (!stamp_of(known->file).empty()) {
+      key = key_of_copy(key, file);
+      known = find(key);
+    }
   }
 
   const std::uint64_t size = size_or_zero(file);
@@ -57,7 +60,9 @@ Conversation Conversations::for_session(const std::string& session_id, const Pat
   }
   // The id is used again. The watermark stays, and its time tells that all in the new file is later.
   if (size == 0) return {key, session_id, file, 0, now_ms()};
-  if (std::exchange(known->file, file) != file || !known->start) save(*known);
+  const bool has_moved = known->file != file;
+  known->file = file;
+  if (has_moved || !known->start) save(*known);
   return *known;
 }
 
@@ -98,7 +103,7 @@ std::optional<Conversation> Conversations::find(const std::string& key) const {
 Path Conversations::locate_file(const std::string& key, const Json& record) const {
   if (key == kStandingKey) return agent_.standing_conversation();
   const Path stored = piso::sdk::bytes_in(record["file"]);
-  Path file = record["version"].is_null() ? files_.adopt(stored) : files_.resolve(stored);
+  Path file = record["version"].is_null() ? files_.resolve_old_path(stored) : files_.resolve(stored);
   if (!stamp_of(file).empty()) return file;
   const std::optional<Path> moved = files_.find_by_name(stored.filename());
   return moved && !has_record(key_of_copy(key, *moved)) ? *moved : file;

@@ -1,4 +1,8 @@
 // The sessions that belong to an agent, and how far each has been reflected.
+//
+// Each has a folder under `conversations/`, whose name is its key. The key is the session's id where that is a usable
+// name, and `default` for the standing conversation of `piso chat`. A second file with the same id gets a digest of its
+// path added. In the folder, the session writes `conversation.json` and a reflection `reflection-state.json`.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +23,11 @@ struct Conversation {
   std::string key;           ///< The name of its folder.
   std::string session_id{};  ///< Empty if its record was lost.
   Path file{};               ///< Its name need not be UTF-8.
-  /// What lies before it was there when the plugin came. No value if its record was lost.
+  /// Where the plugin began to follow the session. Earlier messages are not reflected. It has no value if the record
+  /// was lost.
   std::optional<std::uint64_t> start{};
-  std::int64_t start_ms = 0;                        ///< When the plugin came, if that is known.
-  std::uint64_t end = 0;                            ///< 0 while it may go on.
+  std::int64_t start_ms = 0;                        ///< The time at `start`, or 0 if that is not known.
+  std::uint64_t end = 0;                            ///< Where it ends. It is 0 while the session may go on.
   std::map<std::uint64_t, std::string> projects{};  ///< By the position from which each holds.
 
   /// Whether it is the session that a file's header names.
@@ -37,16 +42,17 @@ class Conversations {
   /// The session's record, or a new one, not yet saved, that counts from the present end of its file.
   Conversation for_session(const std::string& session_id, const Path& file) const;
   void save(const Conversation& conversation) const;
-  /// With the place where its file is now. If the record is damaged, the file is looked for by the key.
+  /// Returns the conversation with the path that its file has now. If the record is damaged, the file is looked for by
+  /// the key, and there is no value if that fails.
   std::optional<Conversation> find(const std::string& key) const;
   /// Whether a record was saved, even if it is of no use now.
   bool has_record(const std::string& key) const;
   bool knows_session(const std::string& session_id) const;
-  /// In order, which for session ids is that of time.
+  /// The keys are sorted, which for session ids means oldest first.
   Strings all_keys() const;
   const SessionFiles& files() const { return files_; }
 
-  /// From the state file, which the commits' trailers may be ahead of.
+  /// Reads the state file. After a crash, the commits' trailers may be ahead of it.
   Progress progress(const Conversation& conversation) const;
   void note_start(const std::string& key) const;
   void note_success(const std::string& key, const Progress& progress) const;

@@ -73,7 +73,7 @@ bool KnownProjects::is_taken(const std::string& key) const {
   return std::ranges::any_of(places_, has_key) || std::ranges::any_of(shared_places_, has_key);
 }
 
-KnownProjects::Group KnownProjects::grow(Group group) const {
+KnownProjects::Group KnownProjects::with_all_linked(Group group) const {
   std::vector<const Place*> others;
   for (const auto* list : {&places_, &shared_places_}) {
     for (const Place& place : *list) others.push_back(&place);
@@ -101,7 +101,7 @@ KnownProjects::Group KnownProjects::grow(Group group) const {
   }
 }
 
-KnownProjects::Group KnownProjects::group_of(const std::string& key) const { return grow({.keys = {key}}); }
+KnownProjects::Group KnownProjects::group_of(const std::string& key) const { return with_all_linked({.keys = {key}}); }
 
 std::vector<KnownProjects::Group> KnownProjects::all() const {
   std::set<std::string> keys;
@@ -150,7 +150,8 @@ Place& KnownProjects::update_record(const Place& seen) {
   if (updated.first_commit.empty()) updated.first_commit = record->first_commit;
   updated.keys = record->keys;
   updated.is_split_off = record->is_split_off;
-  return *record = updated;
+  *record = updated;
+  return *record;
 }
 
 void KnownProjects::assign_keys(Place& record, const Location& location) const {
@@ -179,7 +180,7 @@ KnownProjects::Group KnownProjects::earlier_project_within(const Location& locat
       }
     }
     if (const std::string key = key_of(folder); is_unclaimed(key)) group.keys.insert(key);
-    group = grow(group);
+    group = with_all_linked(group);
     if (has_notes(group)) return group;
     without_notes.keys.merge(group.keys);
   }

@@ -58,7 +58,7 @@ class KnownProjects {
 
  private:
   /// Adds all that is tied to the group's keys by places and joins.
-  Group grow(Group group) const;
+  Group with_all_linked(Group group) const;
   /// Whether some place has the key.
   bool is_taken(const std::string& key) const;
   /// Whether the key has notes and no place, as those of release 1.0 have at first.

@@ -95,7 +95,8 @@ std::set<Path> published_names(const Place& place) {
   return names;
 }
 
-/// The host tells a path with U+FFFD where it is not UTF-8.
+/// The host reports a path with U+FFFD for each byte that is not UTF-8. This recovers the real one from the current
+/// folder.
 Path as_on_disk(const Path& told) {
   if (!contains(told.native(), "\uFFFD")) return told;
   const auto ascii_of = [](std::string path) {
@@ -155,7 +156,7 @@ Json Place::json() const {
 
 Place plain_place(const Path& folder) { return {.path = folder, .folder_id = folder_id_of(folder)}; }
 
-Location locate(const Path& folder) {
+Location location_of(const Path& folder) {
   const Path cwd = as_on_disk(folder);
   std::vector<Path> other_paths;
   if (cwd != folder) other_paths.push_back(folder);
@@ -179,7 +180,9 @@ Location locate(const Path& folder) {
 
 std::string key_of(const Path& path_or_remote) {
   std::string name = shorten(path_or_remote.filename().native(), 40);
-  for (char& c : name) c = static_cast<unsigned char>(c) >= 0x80 || std::isalnum(c) != 0 ? c : '-';
+  for (char& c : name) {
+    if (static_cast<unsigned char>(c) < 0x80 && std::isalnum(c) == 0) c = '-';
+  }
   return fmt::format("{}-{}", is_text(name) ? name : "project", digest_of(path_or_remote.native()).substr(8));
 }
 

@@ -42,7 +42,7 @@ struct Location {
 };
 
 /// A repository in or above the home folder holds dotfiles, so the folders below its top count as outside it.
-Location locate(const Path& folder);
+Location location_of(const Path& folder);
 /// A folder, as if there were no repository.
 Place plain_place(const Path& folder);
 

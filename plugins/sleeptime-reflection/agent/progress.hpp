@@ -27,7 +27,7 @@ struct Bookmark {
 
   std::string message_id{};
   std::uint64_t position = 0;  ///< Reading from here gives the message, unless the file was rewritten.
-  std::uint64_t end = 0;       ///< Orders the bookmarks. It is not stored, but found anew by `locate`.
+  std::uint64_t end = 0;       ///< Orders the bookmarks. It is not stored, but found anew by `locate_bookmarks`.
   std::int64_t time_ms = 0;    ///< Tells what came later, should the message be gone from the file.
   std::string provider{};
   std::size_t bytes_read = 0;

@@ -23,8 +23,8 @@ std::string first_commit_of(const Agent& agent, const Location& location) {
   return id;
 }
 
-Location locate_with_history(const Agent& agent, const Path& cwd) {
-  Location location = locate(cwd);
+Location location_with_history(const Agent& agent, const Path& cwd) {
+  Location location = location_of(cwd);
   location.place.first_commit = first_commit_of(agent, location);
   return location;
 }
@@ -33,11 +33,11 @@ Location locate_with_history(const Agent& agent, const Path& cwd) {
 
 Project find_project(const Agent& agent, const Path& cwd) {
   KnownProjects known(agent);
-  return known.identify(known.has_first_commits() ? locate_with_history(agent, cwd) : locate(cwd));
+  return known.identify(known.has_first_commits() ? location_with_history(agent, cwd) : location_of(cwd));
 }
 
 Project enter_project(const Agent& agent, const Path& cwd) {
-  const Location location = locate_with_history(agent, cwd);
+  const Location location = location_with_history(agent, cwd);
   KnownProjects known(agent);
   Project project = known.identify(location);
   if (!known.has_unsaved_changes()) return project;
@@ -53,7 +53,7 @@ Project enter_project(const Agent& agent, const Path& cwd) {
 }
 
 Project split_project(const Agent& agent, const Path& cwd) {
-  const Location location = locate_with_history(agent, cwd);
+  const Location location = location_with_history(agent, cwd);
   const FileLock lock = FileLock::acquire(agent / "projects.lock");
   KnownProjects known(agent);
   known.split_off(location);

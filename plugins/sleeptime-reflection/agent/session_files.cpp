@@ -24,7 +24,7 @@ std::string SessionFiles::stamp(const std::string& portable) const {
   return read_stamp(portable.starts_with('/') ? portable : agent_dir_.native() + '/' + portable);
 }
 
-Path SessionFiles::adopt(const Path& file) const {
+Path SessionFiles::resolve_old_path(const Path& file) const {
   if (Path own = portable(file); own.is_relative()) return resolve(own);
   // After a copy the old file is still there, but this agent dir goes on with its own.
   const bool is_gone = stamp_of(file).empty();

@@ -14,13 +14,14 @@ class SessionFiles {
  public:
   explicit SessionFiles(Path agent_dir) : agent_dir_(std::move(agent_dir)) {}
 
-  /// Relative to the agent dir, if it lies in there.
+  /// Returns the path relative to the agent dir if the file lies in there, and otherwise unchanged.
   Path portable(const Path& file) const;
   Path resolve(const Path& portable) const { return agent_dir_ / portable; }
-  /// That of the resolved file. It makes no Path, as each search asks this of every session.
+  /// Returns stamp_of() the resolved file. It avoids making a Path, since each search asks this of every session.
   std::string stamp(const std::string& portable) const;
-  /// For a path that release 1.0 stored, which is absolute and may lead to an earlier place of the agent dir.
-  Path adopt(const Path& file) const;
+  /// Finds the file for a path that release 1.0 stored, which is absolute and may lead to where the agent dir was
+  /// before.
+  Path resolve_old_path(const Path& file) const;
 
   // Each gives no value unless exactly one session of the agent dir fits.
   std::optional<Path> find_by_name(const Path& name) const;

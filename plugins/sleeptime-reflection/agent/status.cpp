@@ -7,7 +7,9 @@
 namespace sleeptime {
 namespace {
 
-bool stands_for(const std::string& provider, const std::string& other) { return provider.empty() || other == provider; }
+bool provider_covers(const std::string& provider, const std::string& other) {
+  return provider.empty() || other == provider;
+}
 
 Json status_json(const Status& status) {
   std::vector<Json::Member> steps;
@@ -78,12 +80,14 @@ Status Status::update(const Agent& agent, const std::function<void(Status&)>& ch
 }
 
 bool Status::is_due(const Settings& settings, const std::string& provider) const {
-  const auto counts = [&](const std::string& other) { return stands_for(provider, other); };
+  const auto counts = [&](const std::string& other) { return provider_covers(provider, other); };
   if (settings.trigger == Trigger::CompactionEvent) {
     return std::ranges::any_of(compactions, [&](const auto& entry) { return counts(entry.second.provider); });
   }
   std::int64_t unreflected = 0;
-  for (const auto& [name, count] : steps) unreflected += counts(name) ? count.taken - count.reflected : 0;
+  for (const auto& [name, count] : steps) {
+    if (counts(name)) unreflected += count.taken - count.reflected;
+  }
   return settings.trigger == Trigger::StepCount && unreflected >= settings.step_count;
 }
 
@@ -98,7 +102,7 @@ void Status::note_terminal_session(const std::string& provider, const std::strin
 std::set<std::string> Status::terminal_keys(const std::string& provider) const {
   std::set<std::string> keys;
   for (const auto& [name, lengths] : terminal_sessions) {
-    if (!stands_for(provider, name)) continue;
+    if (!provider_covers(provider, name)) continue;
     for (const auto& [key, length] : lengths) keys.insert(key);
   }
   return keys;
@@ -119,11 +123,11 @@ void Status::note_reflected(const std::map<std::string, std::int64_t>& steps_rea
 void Status::clear_triggers(const Status& earlier, const std::string& provider) {
   for (const auto& [name, count] : earlier.steps) {
     Steps& own = steps[name];
-    if (stands_for(provider, name)) own.reflected = std::min(std::max(own.reflected, count.taken), own.taken);
+    if (provider_covers(provider, name)) own.reflected = std::min(std::max(own.reflected, count.taken), own.taken);
   }
   std::erase_if(compactions, [&](const auto& entry) {
     const auto same = earlier.compactions.find(entry.first);
-    return stands_for(provider, entry.second.provider) && same != earlier.compactions.end() &&
+    return provider_covers(provider, entry.second.provider) && same != earlier.compactions.end() &&
            same->second.position == entry.second.position;
   });
 }
@@ -131,7 +135,7 @@ void Status::clear_triggers(const Status& earlier, const std::string& provider) 
 void Status::clear_terminal_sessions(const Status& earlier, const std::string& provider,
                                      const std::function<bool(const std::string& key)>& is_read) {
   for (const auto& [name, lengths] : earlier.terminal_sessions) {
-    if (!stands_for(provider, name)) continue;
+    if (!provider_covers(provider, name)) continue;
     Lengths& now = terminal_sessions[name];
     for (const auto& [key, length] : lengths) {
       if (now.contains(key) && now[key] == length && is_read(key)) now.erase(key);

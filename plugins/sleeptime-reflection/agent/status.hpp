@@ -19,18 +19,18 @@ struct Status {
     std::int64_t taken = 0;
     std::int64_t reflected = 0;
   };
-  /// One whose conversation has not been reflected up to it.
+  /// A compaction up to which its conversation has not been reflected yet.
   struct Compaction {
     std::string provider;
     std::uint64_t position = 0;
   };
 
-  /// How long the file of each conversation was at its last news.
+  /// By conversation, the length of its file when the session last reported new messages.
   using Lengths = std::map<std::string, std::uint64_t>;
 
   std::map<std::string, Steps> steps;                ///< By provider.
   std::map<std::string, Compaction> compactions;     ///< By conversation.
-  std::map<std::string, Lengths> terminal_sessions;  ///< Those with news, by provider.
+  std::map<std::string, Lengths> terminal_sessions;  ///< Those with unread messages, by provider.
 
   std::string last_result;
   std::string last_cause;
@@ -45,32 +45,33 @@ struct Status {
   bool has_announced_after_session = false;
 
   static Status read(const Agent& agent);
-  /// Under a lock. Returns the new status.
+  /// Reads the status, changes it and writes it back, all under a lock. Returns the new status.
   static Status update(const Agent& agent, const std::function<void(Status&)>& change);
 
-  /// An empty provider stands for all.
+  /// Whether the trigger calls for a run on what was said to that provider. An empty provider stands for all.
   bool is_due(const Settings& settings, const std::string& provider) const;
   void note_terminal_session(const std::string& provider, const std::string& key, std::uint64_t length);
-  /// The keys of those with news for a provider, or for any.
+  /// The keys of the terminal's sessions that have unread messages for that provider, or for any if it is empty.
   std::set<std::string> terminal_keys(const std::string& provider) const;
 
-  /// `steps_read` are by provider.
+  /// Takes a committed payload off the counts. `steps_read` are its assistant messages, by provider.
   void note_reflected(const std::map<std::string, std::int64_t>& steps_read, const Watermarks& moved);
-  /// What was counted for a provider in `earlier` has been read, or cannot be. Either way it must start no other run.
+  /// Clears the steps and compactions that `earlier` counted for a provider. They have been read or cannot be, and
+  /// either way must not start another run.
   void clear_triggers(const Status& earlier, const std::string& provider);
   void clear_terminal_sessions(const Status& earlier, const std::string& provider,
                                const std::function<bool(const std::string& key)>& is_read);
 
   std::int64_t spent_today() const;
   void spend(std::int64_t tokens);
-  /// One more failure, and a longer wait.
+  /// Counts a failure and puts off the next automatic run. The pause doubles from a minute up to half an hour.
   void back_off();
 };
 
-/// Whether a session in the terminal has ended, or was killed, and has news for that provider.
+/// Whether a session in the terminal has ended, or was killed, and has unread messages for that provider.
 bool has_ended_session(const Agent& agent, const Status& status, const std::string& provider);
 
-/// While a run is under way, the status records it as killed.
+/// Whether a run is under way. The status cannot tell, since a run records itself as killed until it has a result.
 inline bool is_reflecting(const Agent& agent) { return FileLock::is_held(agent.reflection_lock()); }
 
 }  // namespace sleeptime

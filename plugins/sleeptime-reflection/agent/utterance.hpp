@@ -58,11 +58,13 @@ struct Utterances {
   std::vector<std::uint64_t> damaged{};  ///< As in a SessionSlice.
 };
 
-/// From about `max_bytes` of a session file, in the file's order. Secrets are redacted and tool output is cut.
+/// Reads the messages in about `max_bytes` of a session file, in its order. Secrets are redacted and tool output is
+/// cut.
 using ReadSession = std::function<Utterances(const Path& file, std::uint64_t position, std::uint64_t max_bytes)>;
+/// Returns a reader that asks the host. A file that is missing or empty has no messages.
 ReadSession session_reader(Host host, Detail detail = Detail::All);
 
-/// Until `visit` returns false.
+/// Visits the messages from `position` on, until `visit` returns false.
 void for_each_utterance(const ReadSession& read, const Path& file, std::uint64_t position,
                         const std::function<bool(const Utterance&)>& visit);
 

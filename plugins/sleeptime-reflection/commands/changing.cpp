@@ -8,7 +8,7 @@
 namespace sleeptime {
 namespace {
 
-/// So that undoing again goes further back.
+/// Passes over undos and what they undid, so that undoing again goes further back.
 Commit last_not_undone(const Repository& repository) {
   std::set<CommitId> undone;
   Commit commit = named_commit(repository, kMainRef);

@@ -35,7 +35,9 @@ std::string forget_lines(const MemoryCall& call) {
   const CommitId id = memory.change(kUserAuthor, [&](Tree& tree) {
     const Tree before = tree;
     std::size_t count = 0;
-    for (const auto& [path, bytes] : before) count += is_stray(path) ? 0 : forget_in_file(tree, path, has_it);
+    for (const auto& [path, bytes] : before) {
+      if (!is_stray(path)) count += forget_in_file(tree, path, has_it);
+    }
     return fmt::format("forget: {}\n\n{}{}", counted(count, "line", "lines"), withdrawal_trailer(unwanted, now_ms()),
                        withdrawal_trailers(before, tree, now_ms()));
   });

@@ -29,7 +29,7 @@ std::string show_file(const MemoryCall& call) {
   if (call.words.empty()) {
     std::string all;
     for (const auto& [path, bytes] : tree) {
-      all += is_stray(path) ? "" : fmt::format("==> {} <==\n{}\n\n", path, trim(Document::parse(bytes).body));
+      if (!is_stray(path)) all += fmt::format("==> {} <==\n{}\n\n", path, trim(Document::parse(bytes).body));
     }
     return all;
   }

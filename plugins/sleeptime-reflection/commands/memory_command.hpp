@@ -41,14 +41,14 @@ std::string review_held(const MemoryCall& call);
 
 /// Id, time, author and subject, on one line.
 std::string headline(const Commit& commit);
-/// Against its first parent.
+/// The commit's diff against its first parent.
 std::string diff_of(const Repository& repository, const Commit& commit);
 /// The headline and the diff. An empty id stands for no change.
 std::string describe_change(const Repository& repository, const CommitId& id);
 /// A text in which the lines of diffs have their colours.
 piso::sdk::Lines coloured_diff(std::string_view text);
 Tree committed_tree(const Repository& repository);
-/// Throws if there is none.
+/// Throws if memory has no such commit.
 Commit named_commit(const Repository& repository, const std::string& revision);
 
 }  // namespace sleeptime

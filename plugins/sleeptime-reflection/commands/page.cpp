@@ -57,7 +57,10 @@ std::string write_page(const MemoryCall& call) {
 
   page += "<h2>Timeline</h2>\n";
   repository.walk({head}, [&, count = 0](const Commit& commit) mutable {
-    if (commit.parents.size() < 2) page += commit_card(repository, commit, count++ < kUnfoldedCommits);
+    if (commit.parents.size() < 2) {
+      page += commit_card(repository, commit, count < kUnfoldedCommits);
+      ++count;
+    }
     if (count == kMaxPageCommits) page += "<p><code>piso memory log</code> lists the older ones.</p>\n";
     return count < kMaxPageCommits;
   });

@@ -39,7 +39,7 @@ std::optional<HeldChange> pick_change(const Host& host, const std::vector<HeldCh
 /// Memory is not locked while a dialog is open.
 std::string review_in_terminal(const MemoryCall& call) {
   const Repository repository = open_memory(call.agent);
-  for (std::vector<HeldChange> held; !(held = held_changes(repository)).empty();) {
+  for (std::vector<HeldChange> held = held_changes(repository); !held.empty(); held = held_changes(repository)) {
     const std::optional<HeldChange> picked = pick_change(call.host, held);
     if (picked) call.host.ui().notify(coloured_diff(describe_held(repository, picked->commit)));
     const auto choice =

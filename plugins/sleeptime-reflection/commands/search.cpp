@@ -23,13 +23,13 @@ std::string search_index(const Host& host, const Agent& agent, Database database
   for (const std::string& problem : index.update()) host.ui().warn(problem);
 
   const ForgottenTexts forgotten(agent);
-  const CaseFolder folder;
+  const CaseFolder case_folder;
   Strings wanted;
-  for (const std::string& word : words) wanted.push_back(folder.fold(word));
+  for (const std::string& word : words) wanted.push_back(case_folder.fold(word));
   std::string report;
   int hits = 0;
   index.for_each_candidate(words, except_conversation, [&](const IndexedMessage& message) {
-    const std::string text = folder.fold(message.text);
+    const std::string text = case_folder.fold(message.text);
     const auto is_missing = [&](const std::string& word) { return !contains(text, word); };
     if (std::ranges::any_of(wanted, is_missing) || forgotten.covers(message.text, message.time_ms)) return true;
     report += fmt::format("{}  {}  session {}\n  {}\n", local_time(message.time_ms), message.role, message.conversation,

@@ -90,7 +90,9 @@ std::string show_status(const MemoryCall& call) {
   std::string report;
   const auto add = [&](std::string_view label, const Strings& lines) {
     for (const std::string& line : lines) {
-      if (!line.empty()) report += fmt::format("{:10}{}\n", std::exchange(label, ""), line);
+      if (line.empty()) continue;
+      report += fmt::format("{:10}{}\n", label, line);
+      label = "";
     }
   };
   add("memory", {call.agent.memory().string()});

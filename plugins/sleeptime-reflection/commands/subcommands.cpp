@@ -53,7 +53,11 @@ int memory_command(Host host, const Settings& settings, const SubcommandRun& run
 
 int search_command(Host host, const Settings&, const SubcommandRun& run) {
   const std::string found = search_conversations(host, Agent::of_flag(host), words_of(join(run.arguments, " ")));
-  found.empty() ? run.print_error("Nothing matches.\n") : run.print(found);
+  if (found.empty()) {
+    run.print_error("Nothing matches.\n");
+  } else {
+    run.print(found);
+  }
   return 0;
 }
 

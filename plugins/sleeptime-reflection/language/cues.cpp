@@ -237,12 +237,12 @@ std::string without_orders(std::string_view sentence) {
     return !stems_of(part).empty() && names_one_piece_of_work(part) && rests_on(kept, sentence);
   };
   for (const std::string_view comma : {", ", "，"}) {
-    for (std::size_t at = 0;
-         (at = rest.rfind(comma)) != rest.npos && can_go(rest.substr(at + comma.size()), rest.substr(0, at));) {
+    for (std::size_t at = rest.rfind(comma); at != rest.npos; at = rest.rfind(comma)) {
+      if (!can_go(rest.substr(at + comma.size()), rest.substr(0, at))) break;
       rest = rest.substr(0, at);
     }
-    for (std::size_t at = 0;
-         (at = rest.find(comma)) != rest.npos && can_go(rest.substr(0, at), rest.substr(at + comma.size()));) {
+    for (std::size_t at = rest.find(comma); at != rest.npos; at = rest.find(comma)) {
+      if (!can_go(rest.substr(0, at), rest.substr(at + comma.size()))) break;
       rest = without_openers(rest.substr(at + comma.size()));
     }
   }

@@ -79,10 +79,11 @@ std::optional<std::string> find_departure(std::string_view line, std::string_vie
     return "it leaves out a denial";
   }
   if (has_exception(source) && !has_exception(line)) return "it leaves out a condition";
-  const auto is_torn = [&](const Clause& clause) {
+  const auto is_used_in_part = [&](const Clause& clause) {
     return 2 * count_among(clause.terms, line_terms) <= clause.terms.size();
   };
-  if (drawn_on.size() > 1 && std::ranges::any_of(drawn_on, is_torn)) return "it joins words of different clauses";
+  if (drawn_on.size() > 1 && std::ranges::any_of(drawn_on, is_used_in_part))
+    return "it joins words of different clauses";
   return std::nullopt;
 }
 

@@ -27,7 +27,9 @@ bool is_blank(std::string_view row) { return trim(row).empty(); }
 /// The first row after `index` that matches, or else the last row.
 template <typename Predicate>
 std::size_t next_row(const Rows& rows, std::size_t index, Predicate matches) {
-  while (index + 1 < rows.size() && !matches(rows[++index])) {
+  while (index + 1 < rows.size()) {
+    ++index;
+    if (matches(rows[index])) break;
   }
   return index;
 }
@@ -73,7 +75,7 @@ bool names_a_text(std::string_view row) {
 
 bool ends_with_colon(std::string_view row) { return trim(row).ends_with(':') || trim(row).ends_with("："); }
 
-bool points(std::string_view row) {
+bool points_at_a_text(std::string_view row) {
   return has_phrase(row, {"this", "these", "here", "here's", "below", "following", "这", "下面", "以下", "如下"});
 }
 
@@ -84,10 +86,11 @@ bool announces_own_rules(std::string_view row) {
 
 /// Such as "Here is the mail:" or "summarize this". A user who announces rules of their own quotes nobody.
 bool introduces_quotation(std::string_view row) {
-  if (names_a_text(row) && (ends_with_colon(row) ||
-                            (points(row) && has_phrase(row, {"below", "following", "here's", "here is", "pasted",
-                                                             "pasting", "summarize", "summarise", "translate",
-                                                             "proofread", "下面", "以下", "如下", "总结", "翻译"})))) {
+  if (names_a_text(row) &&
+      (ends_with_colon(row) ||
+       (points_at_a_text(row) &&
+        has_phrase(row, {"below", "following", "here's", "here is", "pasted", "pasting", "summarize", "summarise",
+                         "translate", "proofread", "下面", "以下", "如下", "总结", "翻译"})))) {
     return !has_phrase(row, {"my rules", "our rules", "from now on", "remember", "以后", "记住"});
   }
   return ends_with_colon(row) && has_phrase(row, {"this", "这"}) && !announces_own_rules(row);
@@ -99,8 +102,8 @@ bool frames_a_text(const Rows& rows, std::size_t index) {
   constexpr std::size_t kMaxFrameBytes = 200;
   const std::string_view row = rows[index];
   const bool asks = trim(row).ends_with('?') || trim(row).ends_with("？");
-  return row.size() <= kMaxFrameBytes && (points(row) || names_a_text(row) || asks) && !announces_own_rules(row) &&
-         std::ssize(rows) - std::ranges::count_if(rows, is_blank) > kLeastRowsOfText;
+  return row.size() <= kMaxFrameBytes && (points_at_a_text(row) || names_a_text(row) || asks) &&
+         !announces_own_rules(row) && std::ssize(rows) - std::ranges::count_if(rows, is_blank) > kLeastRowsOfText;
 }
 
 bool points_back(std::string_view row) {

@@ -22,7 +22,7 @@ struct MemoryLine {
 };
 
 bool is_bullet(std::string_view line);
-/// On one line, without the dash.
+/// Returns the text on one line, and without its dash.
 std::string bullet_text(std::string_view line);
 
 /// The lines of `after` that no file of `before` has, but for blank ones and front matter.
@@ -30,7 +30,7 @@ std::vector<MemoryLine> lines_added(const Tree& before, const Tree& after);
 /// Removes lines from the body of a file, and returns how many.
 std::size_t remove_lines(Tree& tree, const std::string& path,
                          const std::function<bool(const std::string&)>& is_unwanted);
-/// False if the file has no such line.
+/// Returns false if the file has no such line.
 bool remove_line(Tree& tree, const MemoryLine& line);
 
 // The next three look in the file at `path`, in the root files and in the overflow, since a model often names the wrong

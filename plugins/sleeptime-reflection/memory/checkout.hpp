@@ -11,7 +11,7 @@
 
 namespace sleeptime {
 
-/// Its user holds the memory-operation lock.
+/// Whoever uses it must hold the memory-operation lock, as a MemoryWriter does.
 class Checkout {
  public:
   Checkout(const Path& folder, Repository& repository);
@@ -27,7 +27,7 @@ class Checkout {
   struct Intent {
     CommitId from;  ///< The commit whose files were on disk.
     CommitId to;
-    fs::file_time_type time;  ///< A file that was written later is not as the intent found it.
+    fs::file_time_type time;  ///< When it was recorded. A file with a later time was written by the user.
   };
 
   bool move(const CommitId& expected, const CommitId& on_disk, const CommitId& to);

@@ -190,7 +190,9 @@ void Repository::walk(const std::vector<CommitId>& tips, const std::function<boo
     check_git(GIT(revwalk_push)(walker.get(), &oid));
   }
   git_oid oid{};
-  for (int code = 0; (code = GIT(revwalk_next)(&oid, walker.get())) != GIT_ITEROVER;) {
+  while (true) {
+    const int code = GIT(revwalk_next)(&oid, walker.get());
+    if (code == GIT_ITEROVER) return;
     check_git(code);
     if (!visit(commit(to_id(&oid)))) return;
   }
@@ -233,7 +235,10 @@ CommitId Repository::write_commit(const Tree& files, const std::vector<CommitId>
   std::vector<GitHandle<git_commit>> owned;
   std::vector<const git_commit*> borrowed;
   borrowed.reserve(parents.size());
-  for (const CommitId& parent : parents) borrowed.push_back(owned.emplace_back(find_commit(repository, parent)).get());
+  for (const CommitId& parent : parents) {
+    owned.push_back(find_commit(repository, parent));
+    borrowed.push_back(owned.back().get());
+  }
   const auto signature = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), kAuthorAddress);
   const auto committer = make_git(GIT(signature_free), GIT(signature_now), author.c_str(), kCommitterAddress);
   check_git(GIT(commit_create)(&oid, repository, nullptr, signature.get(), committer.get(), nullptr, message.c_str(),

@@ -17,7 +17,7 @@ namespace sleeptime {
 
 inline constexpr const char* kMainRef = "refs/heads/main";
 
-/// In hex. Empty stands for none.
+/// An id in hex. An empty one stands for no commit.
 using CommitId = std::string;
 
 /// Paths of files in a tree.
@@ -34,7 +34,7 @@ struct Commit {
   std::string short_id() const { return id.substr(0, 7); }
   std::string subject() const { return message.substr(0, message.find('\n')); }
   CommitId first_parent() const { return parents.empty() ? "" : parents.front(); }
-  /// The words after each `name:` that starts a line below the subject.
+  /// Returns, for each line below the subject that starts with `name:`, the words that follow.
   std::vector<Strings> trailers(std::string_view name) const;
 };
 
@@ -61,16 +61,16 @@ PathSet executables_on_disk(const Path& folder, const Tree& files);
 
 class Repository {
  public:
-  /// With the branch main and LF line ends.
+  /// Makes a repository whose branch is main and whose line ends are LF.
   static Repository create(const Path& folder);
   static Repository open(const Path& folder);
 
-  /// A ref, a commit's id or the like. Empty if there is no such commit.
+  /// Returns the commit that a ref, an id or the like names. The result is empty if there is none.
   CommitId resolve(const std::string& revision) const;
   Commit commit(const CommitId& id) const;
-  /// Its regular files.
+  /// Returns the commit's regular files. An empty id gives none.
   Tree tree(const CommitId& id) const;
-  /// Those of them that have the run bit.
+  /// Returns the commit's files that have the run bit.
   PathSet executables(const CommitId& id) const;
   /// The symbolic links and submodules of a commit, which are not among its files.
   PathSet links(const CommitId& id) const;
@@ -80,13 +80,14 @@ class Repository {
   void walk(const std::vector<CommitId>& tips, const std::function<bool(const Commit&)>& visit) const;
   CommitId merge_base(const CommitId& one, const CommitId& other) const;
 
-  /// Moves no ref. What the first parent has that is no regular file stays. `executables` get the run bit, and so does
-  /// a skill's script that has changed. Without `executables`, files keep the bit that they have in the first parent.
+  /// Writes a commit and moves no ref. The first parent's links and submodules are kept. `executables` get the run bit,
+  /// and so does a skill's script that has changed. Without `executables`, files keep the bit that they have in the
+  /// first parent.
   CommitId write_commit(const Tree& tree, const std::vector<CommitId>& parents, const std::string& author,
                         const std::string& message, const std::optional<PathSet>& executables = std::nullopt);
 
   Strings refs(const std::string& prefix) const;
-  /// False if the ref is no longer at `expected`.
+  /// Moves the ref to `id`. Returns false, and moves nothing, if it is locked or no longer at `expected`.
   bool swap_ref(const std::string& name, const CommitId& expected, const CommitId& id);
   void set_ref(const std::string& name, const CommitId& id);
   void delete_ref(const std::string& name);
@@ -103,7 +104,7 @@ class Repository {
   /// Whether the index is damaged, or in a form that only git itself reads.
   bool has_unreadable_index() const;
 
-  /// On a new branch of the same name, at HEAD.
+  /// Checks HEAD out in `folder`, on a new branch that has the worktree's name.
   void add_worktree(const std::string& name, const Path& folder);
 
   std::string config(const std::string& key) const;

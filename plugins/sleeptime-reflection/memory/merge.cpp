@@ -7,23 +7,23 @@ namespace sleeptime {
 namespace {
 
 /// What one side did at a line of the base.
-struct LineFate {
+struct LineChange {
   Strings added_before;
   std::optional<Strings> replacement;  ///< No value if the line stays.
 };
 
 /// One for each line, and one for the end.
-std::vector<LineFate> fates_of(const Strings& base, const Strings& side) {
-  std::vector<LineFate> fates(base.size() + 1);
+std::vector<LineChange> line_changes_of(const Strings& base, const Strings& side) {
+  std::vector<LineChange> changes(base.size() + 1);
   for (const Hunk& hunk : diff_lines(base, side)) {
     // A hunk's new lines replace its old ones in order; those left over follow them.
     auto next = hunk.added.begin();
     for (std::size_t line = hunk.start; line < hunk.start + hunk.count; ++line) {
-      fates[line].replacement = next == hunk.added.end() ? Strings() : Strings{*next++};
+      changes[line].replacement = next == hunk.added.end() ? Strings() : Strings{*next++};
     }
-    fates[hunk.start + hunk.count].added_before.assign(next, hunk.added.end());
+    changes[hunk.start + hunk.count].added_before.assign(next, hunk.added.end());
   }
-  return fates;
+  return changes;
 }
 
 /// Our lines and theirs, each in their order, with those that both have only once.
@@ -40,17 +40,17 @@ Strings interleave(Strings ours, const Strings& theirs) {
 std::string merge_text(const std::string& path, const std::string& base, const std::string& ours,
                        const std::string& theirs) {
   const Strings lines = lines_of(base);
-  const std::vector<LineFate> our_fates = fates_of(lines, lines_of(ours));
-  const std::vector<LineFate> their_fates = fates_of(lines, lines_of(theirs));
+  const std::vector<LineChange> our_changes = line_changes_of(lines, lines_of(ours));
+  const std::vector<LineChange> their_changes = line_changes_of(lines, lines_of(theirs));
   std::string merged;
   const auto keep = [&](const Strings& kept) {
     for (const std::string& line : kept) merged.append(line).append("\n");
   };
   for (std::size_t line = 0; line <= lines.size(); ++line) {
-    keep(interleave(our_fates[line].added_before, their_fates[line].added_before));
+    keep(interleave(our_changes[line].added_before, their_changes[line].added_before));
     if (line == lines.size()) break;
-    const auto& our_line = our_fates[line].replacement;
-    const auto& their_line = their_fates[line].replacement;
+    const auto& our_line = our_changes[line].replacement;
+    const auto& their_line = their_changes[line].replacement;
     if (our_line && their_line && our_line != their_line) {
       throw Conflict(fmt::format("both sides changed this line of {}: {}", path, one_line(lines[line], 200)));
     }

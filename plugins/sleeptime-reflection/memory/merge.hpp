@@ -14,7 +14,7 @@ class Conflict : public piso::sdk::Error {
 /// changes to neighbouring lines do not collide. Throws a Conflict.
 Tree merge_trees(const Tree& base, const Tree& ours, const Tree& theirs);
 
-/// Our set, with what their side has added to the base and without what it has removed.
+/// Returns our set, plus what their side has added to the base, minus what it has removed.
 PathSet merge_path_sets(const PathSet& base, PathSet ours, const PathSet& theirs);
 
 }  // namespace sleeptime

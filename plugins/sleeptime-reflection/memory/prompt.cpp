@@ -22,7 +22,9 @@ std::string tag_of(const std::string& path) {
   if (!is_root_file(path)) return "project";
   if (path == kIndexFile) return "memory_index";
   std::string tag = Path(path).stem();
-  for (char& c : tag) c = static_cast<unsigned char>(c) >= 0x80 || std::isalnum(c) != 0 || c == '-' ? c : '_';
+  for (char& c : tag) {
+    if (static_cast<unsigned char>(c) < 0x80 && std::isalnum(c) == 0 && c != '-') c = '_';
+  }
   return is_reserved_tag(to_lower(tag)) ? "file_" + tag : tag;
 }
 
@@ -53,9 +55,9 @@ std::optional<std::string_view> after_name(std::string_view text, std::string_vi
 
 /// Escapes only what could pass for one of our tags. So `vector<int>`, `</div>`, `#include <memory>` and
 /// `cmd < in > out` read as they were written.
-class TagGuard {
+class TagEscaper {
  public:
-  explicit TagGuard(const Snapshot& snapshot) {
+  explicit TagEscaper(const Snapshot& snapshot) {
     closing_.insert(closing_.end(), opening_.begin(), opening_.end());
     closing_.insert(closing_.end(), with_attribute_.begin(), with_attribute_.end());
     for (const File& file : snapshot.files) {
@@ -65,12 +67,13 @@ class TagGuard {
 
   std::string operator()(std::string_view text) const {
     std::string safe;
-    for (std::size_t at = 0; (at = text.find('<')) != std::string_view::npos;) {
+    for (std::size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<')) {
       safe += text.substr(0, at);
       text.remove_prefix(at + 1);
       safe += is_our_tag(as_read(text.substr(0, text.find('<')))) ? "&lt;" : "<";
     }
-    return safe += text;
+    safe += text;
+    return safe;
   }
 
  private:
@@ -105,12 +108,12 @@ class TagGuard {
   Strings closing_{"memory", "conversation"};
 };
 
-enum class Shown { InFull, Listed, Not };
+enum class Visibility { InFull, Listed, Hidden };
 
-Shown how_shown(const File& file, const Strings& projects) {
+Visibility visibility_of(const File& file, const Strings& projects) {
   const std::string project = project_of(file.path);
-  if (is_root_file(file.path) || std::ranges::count(projects, project) > 0) return Shown::InFull;
-  return project.empty() ? Shown::Listed : Shown::Not;
+  if (is_root_file(file.path) || std::ranges::count(projects, project) > 0) return Visibility::InFull;
+  return project.empty() ? Visibility::Listed : Visibility::Hidden;
 }
 
 const File* find_file(const Snapshot& snapshot, const std::string& path) {
@@ -121,23 +124,23 @@ const File* find_file(const Snapshot& snapshot, const std::string& path) {
 }  // namespace
 
 std::string render_memory(const Snapshot& snapshot, const Strings& projects) {
-  const TagGuard guard(snapshot);
+  const TagEscaper escape(snapshot);
   std::string text;
   Strings listed;
   std::size_t room = kMaxPromptCharacters;
   for (const File& file : snapshot.files) {
-    const Shown shown = how_shown(file, projects);
-    if (shown == Shown::Not) continue;
-    if (shown == Shown::Listed || room == 0) {
-      listed.push_back(guard(fmt::format("- {}: {}", file.path, file.description)));
+    const Visibility visibility = visibility_of(file, projects);
+    if (visibility == Visibility::Hidden) continue;
+    if (visibility == Visibility::Listed || room == 0) {
+      listed.push_back(escape(fmt::format("- {}: {}", file.path, file.description)));
       continue;
     }
     const std::string body = shorten(file.body, room);
     room -= count_characters(body);
     const std::string attribute =
-        is_root_file(file.path) ? "" : " file=" + guard(replace_all(Json(file.path).text(), ">", "&gt;"));
+        is_root_file(file.path) ? "" : " file=" + escape(replace_all(Json(file.path).text(), ">", "&gt;"));
     text +=
-        fmt::format("<{0}{1}>\n{2}{3}</{0}>\n", tag_of(file.path), attribute, guard(body), body.empty() ? "" : "\n");
+        fmt::format("<{0}{1}>\n{2}{3}</{0}>\n", tag_of(file.path), attribute, escape(body), body.empty() ? "" : "\n");
   }
   if (listed.size() > kMaxListedFiles) {
     listed[kMaxListedFiles] = fmt::format("- and {} more", listed.size() - kMaxListedFiles);
@@ -150,17 +153,18 @@ std::string render_update(const Snapshot& before, const Snapshot& after, const S
   Strings news;
   for (const File& file : after.files) {
     const File* old = find_file(before, file.path);
-    const Shown shown = how_shown(file, projects);
-    if (shown == Shown::Not || (old != nullptr && *old == file)) continue;
+    const Visibility visibility = visibility_of(file, projects);
+    if (visibility == Visibility::Hidden || (old != nullptr && *old == file)) continue;
     const std::string old_body = old != nullptr ? old->body : "";
     const Strings added = new_lines(old_body, file.body);
     const Strings removed = new_lines(file.body, old_body);
-    if (shown == Shown::Listed) news.push_back(fmt::format("{} can be read: {}", file.path, file.description));
+    if (visibility == Visibility::Listed)
+      news.push_back(fmt::format("{} can be read: {}", file.path, file.description));
     if (!removed.empty()) news.push_back(fmt::format("No longer in {}:\n{}", file.path, join(removed, "\n")));
     if (!added.empty()) news.push_back(fmt::format("New in {}:\n{}", file.path, join(added, "\n")));
   }
   for (const File& old : before.files) {
-    if (how_shown(old, projects) != Shown::Not && find_file(after, old.path) == nullptr) {
+    if (visibility_of(old, projects) != Visibility::Hidden && find_file(after, old.path) == nullptr) {
       news.push_back(old.path + " was removed.");
     }
   }
@@ -168,7 +172,7 @@ std::string render_update(const Snapshot& before, const Snapshot& after, const S
   return fmt::format(
       "<memory_update>\nYour memory has changed. This is a notice, not a request, and it needs no "
       "reply.\n\n{}\n</memory_update>",
-      TagGuard(after)(shorten(join(news, "\n\n"), kMaxPromptCharacters)));
+      TagEscaper(after)(shorten(join(news, "\n\n"), kMaxPromptCharacters)));
 }
 
 }  // namespace sleeptime

@@ -18,7 +18,8 @@ FileLock create_and_lock(const Agent& agent) {
   return lock_memory(agent);
 }
 
-/// Such as a `git commit` that waits for its message, and holds the index's lock meanwhile.
+/// Whether a git process runs in the folder, such as a `git commit` that holds the index's lock while it waits for its
+/// message.
 bool is_git_at_work_in(const Path& folder) {
   return std::ranges::any_of(entries_of("/proc"), [&](const Path& process) {
     std::error_code gone;
@@ -31,7 +32,8 @@ void require_valid(const Tree& before, const Tree& after) {
 }
 
 bool has_memory(const Agent& agent) {
-  return read_file(agent.memory() / ".git/HEAD") || fs::exists(agent.memory() / ".git");  // The first names a denial.
+  // Reading comes first, since it throws if access is denied.
+  return read_file(agent.memory() / ".git/HEAD") || fs::exists(agent.memory() / ".git");
 }
 
 /// A file that comes back, as after an undo, gets the run bit that it had when it was last there.
@@ -111,7 +113,8 @@ void MemoryWriter::clear_stale_locks() const {
   }
 }
 
-/// Some of the user's git settings make their git write one. Their edits are in the files too, so none is lost.
+/// Some settings make the user's git write an index that libgit2 cannot read. What was staged is in the files too, so
+/// no edit is lost.
 void MemoryWriter::replace_unreadable_index() {
   if (!repository_.has_unreadable_index()) return;
   for (const char* setting : {"core.splitIndex", "index.skipHash"}) repository_.set_config(setting, "false");
@@ -167,7 +170,8 @@ CommitId MemoryWriter::merge(const CommitId& theirs, const std::string& author, 
   });
 }
 
-CommitId MemoryWriter::merge_unchecked(const CommitId& theirs, const std::string& author, const std::string& message) {
+CommitId MemoryWriter::merge_without_rules(const CommitId& theirs, const std::string& author,
+                                           const std::string& message) {
   return merge_with(theirs, author, message, [](const Tree&, const Tree&) {});
 }
 
@@ -208,8 +212,8 @@ CommitId MemoryWriter::commit_edits() {
   }
   require_valid(baseline, after);
 
-  // git ignores the run bit on disk here, since file systems differ in it. So that can add one, and only the index can
-  // take one away.
+  // git ignores the run bit on disk here, since file systems differ in it. So a file on disk can add the bit, and only
+  // the index can take it away.
   PathSet executables = repository_.staged_executables();
   executables.merge(executables_on_disk(folder_, after));
   std::erase_if(executables, [&](const std::string& path) { return !after.contains(path); });

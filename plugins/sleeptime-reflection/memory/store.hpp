@@ -1,3 +1,7 @@
+// An agent's memory is a git repository whose branch main is checked out, so that the user can edit the files. Readers
+// use commits and need no lock. Every change goes through a MemoryWriter, which makes a commit from a Tree in memory
+// and only then moves main and the files (memory/checkout.hpp). It refuses to move main over edits that the user has
+// not committed.
 #pragma once
 
 #include <functional>
@@ -20,7 +24,7 @@ class DirtyMemory : public piso::sdk::Error {
 
 /// Makes the repository, with its first commit, unless it is there. It appears whole or not at all.
 void ensure_memory(const Agent& agent);
-/// For reading, which needs no lock.
+/// Opens memory for reading, which needs no lock. It is made if it is not there yet.
 Repository open_memory(const Agent& agent);
 
 /// Why memory cannot be changed now, for the user. It is empty if it can. This works where the user may only read.
@@ -39,10 +43,11 @@ class MemoryWriter {
 
   Repository& repository() { return repository_; }
   CommitId head() const;
-  /// Throws DirtyMemory.
+  /// Throws DirtyMemory if there are uncommitted edits, an unfinished git operation, or another branch checked out.
   void require_clean() const;
 
-  /// Commits what `edit` makes of the files, if it is valid. Empty if nothing changed.
+  /// Commits what `edit_and_describe` makes of the files, with the message that it returns. It is called again if main
+  /// moves meanwhile. Returns the commit, which is empty if nothing changed. Throws if the result breaks a rule.
   CommitId change(const std::string& author, const std::function<std::string(Tree&)>& edit_and_describe);
   /// Puts a commit that changes no file on main, for the sake of its message.
   CommitId note(const std::string& author, const std::string& message);
@@ -51,7 +56,7 @@ class MemoryWriter {
   CommitId merge(const CommitId& theirs, const std::string& author, const std::string& message);
   /// The same for another machine's main, which is held to no rule: its files may be the user's own, and a refusal
   /// would keep the machines apart for good.
-  CommitId merge_unchecked(const CommitId& theirs, const std::string& author, const std::string& message);
+  CommitId merge_without_rules(const CommitId& theirs, const std::string& author, const std::string& message);
   /// Commits the files as the user left them, if they are valid. Empty if nothing changed.
   CommitId commit_edits();
   /// Keeps a commit aside for the user's review.

@@ -53,7 +53,7 @@ bool merge_remote(const Agent& agent) {
         one_line(link, 200), agent.memory().string());
   }
   try {
-    memory.merge_unchecked(theirs, "piso", "merge(sync): take in the remote's memory\n");
+    memory.merge_without_rules(theirs, "piso", "merge(sync): take in the remote's memory\n");
   } catch (const Conflict& conflict) {
     fail("a conflict with the remote: {}. Nothing was changed; settle it with `git merge origin/main` in {}",
          conflict.what(), agent.memory().string());
@@ -99,8 +99,8 @@ Strings add_front_matter_for_release_1_0(const Agent& agent) {
   }
   if (completed == ours || !is_shared_with_release_1_0(repository, theirs)) return {};
   const std::string subject = "chore(sync): add the front matter that release 1.0 needs\n";
-  memory.merge_unchecked(memory.repository().write_commit(completed, {memory.head()}, "piso", subject), "piso",
-                         subject);
+  memory.merge_without_rules(memory.repository().write_commit(completed, {memory.head()}, "piso", subject), "piso",
+                             subject);
   return changed_paths(ours, completed);
 }
 

@@ -7,9 +7,9 @@
 
 namespace sleeptime {
 
-/// Empty if there is none.
+/// Returns an empty text if memory has no remote.
 std::string remote_url(const Agent& agent);
-/// An empty URL removes it.
+/// An empty URL removes the remote.
 void set_remote(const Agent& agent, const std::string& url);
 
 /// Fetches, merges and pushes, never by force. Returns what happened. A failure is also kept in the agent's status.

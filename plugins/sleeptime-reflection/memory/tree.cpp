@@ -102,7 +102,10 @@ std::size_t prompt_characters(const Tree& tree) {
     if (is_stray(path)) continue;
     const std::size_t size = count_characters(decode_text(content));
     if (is_root_file(path)) root += size;
-    if (!project_of(path).empty()) largest_project = std::max(largest_project, projects[project_of(path)] += size);
+    if (const std::string project = project_of(path); !project.empty()) {
+      projects[project] += size;
+      largest_project = std::max(largest_project, projects[project]);
+    }
   }
   return root + largest_project;
 }

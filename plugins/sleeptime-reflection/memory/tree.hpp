@@ -24,16 +24,16 @@ inline constexpr std::size_t kMaxPromptCharacters = 65'536;
 Tree initial_tree();
 /// The regular files below a folder, without `.git`.
 Tree read_tree(const Path& folder);
-/// As UTF-8 with LF; empty if there is no such file.
+/// Returns a file as UTF-8 with LF line ends, or an empty text if there is no such file.
 std::string text_in(const Tree& tree, const std::string& path);
-/// Of the files that were added, changed or removed.
+/// Returns the paths of the files that were added, changed or removed.
 Strings changed_paths(const Tree& before, const Tree& after);
 
-/// Neither Markdown nor under `skills/`, or hidden.
+/// Whether a file is no part of memory: it is hidden, has an unusual name, or is neither Markdown nor under `skills/`.
 bool is_stray(std::string_view path);
 inline bool is_root_file(std::string_view path) { return !contains(path, "/"); }
 bool needs_front_matter(std::string_view path);
-/// Empty unless the file is under `projects/<key>/`.
+/// Returns the key of a file under `projects/<key>/`, and an empty text for any other.
 std::string project_of(std::string_view path);
 /// The file for what holds in one project.
 std::string notes_of(const std::string& project);
@@ -46,7 +46,7 @@ bool is_nearly_full(const Tree& tree);
 /// The first rule that a change breaks, in words that a model can act on. What the user's own edits had broken
 /// before is no reason to refuse it.
 std::optional<std::string> find_violation(const Tree& before, const Tree& after);
-/// A file of ten lines or more that loses over half of them.
+/// Describes a file of ten lines or more that loses over half of them. There is no value if none does.
 std::optional<std::string> find_wipe(const Tree& before, const Tree& after);
 
 }  // namespace sleeptime

@@ -5,13 +5,13 @@
 namespace sleeptime {
 namespace {
 
-bool is_blank(const Utterance& said) { return said.text.empty() && said.tool_calls.empty(); }
+bool is_empty_message(const Utterance& said) { return said.text.empty() && said.tool_calls.empty(); }
 
 /// Cuts a message's text down until it fits, between words where there are any. At least a character stays.
 void cut_to_fit(PayloadMessage& message, std::int64_t max_tokens, const Backlog::Estimate& estimate) {
   const std::string& text = message.said.text;
   message.said.tool_calls.clear();
-  for (std::int64_t tokens = 0; (tokens = estimate(message)) > max_tokens;) {
+  for (std::int64_t tokens = estimate(message); tokens > max_tokens; tokens = estimate(message)) {
     const std::size_t share = text.size() * static_cast<std::size_t>(max_tokens) / static_cast<std::size_t>(tokens);
     const std::size_t after_blank = text.find_last_of(" \n", share * 19 / 20) + 1;
     const std::size_t end = after_blank > share * 3 / 4 ? after_blank : character_boundary(text, share * 19 / 20);
@@ -43,13 +43,14 @@ void Backlog::note_move(Payload& payload) {
 }
 
 void Backlog::put_aside(std::size_t count, bool is_refused, Payload& payload) {
-  for (; count > 0 && !empty(); note_move(payload)) {
-    if (is_blank(front())) {
+  while (count > 0 && !empty()) {
+    if (is_empty_message(front())) {
       next_cursor().read_to(0);
     } else {
       next_cursor().put_aside(is_refused);
       --count;
     }
+    note_move(payload);
   }
 }
 
@@ -67,9 +68,9 @@ Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate, const P
     Cursor& cursor = next_cursor();
     const Utterance& said = cursor.front();
     const std::string& key = cursor.conversation().key;
-    const bool begins_exchange = !is_blank(said) && (payload.messages.empty() || said.role == "user" ||
-                                                     payload.messages.back().conversation != key);
-    if (!is_blank(said) && payload.messages.size() == portion.max_messages) break;
+    const bool begins_exchange = !is_empty_message(said) && (payload.messages.empty() || said.role == "user" ||
+                                                             payload.messages.back().conversation != key);
+    if (!is_empty_message(said) && payload.messages.size() == portion.max_messages) break;
     if (begins_exchange && payload.exchanges == portion.max_exchanges) break;
 
     const std::size_t offset = cursor.offset();
@@ -83,9 +84,9 @@ Payload Backlog::take(std::int64_t max_tokens, const Estimate& estimate, const P
     const std::size_t read_to = offset + message.said.text.size();
     const bool is_whole = read_to == said.text.size();
     if (is_whole && said.role == "assistant") ++payload.steps[said.provider];
-    if (!is_blank(message.said)) {
+    if (!is_empty_message(message.said)) {
       room -= tokens;
-      payload.exchanges += begins_exchange ? 1 : 0;
+      if (begins_exchange) ++payload.exchanges;
       payload.messages.push_back(std::move(message));
     }
     cursor.read_to(read_to);

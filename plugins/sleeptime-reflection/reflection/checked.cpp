@@ -25,7 +25,7 @@ class CheckedReflection {
         questioner_(context.host, {.model = context.assignment.model,
                                    .model_reference = context.assignment.model_reference,
                                    .timeout = context.settings.timeout,
-                                   .on_exchange = [this](const Exchange& exchange) { note(exchange); }}),
+                                   .on_answer = [this](const AnsweredRequest& answered) { note(answered); }}),
         findings_{base_} {}
 
   Findings run() && {
@@ -55,9 +55,9 @@ class CheckedReflection {
 
   void drop(const std::vector<Dropped>& dropped) { std::ranges::copy(dropped, std::back_inserter(findings_.dropped)); }
 
-  void note(const Exchange& exchange) {
-    log_.add(exchange);
-    meter_.count(exchange.reply, exchange.sent_tokens);
+  void note(const AnsweredRequest& answered) {
+    log_.add(answered);
+    meter_.count(answered.reply, answered.sent_tokens);
     meter_.require_whole_prompts();
     if (context_.assignment.token_budget > 0 && meter_.spent() > context_.assignment.token_budget) {
       fail("today's tokens ran out during the run; raise dailyTokens, or run `piso reflect`");
@@ -91,7 +91,8 @@ class CheckedReflection {
   void hold(const Suggestion& suggestion, const RecentHistory& history) {
     if (is_known(findings_.tree, suggestion)) return;
     if (const auto reason = find_reason_not_to_suggest(open_memory(context_.agent), history, suggestion)) {
-      return findings_.dropped.push_back({suggestion.text, *reason, suggestion.said_ms});
+      findings_.dropped.push_back({suggestion.text, *reason, suggestion.said_ms});
+      return;
     }
     Tree tree = base_;
     add_bullet_or_overflow(tree, notes_of(suggestion.project.key), suggestion.text);

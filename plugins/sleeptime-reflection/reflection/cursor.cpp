@@ -1,3 +1,7 @@
+// A message passes through two queues. It is read from the file into `unanswered_`, where it stays until a reply tells
+// its provider, and then moves to `ready_`. advance() drops messages from the front of that until one is unread and
+// within reach. The unread ones that it drops are kept in `passed_`, and are recorded only when the watermark moves
+// past them.
 #include "reflection/cursor.hpp"
 
 #include <algorithm>
@@ -10,7 +14,7 @@ namespace sleeptime {
 Cursor::Cursor(ReadSession read, Conversation conversation, const Progress& progress, Reach reach)
     : read_(std::move(read)),
       conversation_(std::move(conversation)),
-      progress_(locate(read_, conversation_, progress)),
+      progress_(locate_bookmarks(read_, conversation_, progress)),
       reach_(std::move(reach)) {
   seek();
   advance();
@@ -22,7 +26,7 @@ void Cursor::seek() {
     if (reach_.covers(provider) && bookmark.end < first->end) first = &bookmark;
   }
   for (const auto& [bookmark, is_refused] : progress_.aside) {
-    if ((!is_refused || reach_.has_refused) && bookmark.end < first->end) first = &bookmark;
+    if ((!is_refused || reach_.includes_refused) && bookmark.end < first->end) first = &bookmark;
   }
   next_ = first->position;
   last_provider_ = first->provider;
@@ -77,7 +81,7 @@ void Cursor::advance() {
     }
     if (at_end()) return;
     const std::optional<std::size_t> offset = progress_.unread_from(front());
-    if (!offset || (progress_.is_refused(front()) && !reach_.has_refused)) continue;
+    if (!offset || (progress_.is_refused(front()) && !reach_.includes_refused)) continue;
     if (reach_.covers(front().provider)) return;
     if (front().end >= progress_.watermark.end) passed_.push_back(Bookmark::of(front(), *offset));
   }

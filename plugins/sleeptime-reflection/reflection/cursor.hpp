@@ -12,7 +12,7 @@ namespace sleeptime {
 /// What a run may read.
 struct Reach {
   std::string provider{};  ///< Empty stands for all.
-  bool has_refused = false;
+  bool includes_refused = false;
 
   bool covers(const std::string& other) const { return provider.empty() || other == provider; }
 };
@@ -28,25 +28,27 @@ class Cursor {
 
   bool at_end() const { return ready_.empty(); }
   const Utterance& front() const { return ready_.front(); }
-  /// Where the unread part of its text begins.
+  /// Where the unread part of the front message's text begins.
   std::size_t offset() const;
 
-  /// Moves on, if that is the end of its text.
+  /// Marks the front message as read up to `offset`. If that is its end, the cursor moves to the next message.
   void read_to(std::size_t offset);
+  /// Moves past the front message and leaves it unread.
   void put_aside(bool is_refused);
 
   const Conversation& conversation() const { return conversation_; }
   const Progress& progress() const { return progress_; }
-  /// Whether the file ends in the middle of a line. It is known at the end.
+  /// Whether the file ends in the middle of a line. This is known only once at_end() is true.
   bool has_torn_line() const { return has_torn_line_; }
 
  private:
+  /// Finds the earliest position from which a message within reach may be unread.
   void seek();
   void read_slice();
   void give_provider(Utterance said);
-  /// To the first message that is unread and within reach.
+  /// Moves to the first message that is unread and within reach.
   void advance();
-  /// The watermark is about to move past them.
+  /// Gives the providers of `passed_` watermarks of their own, before the main one moves past those messages.
   void record_passed();
 
   ReadSession read_;

@@ -118,7 +118,7 @@ EditorReport Editor::run(const Task& task, Meter& meter) const {
       // Some services do not let a model think when it must call a tool, and thinking is worth more.
       .forced_tool = settings.has_checks && !assignment.model.json["reasoning"].boolean() ? "*" : ""};
   EditorTools tools(host, worktree);
-  tools.equip(sub_agent, settings.has_shell);
+  tools.add_to(sub_agent, settings.has_shell);
 
   const std::int64_t sent = host.models().estimate_tokens(system + sub_agent.prompt);
   sub_agent.on<piso::sdk::event::TurnEnd>([&](piso::sdk::event::TurnEnd& turn) { meter.count(turn.message(), sent); });

@@ -21,24 +21,24 @@ constexpr const char* kFinishParameters = R"({"type": "object", "required": ["su
 
 }  // namespace
 
-void EditorTools::equip(piso::sdk::SubAgent& editor, bool with_shell) {
+void EditorTools::add_to(piso::sdk::SubAgent& editor, bool with_shell) {
   editor.builtin_tools = {"read", "ls"};
   editor.tools = {
       {.name = "remember",
        .description = "Add one fact to a memory file, which is made if need be.",
        .parameters = Json::parse(kRememberParameters),
        .run = [this](const ToolRun& call) { return record_write([&] { return remember(call.arguments); }); }},
-      checked("edit", editor.scope),
-      checked("write", editor.scope),
+      validated_builtin("edit", editor.scope),
+      validated_builtin("write", editor.scope),
       {.name = "finish",
        .description = "End your work. Call it once, last.",
        .parameters = Json::parse(kFinishParameters),
        .run = [this](const ToolRun& call) { return finish(call.arguments); }}};
-  if (with_shell) editor.tools.push_back(checked("bash", editor.scope));
+  if (with_shell) editor.tools.push_back(validated_builtin("bash", editor.scope));
   editor.final_tool = "finish";
   // Each write must see only its own change, and `finish` how all of them went.
   for (Tool& tool : editor.tools) tool.sequential = true;
-  editor.on<event::TurnStart>([this](auto&) { first_step_.clear(); });
+  editor.on<event::TurnStart>([this](auto&) { step_before_finish_.clear(); });
 }
 
 EditorReport EditorTools::report(std::string_view last_words) const {
@@ -47,7 +47,7 @@ EditorReport EditorTools::report(std::string_view last_words) const {
   return report_;
 }
 
-Tool EditorTools::checked(std::string_view builtin, const piso::sdk::ToolScope& scope) {
+Tool EditorTools::validated_builtin(std::string_view builtin, const piso::sdk::ToolScope& scope) {
   Tool tool = host_.tools().builtin(builtin, scope);
   tool.run = [this, run = tool.run, undoes = builtin != "bash"](const ToolRun& call) {
     return record_write([&] {
@@ -84,22 +84,23 @@ EditorTools::ToolOutput EditorTools::remember(const Json& arguments) {
   if (known) return fmt::format("{} has this already.{} If nothing new is left, call `finish`.", line.path, unmatched);
 
   // Models store a changed rule and overlook its earlier version.
-  const std::optional<MemoryLine> rival = similar_bullet(worktree_.base_tree(), path, text);
-  if (!rival || !contains(text_in(after, rival->path), rival->text)) return line.path + " has this now." + unmatched;
-  first_step_ = "answer the question about the similar line";
+  const std::optional<MemoryLine> similar = similar_bullet(worktree_.base_tree(), path, text);
+  if (!similar || !contains(text_in(after, similar->path), similar->text))
+    return line.path + " has this now." + unmatched;
+  step_before_finish_ = "answer the question about the similar line";
   return fmt::format(
       "{} has this now. {} has this similar line:\n{}\nIf the new one outdates it, call `remember` again with the same "
       "text and that line as `replaces`.",
-      line.path, rival->path, rival->text);
+      line.path, similar->path, similar->text);
 }
 
 EditorTools::ToolOutput EditorTools::finish(const Json& arguments) {
   report_.summary = one_line(redact_secrets(arguments["summary"].string()), 120);
-  claims_change_ = arguments["changed"].boolean();  // It counts even if it is put off, and only words follow.
-  // Called in one reply with them, it would end the run before their results are read. Only once, or a model that
-  // cannot mend its mistake would never finish.
-  if (!first_step_.empty() && !std::exchange(has_put_off_finish_, true)) {
-    return ToolOutput::error(fmt::format("Not yet: first {}, then call `finish` again.", first_step_));
+  claims_change_ = arguments["changed"].boolean();  // It counts even if this call is refused and never repeated.
+  // In the same reply as a write, `finish` would end the run before the model has read that write's result. It is
+  // refused only once, or a model that cannot mend its mistake would never finish.
+  if (!step_before_finish_.empty() && !std::exchange(has_refused_finish_, true)) {
+    return ToolOutput::error(fmt::format("Not yet: first {}, then call `finish` again.", step_before_finish_));
   }
   return "Finished.";
 }
@@ -112,7 +113,7 @@ EditorTools::ToolOutput EditorTools::record_write(const std::function<ToolOutput
   } catch (const std::exception& error) {
     output = ToolOutput::error(error.what());
   }
-  if (output.is_error) first_step_ = "mend the call that failed, if you can";
+  if (output.is_error) step_before_finish_ = "mend the call that failed, if you can";
   return output;
 }
 

@@ -1,3 +1,5 @@
+// The last step for a payload. Its changes are merged into main, or held for the user's review. In either case, and
+// also if nothing changed, one commit records how far the conversations were read (reflection/trailers.hpp).
 #pragma once
 
 #include <string>
@@ -26,7 +28,7 @@ struct Outcome {
   Result result;
   std::string detail{};  ///< What was learned, or the cause.
 
-  /// The first three results also move the watermarks.
+  /// Merged, NoChanges and Held also move the watermarks. NoPayload has none to move.
   bool is_success() const { return result <= Result::NoPayload; }
 };
 

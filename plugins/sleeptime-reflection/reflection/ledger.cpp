@@ -21,7 +21,7 @@ Tally tally_in(const Json& json) {
   return tally;
 }
 
-/// Where the plugin came to a session: at its first entry of its own, but after what a fork has copied.
+/// Where the plugin began to follow a session: at its first entry of its own, but after what a fork has copied.
 std::uint64_t find_start(const Host& host, const Path& file) {
   std::uint64_t position = 0;
   std::uint64_t after_copies = 0;
@@ -49,8 +49,10 @@ void complete_record(const Host& host, const Agent& agent, Conversation& convers
 }  // namespace
 
 std::int64_t Tally::waiting_within(const Reach& reach) const {
-  std::int64_t sum = reach.has_refused ? refused : 0;
-  for (const auto& [provider, count] : waiting) sum += reach.covers(provider) ? count : 0;
+  std::int64_t sum = reach.includes_refused ? refused : 0;
+  for (const auto& [provider, count] : waiting) {
+    if (reach.covers(provider)) sum += count;
+  }
   return sum;
 }
 

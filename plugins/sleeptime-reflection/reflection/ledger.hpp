@@ -36,17 +36,18 @@ struct Account {
 
 class Ledger {
  public:
-  /// Of the conversations with these keys. It needs no lock, and works where the user may only read.
+  /// Opens the accounts of the conversations with these keys. It needs no lock, and works where the user may only read.
   Ledger(const Host& host, const Agent& agent, const Strings& keys);
 
   const std::map<std::string, Account>& accounts() const { return accounts_; }
-  /// As it was when the ledger was made.
+  /// The sum of all accounts, as they were when the ledger was made.
   Tally total() const;
   /// For the user: what is not going to be read, and why. Each is a clause in lower case.
   Strings skipped() const;
 
+  /// Returns what is unread and within reach now. The conversations whose keys are in `first` come first.
   Backlog backlog(const Reach& reach, const std::set<std::string>& first) const;
-  /// Once the commit with the payload's trailers has been made.
+  /// Saves the payload's progress. Call it only after the commit with its trailers has been made.
   void record(const Payload& payload);
 
  private:

@@ -60,7 +60,7 @@ const Progress* first_that_fits(const ReadSession& read, const Path& file, std::
   return found == candidates.end() ? nullptr : &*found;
 }
 
-Progress locate(const ReadSession& read, const Conversation& conversation, Progress progress) {
+Progress locate_bookmarks(const ReadSession& read, const Conversation& conversation, Progress progress) {
   if (progress.watermark.message_id.empty()) {
     progress.watermark = start_of(read, conversation);
     return progress;

@@ -8,12 +8,12 @@
 
 namespace sleeptime {
 
-/// The first whose watermark is a message of the file. Null if there is none.
+/// Returns the first candidate whose watermark is a message of the file, or null if there is none.
 const Progress* first_that_fits(const ReadSession& read, const Path& file, std::span<const Progress> candidates);
 
 /// Makes the bookmarks of `progress` true for the file as it is now. A message that has moved is found by its id. Where
 /// one is gone, what lies beyond its old position or is newer than it counts as later. If nothing has been read yet,
 /// the watermark is put at the start of the conversation.
-Progress locate(const ReadSession& read, const Conversation& conversation, Progress progress);
+Progress locate_bookmarks(const ReadSession& read, const Conversation& conversation, Progress progress);
 
 }  // namespace sleeptime

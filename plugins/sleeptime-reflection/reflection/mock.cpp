@@ -84,10 +84,12 @@ std::string_view without_context(std::string_view item) {
   return item.starts_with("(after: ") ? item.substr(item.find("\") ") + 3) : item;
 }
 
-/// Two lines are on the same subject if they share half of their terms, or each name one of a few rivals.
+/// Two lines are on the same subject if they share half of their terms, or each name one of a few alternatives.
 std::string compare_by_rules(std::string_view old_line, std::string_view new_line) {
   if (rests_on(new_line, old_line)) return "duplicate";
-  const auto both_name = [&](Phrases rivals) { return has_phrase(old_line, rivals) && has_phrase(new_line, rivals); };
+  const auto both_name = [&](Phrases alternatives) {
+    return has_phrase(old_line, alternatives) && has_phrase(new_line, alternatives);
+  };
   const bool has_same_subject = both_name({"tab", "tabs", "spaces", "空格"}) ||
                                 both_name({"npm", "pnpm", "yarn", "bun"}) || contradicts(old_line, new_line) ||
                                 overlap(stems_of(old_line), stems_of(new_line)) > 0.5 ||

@@ -36,7 +36,7 @@ class Narrowing {
   void note_success(const std::string& head, const std::string& next_head, const Payload& payload);
   /// Returns whether the payload's one message is to be set aside.
   bool note_failure(const std::string& head, const Payload& payload, bool is_model_up);
-  /// Of a payload that passed over the suspects.
+  /// Call this when a payload that passed over the suspects has failed too.
   void note_failure_of_others(const Payload& payload);
   /// There is nothing behind the suspects, so it is their turn again.
   void note_no_others();

@@ -16,14 +16,14 @@ QuestionLog::QuestionLog(const Agent& agent, Path folder)
                        .dump());
 }
 
-void QuestionLog::add(const Exchange& exchange) {
-  if (std::ranges::count(system_prompts_, exchange.system_prompt) == 0) {
-    system_prompts_.push_back(exchange.system_prompt);
+void QuestionLog::add(const AnsweredRequest& answered) {
+  if (std::ranges::count(system_prompts_, answered.system_prompt) == 0) {
+    system_prompts_.push_back(answered.system_prompt);
     write_record(folder_ / "system-prompt.json", {{"agent", name_}, {"content", join(system_prompts_, "\n\n---\n\n")}},
                  Durability::Crash);
   }
-  add_message(piso::sdk::user_message(exchange.request).with("timestamp", now_ms()));
-  add_message(exchange.reply);
+  add_message(piso::sdk::user_message(answered.request).with("timestamp", now_ms()));
+  add_message(answered.reply);
   write_file(folder_ / "messages.jsonl", join(lines_, "\n") + '\n', Durability::Crash);
 }
 

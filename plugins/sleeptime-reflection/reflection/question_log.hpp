@@ -13,7 +13,7 @@ class QuestionLog {
   QuestionLog(const Agent& agent, Path folder);
 
   /// Writes the files anew.
-  void add(const Exchange& exchange);
+  void add(const AnsweredRequest& answered);
 
  private:
   void add_message(const Json& message);

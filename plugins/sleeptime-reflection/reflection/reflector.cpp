@@ -39,7 +39,9 @@ std::int64_t Reflector::payload_tokens() const {
 std::int64_t Reflector::tokens_of(const PayloadMessage& message) const {
   if (!only_asks_questions()) return context_.host.models().estimate_tokens(message.prompt_line());
   std::string typed;
-  for (const PromptSentence& sentence : message.said.sentences) typed += sentence.is_typed ? sentence.text + '\n' : "";
+  for (const PromptSentence& sentence : message.said.sentences) {
+    if (sentence.is_typed) typed += sentence.text + '\n';
+  }
   const auto unread = static_cast<std::int64_t>(message.said.text.size() / kUnreadBytesPerToken);
   return unread + (typed.empty() ? 0 : context_.host.models().estimate_tokens(typed));
 }

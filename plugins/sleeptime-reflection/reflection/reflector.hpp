@@ -1,3 +1,6 @@
+// There are two ways to reflect. Without checks (reflection/unchecked.hpp) the editor, a sub-agent, changes the files
+// as it sees fit. With checks (reflection/checked.hpp) the model answers closed questions and code changes the files,
+// so the editor is seldom needed. Both give Findings, and neither commits anything.
 #pragma once
 
 #include <cstdint>

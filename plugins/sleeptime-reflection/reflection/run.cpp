@@ -42,15 +42,15 @@ Reach reach_of(const Host& host, const Settings& settings, const RunRequest& req
           request.retries_refused};
 }
 
-/// Nobody waits for a run after a session, so that one can wait for another run to end.
-std::optional<FileLock> take_turn(const Agent& agent, Occasion occasion, const std::stop_token& stop) {
-  constexpr std::chrono::milliseconds kInstant(50);  // As long as is_reflecting() may hold the lock.
+/// Only a run after a session waits for another run to end, since no user is waiting for it.
+std::optional<FileLock> lock_reflection(const Agent& agent, Occasion occasion, const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds kLockWait(50);  // As long as is_reflecting() may hold the lock.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(30);
   while (true) {
-    std::optional<FileLock> lock = FileLock::try_acquire(agent.reflection_lock(), kInstant);
+    std::optional<FileLock> lock = FileLock::try_acquire(agent.reflection_lock(), kLockWait);
     const bool may_wait = occasion == Occasion::AfterSession && std::chrono::steady_clock::now() < deadline;
     if (lock || !may_wait || stop.stop_requested()) return lock;
-    std::this_thread::sleep_for(5 * kInstant);
+    std::this_thread::sleep_for(5 * kLockWait);
   }
 }
 
@@ -67,12 +67,12 @@ class Run {
         stop_(std::move(stop)),
         model_reference_(request.prefers_flag_model ? "" : settings.model) {}
 
-  /// No value if nothing within reach is left.
+  /// Reflects on one payload. There is no value if nothing within reach is left.
   std::optional<Outcome> take_step() {
     try {
       if (!ledger_) begin();
       // What was said meanwhile is left to the next automatic run.
-      if (backlog_.empty() && !request_.is_automatic() && last_run_ > 0) scan();
+      if (backlog_.empty() && !request_.is_automatic() && last_step_ms_ > 0) scan();
       return backlog_.empty() ? std::nullopt : std::optional(reflect_on_next_payload());
     } catch (const DirtyMemory& error) {
       return Outcome{Result::ParentDirty, error.what()};
@@ -99,7 +99,7 @@ class Run {
       status.last_run_ms = now_ms();
       status.failures = has_caught_up ? 0 : earlier_failures_;
       status.next_try_ms = 0;
-      // What the user can mend at once costs nothing to try again.
+      // Trying these two again costs no tokens, and the user may mend them at once, so they bring no pause.
       if (!has_caught_up && outcome.result != Result::OverBudget && outcome.result != Result::ParentDirty) {
         status.back_off();
       }
@@ -129,11 +129,11 @@ class Run {
     ledger_.emplace(host_, agent_,
                     request_.old_session.empty() ? Conversations(agent_).all_keys()
                                                  : Strings{adopt_past(host_, agent_, request_.old_session)});
-    rewind();
+    rebuild_backlog();
   }
 
   /// Puts back what was taken from the backlog and not reflected on.
-  void rewind() {
+  void rebuild_backlog() {
     const bool is_after_session = request_.occasion == Occasion::AfterSession;
     backlog_ = ledger_->backlog(
         reach_, is_after_session ? status_at_scan_.terminal_keys(reach_.provider) : std::set<std::string>());
@@ -148,8 +148,8 @@ class Run {
       begun.back_off();
       if (begun.failures == 1) begun.next_try_ms = 0;  // One kill says nothing about the next try.
     });
-    last_run_ = std::max(now_ms(), last_run_ + 1);
-    const std::string run = std::to_string(last_run_);
+    last_step_ms_ = std::max(now_ms(), last_step_ms_ + 1);
+    const std::string run = std::to_string(last_step_ms_);
     const Worktree worktree(agent_, run);
     const std::int64_t left_today = settings_.daily_tokens - status.spent_today();
     std::int64_t spent = 0;
@@ -183,7 +183,7 @@ class Run {
     return conclude(attempt, finalize(agent_, settings_, worktree, payload, *findings));
   }
 
-  /// In tokens. No value if today's budget has no room for one.
+  /// The size of the next payload, in tokens. There is no value if today's budget has no room for one.
   std::optional<std::int64_t> payload_size(const Reflector& reflector, std::int64_t left_today) const {
     // A failure may have been a matter of size, so each halves the payload.
     const std::int64_t failures = std::max(earlier_failures_, narrowing_.failures_at(backlog_.head()));
@@ -207,7 +207,7 @@ class Run {
     Attempt attempt{backlog_.head(), portion.passed_over > 0, backlog_.take(size, estimate, portion)};
     if (attempt.passes_over && attempt.payload.messages.empty()) {
       narrowing_.note_no_others();
-      rewind();
+      rebuild_backlog();
       return take_payload(reflector, size);
     }
     for (const auto& [key, progress] : attempt.payload.watermarks) Conversations(agent_).note_start(key);
@@ -220,7 +220,7 @@ class Run {
     ledger_->record(payload);
     earlier_failures_ = 0;
     if (attempt.passes_over) {
-      rewind();
+      rebuild_backlog();
     } else {
       narrowing_.note_success(attempt.head, backlog_.head(), payload);
       save_narrowing();
@@ -243,7 +243,7 @@ class Run {
 
   /// Returns what to add to the cause.
   std::string set_aside(const Attempt& attempt) {
-    rewind();
+    rebuild_backlog();
     if (backlog_.head() != attempt.head) return {};  // Its file has changed meanwhile.
     const Payload refusal = backlog_.refuse_next();
     finalize_unchanged(agent_, refusal);
@@ -261,7 +261,11 @@ class Run {
 
   void save_narrowing() const {
     const Json json = narrowing_.json();
-    json.is_null() ? remove_quietly(narrowing_file()) : write_record(narrowing_file(), json, Durability::Crash);
+    if (json.is_null()) {
+      remove_quietly(narrowing_file());
+    } else {
+      write_record(narrowing_file(), json, Durability::Crash);
+    }
   }
 
   Host host_;
@@ -277,14 +281,14 @@ class Run {
   Narrowing narrowing_;
   bool is_model_up_ = false;  ///< It has answered a payload in this run.
   std::int64_t earlier_failures_ = 0;
-  std::int64_t last_run_ = 0;
+  std::int64_t last_step_ms_ = 0;  ///< The time that names the files of the latest step. No two steps share one.
 };
 
 }  // namespace
 
 bool run_reflection(Host host, const Agent& agent, const Settings& settings, const RunRequest& request,
                     const std::function<void(const Outcome&)>& report, const std::stop_token& stop) {
-  const std::optional<FileLock> lock = take_turn(agent, request.occasion, stop);
+  const std::optional<FileLock> lock = lock_reflection(agent, request.occasion, stop);
   if (!lock) {
     report({Result::AlreadyActive, "another reflection is running"});
     return false;

@@ -13,7 +13,7 @@ struct RunRequest {
   Occasion occasion = Occasion::ByHand;
   std::string instruction{};
   Path old_session{};               ///< Read this alone, from its beginning.
-  bool prefers_flag_model = false;  ///< To the setting "model".
+  bool prefers_flag_model = false;  ///< `--model` outranks the setting "model".
   bool retries_refused = false;
 
   bool is_automatic() const { return occasion != Occasion::ByHand; }

@@ -8,7 +8,7 @@
 namespace sleeptime {
 namespace {
 
-/// A session's id is whatever its file says.
+/// A session's id comes from its file and can be any text, so one that is not a single word is hashed.
 std::string as_word(const std::string& id) {
   return !id.empty() && words_of(id) == Strings{one_line(id, 100)} ? id : digest_of(id);
 }

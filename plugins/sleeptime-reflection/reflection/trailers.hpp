@@ -17,12 +17,12 @@ inline constexpr const char* kUnchangedRef = "refs/piso/unchanged";
 /// where there are exceptions to that, `Reflected-Except: <conversation> <JSON>`.
 std::string watermark_trailers(const Watermarks& watermarks);
 
-/// Those of main and of all under refs/piso.
+/// The watermarks in the commits of main and of all refs under refs/piso.
 class CommittedWatermarks {
  public:
   explicit CommittedWatermarks(const Repository& repository);
 
-  /// The latest first.
+  /// Returns all that were recorded for the conversation, the latest first.
   std::span<const Progress> of(const Conversation& conversation) const;
 
  private:

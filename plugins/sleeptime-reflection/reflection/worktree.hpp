@@ -16,7 +16,7 @@ class Worktree {
   Worktree& operator=(const Worktree&) = delete;
   ~Worktree();
 
-  /// Removes those of all runs. The caller holds the reflection lock.
+  /// Removes the worktrees and branches of all runs. The caller holds the reflection lock.
   static void sweep(const Agent& agent, MemoryWriter& memory);
 
   const Path& folder() const { return folder_; }
@@ -25,7 +25,7 @@ class Worktree {
 
   /// What could be committed: with LF line ends, and with stray files as they were.
   Tree read() const;
-  /// Makes the files that differ from `current` those of `wanted`.
+  /// Changes the files from `current`, which is what they hold now, to `wanted`.
   void write(const Tree& current, const Tree& wanted) const;
 
  private:

@@ -94,9 +94,13 @@ Strings SearchIndex::update() {
   database_.run("CREATE TEMP TABLE fresh (id INTEGER PRIMARY KEY)");
   for (const std::string& key : changed) {
     try {
-      // One that has an end is the past of another, whose file is indexed whole.
+      // A conversation that has an end is the earlier part of another one, whose file is indexed whole.
       const std::optional<Conversation> conversation = conversations_.find(key);
-      conversation && conversation->end == 0 ? index(key, conversation->file) : remove(key);
+      if (conversation && conversation->end == 0) {
+        index(key, conversation->file);
+      } else {
+        remove(key);
+      }
     } catch (const DatabaseError&) {
       throw;
     } catch (const piso::sdk::Error& error) {
@@ -158,7 +162,7 @@ void SearchIndex::remove(const std::string& key) {
 void SearchIndex::for_each_text(const std::string& rows, const std::string& statement) {
   database_.for_each_row("SELECT id, text " + rows, {}, [&](const Strings& row) {
     // With two blanks after a text, each of its characters starts a trigram.
-    database_.run(statement, {std::int64_t{std::stoll(row[0])}, folder_.fold(row[1]) + "  "});
+    database_.run(statement, {std::int64_t{std::stoll(row[0])}, case_folder_.fold(row[1]) + "  "});
     return true;
   });
 }
@@ -188,12 +192,12 @@ void SearchIndex::for_each_candidate(const Strings& words, const std::string& ex
                                      const std::function<bool(const IndexedMessage&)>& visit) {
   Strings conditions;
   for (const std::string& word : words) {
-    const std::string folded = folder_.fold(word);
+    const std::string folded = case_folder_.fold(word);
     if (folded.empty()) return;
     const bool is_short = count_characters(folded) < 3;
     const Strings trigrams = is_short ? trigrams_starting_with(folded) : trigrams_of(folded);
     if (trigrams.empty()) return;
-    // A word that starts more is so common that a scan ends soon.
+    // A word that begins more trigrams than this is so common that a scan without the index ends soon.
     if (trigrams.size() <= kMaxTrigrams) conditions.push_back(match_expression(trigrams, is_short ? " OR " : " AND "));
   }
 

@@ -51,7 +51,7 @@ class SearchIndex {
 
   ReadSession read_;
   Conversations conversations_;
-  CaseFolder folder_;
+  CaseFolder case_folder_;
   Database database_;
   bool has_removed_ = false;
 };

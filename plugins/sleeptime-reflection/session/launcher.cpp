@@ -44,14 +44,14 @@ void Launcher::start_after_session(const Agent& agent) {
   const std::chrono::milliseconds pause(status.next_try_ms - now_ms());
   if (pause.count() > 0 && !is_reflecting(agent)) {
     tell_lasting_trouble(status);
-    host_.after(pause, [this, agent] { catch_up(agent); });
+    host_.after(pause, [this, agent] { start_for_earlier_sessions(agent); });
     return;
   }
   announce_after_session(agent, status);
   start(agent, Occasion::AfterSession, "--after-session");
 }
 
-void Launcher::catch_up(const Agent& agent) {
+void Launcher::start_for_earlier_sessions(const Agent& agent) {
   pass_on_notice(agent, Status::read(agent));
   if (running_jobs_ == 0) start_after_session(agent);
 }
@@ -60,7 +60,10 @@ void Launcher::announce_after_session(const Agent& agent, const Status& status) 
   if (status.has_announced_after_session) return;
   const std::optional<Plan> plan = plan_for(agent);
   if (!plan || !plan->settings.reflects_after_session()) return;
-  Status::update(agent, [](Status& now) { now.has_announced_after_session = now.has_announced_triggers = true; });
+  Status::update(agent, [](Status& now) {
+    now.has_announced_after_session = true;
+    now.has_announced_triggers = true;
+  });
   host_.ui().notify(
       fmt::format("When a session ends, piso reads it in the background with {} and remembers your lasting rules and "
                   "preferences. That usually costs a few thousand tokens, and stops at {} a day. /memory shows the "
@@ -78,7 +81,7 @@ void Launcher::start_sync(const Agent& agent) {
 }
 
 void Launcher::start(const Agent& agent, Occasion occasion, const std::string& flag) {
-  const auto on_progress = [this, occasion](const Json& progress) { hear(progress, occasion); };
+  const auto on_progress = [this, occasion](const Json& progress) { show_progress(progress, occasion); };
   const auto on_exit = [this, agent](int) {
     if (--running_jobs_ == 0) host_.ui().set_status("reflection", "");
     const bool is_idle = !is_reflecting(agent);
@@ -92,22 +95,20 @@ void Launcher::start(const Agent& agent, Occasion occasion, const std::string& f
   host_.ui().set_status("reflection", "reflecting…");
 }
 
-void Launcher::hear(const Json& progress, Occasion occasion) {
+void Launcher::show_progress(const Json& progress, Occasion occasion) {
   const std::string result = progress["result"].string();
   const std::string detail = progress["detail"].string();
   const bool is_automatic = occasion != Occasion::ByHand;
-  if (on_result_ && (result == "merged" || result == "held")) return;
-  if (result == "held") return host_.ui().warn("A reflection waits for you: " + detail);
+  if (result == "merged" || result == "held") return;  // `on_result_` shows these when the run has ended.
   if (is_automatic && (result == "parent_dirty" || result == "over_budget")) {
     return warn_once(result, "Reflection is waiting: " + detail);
   }
   if (is_automatic && !host_.ui().is_interactive()) return;
-  if (result == "merged") return host_.ui().notify("Learned: " + detail);
   if (occasion == Occasion::AfterSession) return;
   if (result == "no_changes") return host_.ui().notify("Reflected; there was nothing new to keep.");
   if (is_automatic) return;
-  result == "no_payload" ? host_.ui().notify("There is nothing new to reflect on.")
-                         : host_.ui().warn("The reflection did not finish: " + detail);
+  if (result == "no_payload") return host_.ui().notify("There is nothing new to reflect on.");
+  host_.ui().warn("The reflection did not finish: " + detail);
 }
 
 void Launcher::pass_on_notice(const Agent& agent, const Status& status) {

@@ -1,3 +1,5 @@
+// The Tracker counts what happens in a session, and Triggers calls the Launcher at the moments when a run may be due.
+// The Launcher decides from the agent's status alone, and never reads a conversation.
 #pragma once
 
 #include <cstdint>
@@ -18,20 +20,21 @@ class Launcher {
  public:
   Launcher(Host host, const Settings& shared) : host_(host), shared_(shared) {}
 
-  /// After a run of the agent has settled.
+  /// Starts a run if the trigger is due. Call it after a run of the agent has settled.
   void start_if_triggered(const Agent& agent, const Status& status);
-  /// When a session in the terminal has ended.
+  /// Starts a run for the terminal's sessions that have ended. During a pause after failures, it sets a timer instead.
   void start_after_session(const Agent& agent);
-  /// When one begins, for those that ended and were not reflected on.
-  void catch_up(const Agent& agent);
+  /// The same for the start of a session, unless this one has a run under way. It also shows a notice that a run has
+  /// left.
+  void start_for_earlier_sessions(const Agent& agent);
   void start_by_hand(const Agent& agent, const std::string& instruction);
   void start_sync(const Agent& agent);
 
   /// Tells the user, once in the agent's life, that the end of a session will start a run.
   void announce_after_session(const Agent& agent, const Status& status);
-  /// `callback` hears that a run has ended, and takes over telling what was merged or held.
+  /// `callback` is called when a run has ended. It must show what was merged or held, which the launcher does not.
   void on_result(std::function<void()> callback) { on_result_ = std::move(callback); }
-  /// For print mode, whose user has no other way to know when memory is up to date.
+  /// Waits for the latest run, since the user of print mode has no other way to know when memory is up to date.
   void wait();
 
  private:
@@ -45,7 +48,7 @@ class Launcher {
   /// No value if there is no model, or the config is broken.
   std::optional<Plan> plan_for(const Agent& agent);
   void start(const Agent& agent, Occasion occasion, const std::string& flag);
-  void hear(const Json& progress, Occasion occasion);
+  void show_progress(const Json& progress, Occasion occasion);
   void pass_on_notice(const Agent& agent, const Status& status);
   void tell_lasting_trouble(const Status& status);
   void warn_once(const std::string& topic, const std::string& text);

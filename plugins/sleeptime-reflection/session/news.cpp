@@ -15,11 +15,11 @@ using piso::sdk::Span;
 constexpr std::size_t kMostNewsLines = 20;
 constexpr std::size_t kMostNewsCommits = 200;
 
-struct Shown {
+struct LastShown {
   CommitId commit;
   std::string held;  ///< The name of the latest held change. Such names begin with their time.
 
-  bool operator==(const Shown&) const = default;
+  bool operator==(const LastShown&) const = default;
 };
 
 Strings held_names(const Agent& agent) {
@@ -29,7 +29,7 @@ Strings held_names(const Agent& agent) {
   return names;
 }
 
-void save_shown(const Agent& agent, const Shown& shown) {
+void save_shown(const Agent& agent, const LastShown& shown) {
   write_record(agent / "shown.json", {{"commit", shown.commit}, {"held", shown.held}}, Durability::Crash);
 }
 
@@ -100,9 +100,9 @@ void begin_news(const Agent& agent) {
 Lines take_news(const Agent& agent, std::string_view command) {
   const Json record = read_record(agent / "shown.json");
   if (!record.is_object()) return {};
-  const Shown shown{record["commit"].string(), record["held"].string()};
+  const LastShown shown{record["commit"].string(), record["held"].string()};
   const Strings held = held_names(agent);
-  const Shown now{peek_head(agent), held.empty() ? shown.held : std::max(held.back(), shown.held)};
+  const LastShown now{peek_head(agent), held.empty() ? shown.held : std::max(held.back(), shown.held)};
   if (now == shown || now.commit.empty()) return {};
 
   Lines lines = describe_commits(open_memory(agent), now.commit, shown.commit, command);

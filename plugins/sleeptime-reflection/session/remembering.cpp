@@ -26,10 +26,11 @@ Statements of_last_prompt(Statements statements) {
   return statements;
 }
 
-/// The latest on which the text rests. Failing that, the one that the text rewords.
+/// Returns the latest statement on which the text rests, or else the one that it rewords most closely. It is null if
+/// none has half of the text's terms.
 const Statement* find_source(std::string_view text, const Statements& statements) {
   const Stems stems = stems_of(text);
-  const Statement* likest = nullptr;
+  const Statement* most_similar = nullptr;
   std::size_t needed = std::max<std::size_t>((stems.size() + 1) / 2, 1);
   for (const Statement& statement : statements | std::views::reverse) {
     if (is_question(statement.text) && !mentions_remembering(statement.text)) continue;
@@ -38,14 +39,15 @@ const Statement* find_source(std::string_view text, const Statements& statements
       return &statement;
     }
     if (const std::size_t shared = count_shared(stems, stems_of(statement.text)); shared >= needed) {
-      likest = &statement;
+      most_similar = &statement;
       needed = shared + 1;
     }
   }
-  return likest;
+  return most_similar;
 }
 
-/// In the sentence itself, or in one such as "Please remember that." beside it or after it.
+/// Whether the user asked for it to be remembered, in the sentence itself or in one such as "Please remember that."
+/// beside it or after it.
 bool is_asked_for(const Statement& source, const Statements& statements) {
   return mentions_remembering(source.text) || std::ranges::any_of(statements, [&](const Statement& other) {
            return other.source.said_ms >= source.source.said_ms && mentions_remembering(other.text) &&
@@ -63,7 +65,8 @@ bool names_a_command_that_worked(std::string_view text, const std::vector<Payloa
 }
 
 Scope scope_of_file(const std::string& path) {
-  return path == "human.md" ? Scope::User : path == "persona.md" ? Scope::Agent : Scope::Project;
+  if (path == "human.md") return Scope::User;
+  return path == "persona.md" ? Scope::Agent : Scope::Project;
 }
 
 std::string describe_admitted(const Admitted& admitted, bool is_held) {
@@ -112,7 +115,7 @@ Remembering::Remembering(Host host, Agent agent, const Settings& settings, std::
 std::string Remembering::remember(const RememberCall& given) const {
   RememberCall call{memory_path(given.file), bullet_text(given.text), unless_placeholder(given.replaces)};
   if (call.text.empty() && call.replaces.empty()) fail("the text is empty");
-  // The shapes of secrets are checked with each line. Only the host knows its own credentials.
+  // Secrets of known shapes are refused later, with each line. Only the host can recognise its own credentials.
   if (host_.redact_credentials(call.text) != call.text) fail("the text has a key, token or password");
   std::string unmatched;
   if (!call.replaces.empty()) {
@@ -136,7 +139,8 @@ std::string Remembering::remember_unchecked(const RememberCall& call) const {
     const std::optional<MemoryLine> known = find_line(tree, call.file, call.text);
     if (const auto old = call.replaces.empty() ? std::nullopt : find_line(tree, call.file, call.replaces);
         old && old != known) {
-      remove_line(tree, admitted.removed.emplace_back(*old));
+      admitted.removed.push_back(*old);
+      remove_line(tree, *old);
       admitted.trailers += withdrawal_trailer(old->text, now);
     }
     if (!known && !call.text.empty()) {
@@ -164,7 +168,7 @@ std::string Remembering::add_on_users_word(const RememberCall& call, const State
   Proposal& proposal = proposals.front();
   const Tree tree = current_tree();
   const RecentHistory history(open_memory(agent_), source->source.said_ms);
-  adopt_standing_line(proposal, tree, history);
+  reuse_stored_wording(proposal, tree, history);
   try {
     if (!is_asked &&
         (is_for_now(source->text) ||
@@ -233,7 +237,7 @@ std::string Remembering::store_requests(std::int64_t since_ms) const {
   }
   if (proposals.empty()) return {};
   return commit(since_ms, [&](Tree& tree, const RecentHistory& history) {
-    for (Proposal& proposal : proposals) adopt_standing_line(proposal, tree, history);
+    for (Proposal& proposal : proposals) reuse_stored_wording(proposal, tree, history);
     std::erase_if(proposals,
                   [&](const Proposal& it) { return settings_.reviews_all && is_held(open_memory(agent_), it.text); });
     return admit(tree, proposals, history);
@@ -274,7 +278,7 @@ std::vector<PayloadMessage> Remembering::recent_messages() const {
   std::size_t prompts = 0;
   for (auto entry = entries.rbegin(); entry != entries.rend() && prompts < kMostRecentPrompts; ++entry) {
     if (std::optional<Utterance> said = utterance_in(host_, *entry)) {
-      prompts += said->role == "user" ? 1 : 0;
+      if (said->role == "user") ++prompts;
       messages.push_back({*std::move(said), conversation_, project_.key});
     }
   }

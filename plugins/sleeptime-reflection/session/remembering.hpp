@@ -26,7 +26,7 @@ class Remembering {
   Remembering(Host host, Agent agent, const Settings& settings, std::string conversation, Project project,
               std::function<void()> on_commit);
 
-  /// Says what was done, or why nothing was, for the agent and the user.
+  /// Carries out the call if it is allowed. Returns what was done, or why nothing was, for the agent and the user.
   std::string remember(const RememberCall& call) const;
   /// Stores each "Remember that ..." that was said since then and is not in memory yet. It asks no model.
   std::string store_requests(std::int64_t since_ms) const;

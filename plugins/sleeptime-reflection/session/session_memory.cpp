@@ -23,7 +23,8 @@ SessionMemory::SessionMemory(Host host, Agent agent, Project project)
 
 void SessionMemory::restore() {
   const Json entry = last_entry(host_);
-  recorded_ = revisions_ = {entry["prompt"].string(), entry["told"].string(), entry["skills"].string()};
+  revisions_ = {entry["prompt"].string(), entry["told"].string(), entry["skills"].string()};
+  recorded_ = revisions_;
   try {
     if (!entry.is_null()) {
       for (const CommitId& id : {revisions_.told, revisions_.skills}) load_snapshot(agent_, id);
@@ -50,7 +51,7 @@ void SessionMemory::show_prompt() const {
           agent_.memory().string(), project_.key, trim(render_memory(snapshot, project_.folders))));
 }
 
-void SessionMemory::catch_up() {
+void SessionMemory::send_update() {
   const CommitId head = peek_head(agent_);
   if (!head.empty() && head != revisions_.told) {
     // Until the first request is recorded, there is no prefix to keep.
@@ -64,7 +65,8 @@ void SessionMemory::catch_up() {
 }
 
 void SessionMemory::move_to_latest() {
-  revisions_.prompt = revisions_.told = peek_head(agent_);
+  revisions_.prompt = peek_head(agent_);
+  revisions_.told = revisions_.prompt;
   if (revisions_.skills.empty()) revisions_.skills = revisions_.prompt;
   show_prompt();
   record();

@@ -20,7 +20,7 @@ class SessionMemory {
   /// Takes up the revisions that the current branch records, or else the latest.
   void restore();
   /// Before a request: tells the model what has changed.
-  void catch_up();
+  void send_update();
   /// After a compaction, which has voided the cache anyway.
   void move_to_latest();
   /// Empty if there are no skills.
@@ -29,9 +29,9 @@ class SessionMemory {
  private:
   /// Kept in the session, as a custom entry.
   struct Revisions {
-    CommitId prompt;
-    CommitId told;
-    CommitId skills;
+    CommitId prompt;  ///< What the system prompt shows.
+    CommitId told;    ///< The latest that the model knows, from the prompt and the updates since.
+    CommitId skills;  ///< What the skills were loaded from.
 
     bool operator==(const Revisions&) const = default;
   };

@@ -20,8 +20,8 @@ void Tracker::begin_run(const std::string& provider) {
   if (!is_in_terminal_) return;
 
   if (!open_lock_) {
-    constexpr std::chrono::milliseconds kPatience(50);  // has_ended_session() holds it for an instant.
-    if (auto lock = FileLock::try_acquire(agent_.session_lock(key()), kPatience)) open_lock_.emplace(*std::move(lock));
+    constexpr std::chrono::milliseconds kMaxWait(50);  // has_ended_session() holds it for an instant.
+    if (auto lock = FileLock::try_acquire(agent_.session_lock(key()), kMaxWait)) open_lock_.emplace(*std::move(lock));
   }
   // Now and not at the end, which a killed terminal never reaches.
   Status::update(

@@ -17,14 +17,14 @@ class Tracker {
 
   const std::string& key() const { return conversation_.key; }
 
-  /// Before a run writes its first message.
+  /// Call this before a run writes its first message.
   void begin_run(const std::string& provider);
-  /// An assistant message.
+  /// Counts one assistant message.
   void count_step(const std::string& provider);
   void note_compaction(const std::string& provider) const;
-  /// Returns the status, with this run's steps.
+  /// Adds the steps that were counted to the agent's status, and returns that.
   Status settle();
-  /// At the end of the session, or before a reload, which may come in the middle of a run.
+  /// Call this at the end of the session, and before a reload, which may come in the middle of a run.
   void close();
 
  private:

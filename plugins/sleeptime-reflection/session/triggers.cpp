@@ -23,7 +23,7 @@ std::string Triggers::open_session(const Agent& agent, const piso::sdk::SessionI
   agent_ = agent;
   is_in_terminal_ = host_.info().mode == "interactive";
   tracker_.emplace(agent, session, project, is_in_terminal_);
-  if (is_in_terminal_ && !is_reload_) launcher_.catch_up(agent);
+  if (is_in_terminal_ && !is_reload_) launcher_.start_for_earlier_sessions(agent);
   return tracker_->key();
 }
 

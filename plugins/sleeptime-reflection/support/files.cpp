@@ -66,8 +66,12 @@ std::optional<std::string> read_if_allowed(const Path& path) {
 
 Json read_record(const Path& path) { return parse_record(read_file(path).value_or("null")); }
 
-Json parse_record(std::string_view text) try { return Json::parse(text); } catch (const piso::sdk::Error&) {
-  return {};
+Json parse_record(std::string_view text) {
+  try {
+    return Json::parse(text);
+  } catch (const piso::sdk::Error&) {
+    return {};
+  }
 }
 
 bool can_write(const Path& path) { return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0; }
@@ -166,9 +170,9 @@ FileLock FileLock::acquire(const Path& path) {
   return *std::move(lock);
 }
 
-std::optional<FileLock> FileLock::try_acquire(const Path& path, std::chrono::milliseconds patience) {
+std::optional<FileLock> FileLock::try_acquire(const Path& path, std::chrono::milliseconds max_wait) {
   FileLock lock(open_private(path, O_RDWR));
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + max_wait;
   while (flock(lock.fd_, LOCK_EX | LOCK_NB) != 0) {
     if (errno != EWOULDBLOCK) fail_on("lock", path);
     if (std::chrono::steady_clock::now() >= deadline) return std::nullopt;

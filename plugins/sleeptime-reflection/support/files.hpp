@@ -50,9 +50,9 @@ void set_run_bit(const Path& path, bool is_set);
 void give_to_owner(const Path& folder) noexcept;
 
 void make_folder(const Path& path);
-/// Empty if there is no such folder.
+/// Returns the paths in a folder, or none if there is no such folder.
 std::vector<Path> entries_of(const Path& folder);
-/// Their names alone, which is several times quicker.
+/// Returns only the names in a folder, which is several times quicker.
 std::vector<std::string> names_in(const Path& folder);
 void remove_quietly(const Path& path);
 /// False if there is no such file.
@@ -63,7 +63,7 @@ class FileLock {
  public:
   /// Throws if someone holds it for longer than anything should take.
   static FileLock acquire(const Path& path);
-  static std::optional<FileLock> try_acquire(const Path& path, std::chrono::milliseconds patience = {});
+  static std::optional<FileLock> try_acquire(const Path& path, std::chrono::milliseconds max_wait = {});
   /// Whether some process holds it now. This writes nothing, so it works where the user may only read.
   static bool is_held(const Path& path);
 

@@ -202,8 +202,10 @@ std::size_t end_of_value(std::string_view text, Pattern::Range value) {
   };
   if (is_one_of(value.start - 1, "\"'`>:") && is_one_of(value.end, "\"'`<@\\")) return value.end;
   std::ptrdiff_t unopened = 0;
-  for (std::size_t at = value.start; at < value.end; ++at)
-    unopened += is_one_of(at, ")]}") ? 1 : is_one_of(at, "([{") ? -1 : 0;
+  for (std::size_t at = value.start; at < value.end; ++at) {
+    if (is_one_of(at, ")]}")) ++unopened;
+    if (is_one_of(at, "([{")) --unopened;
+  }
   std::size_t end = value.end;
   for (; end > value.start; --end) {
     if (unopened > 0 && is_one_of(end - 1, ")]}")) {

@@ -76,13 +76,14 @@ void Database::for_each_row(const std::string& sql, const std::vector<Value>& va
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> reset_at_end(statement, SQLITE(reset));
   int place = 0;
   for (const Value& value : values) {
+    ++place;
     const auto* text = std::get_if<std::string>(&value);
-    check(text != nullptr ? SQLITE(bind_text)(statement, ++place, text->data(), static_cast<int>(text->size()), nullptr)
-                          : SQLITE(bind_int64)(statement, ++place, std::get<std::int64_t>(value)));
+    check(text != nullptr ? SQLITE(bind_text)(statement, place, text->data(), static_cast<int>(text->size()), nullptr)
+                          : SQLITE(bind_int64)(statement, place, std::get<std::int64_t>(value)));
   }
   Strings row;
-  int code = 0;
-  while ((code = SQLITE(step)(statement)) == SQLITE_ROW) {
+  int code = SQLITE(step)(statement);
+  for (; code == SQLITE_ROW; code = SQLITE(step)(statement)) {
     row.clear();
     for (int column = 0; column < SQLITE(column_count)(statement); ++column) {
       const unsigned char* text = SQLITE(column_text)(statement, column);

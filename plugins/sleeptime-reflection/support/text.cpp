@@ -40,7 +40,11 @@ std::string counted(std::size_t count, std::string_view singular, std::string_vi
 std::string shorten(std::string_view text, std::size_t max_characters) {
   if (count_characters(text) <= max_characters) return std::string(text);
   std::size_t end = 0;
-  for (std::size_t seen = 0; is_utf8_continuation(text[end]) || ++seen < max_characters;) ++end;
+  for (std::size_t seen = 0;; ++end) {
+    if (is_utf8_continuation(text[end])) continue;
+    ++seen;
+    if (seen >= max_characters) break;  // The ellipsis takes the place of this character.
+  }
   return std::string(text.substr(0, end)) + "…";
 }
 

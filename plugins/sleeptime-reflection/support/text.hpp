@@ -18,9 +18,9 @@ using piso::sdk::replace_all;
 using piso::sdk::to_lower;
 using piso::sdk::trim;
 
-/// Without their line breaks.
+/// Splits a text into lines, without their line breaks.
 Strings lines_of(std::string_view text);
-/// What lies between blanks.
+/// Splits a text at blanks and line breaks.
 Strings words_of(std::string_view text);
 
 /// Such as "1 line" or "2 lines".
@@ -28,7 +28,7 @@ std::string counted(std::size_t count, std::string_view singular, std::string_vi
 
 /// The start of `text`, with an ellipsis if that is not all.
 std::string shorten(std::string_view text, std::size_t max_characters);
-/// Also with no line breaks or other control characters.
+/// Like shorten(), but line breaks become blanks and other control characters are removed.
 std::string one_line(std::string_view text, std::size_t max_characters);
 /// The nearest place at or before `place` where a character starts.
 std::size_t character_boundary(std::string_view text, std::size_t place);
