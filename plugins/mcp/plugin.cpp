@@ -26,8 +26,8 @@ class Plugin {
   ~Plugin() { workers_.join(); }
 
  private:
-  static constexpr Millis kStartPatience{10'000};
-  static constexpr Millis kUpdatePatience{2000};
+  static constexpr Millis kMaxStartWait{10'000};
+  static constexpr Millis kMaxUpdateWait{2000};
 
   void begin_session(std::string_view reason) {
     if (!std::exchange(is_started_, true)) start_servers();
@@ -69,7 +69,7 @@ class Plugin {
     const auto is_awaited = [this](const ServerConfig& config, const Status& status) {
       return status.state == State::Connecting && toolset_.needs(config);
     };
-    if (!std::exchange(has_waited_, true) && !servers_.wait_while(is_awaited, kStartPatience)) {
+    if (!std::exchange(has_waited_, true) && !servers_.wait_while(is_awaited, kMaxStartWait)) {
       for (const ServerPtr& server : servers_.all()) {
         if (!is_awaited(server->config(), server->status())) continue;
         context_.host.ui().warn(
@@ -80,7 +80,7 @@ class Plugin {
   }
 
   void prepare_turn() {
-    servers_.wait_while([](auto&, const Status& status) { return status.is_updating; }, kUpdatePatience);
+    servers_.wait_while([](auto&, const Status& status) { return status.is_updating; }, kMaxUpdateWait);
     toolset_.publish();
     show_changes();
   }

@@ -63,13 +63,13 @@ std::string reconnect(const Context& context, const ServerPtr& server, const std
   return describe_server(*server);
 }
 
-std::string log_in(const Context& context, const ServerPtr& server, Millis patience, const std::stop_token& stop) {
+std::string log_in(const Context& context, const ServerPtr& server, Millis max_wait, const std::stop_token& stop) {
   const std::string& name = server->config().name;
   if (!server->config().uses_oauth()) fail("{} does not use OAuth", name);
-  // Its refusal says where to sign in.
+  // Connect first, since the server's refusal says where to sign in.
   if (server->status().state != State::NeedsAuth) reconnect(context, server, stop);
   try {
-    if (!server->credentials().sign_in(patience)) fail("the browser did not come back");
+    if (!server->credentials().sign_in(max_wait)) fail("the browser did not come back");
   } catch (const sdk::Error& error) {
     fail("cannot sign in to {}: {}", name, error.what());
   }

@@ -12,10 +12,10 @@ Json servers_json(const Servers& servers);
 
 // Each blocks, and returns what to tell the user.
 std::string reconnect(const Context& context, const ServerPtr& server, const std::stop_token& stop);
-std::string log_in(const Context& context, const ServerPtr& server, Millis patience, const std::stop_token& stop);
+std::string log_in(const Context& context, const ServerPtr& server, Millis max_wait, const std::stop_token& stop);
 std::string log_out(const Context& context, const ServerPtr& server);
 
-/// Sets a server's entry in a file, or with `key` one of its keys. Null removes it.
+/// Sets a server's entry in a file or, if `key` is not empty, one key of that entry. A null value removes it.
 void save_entry(const Context& context, const std::string& file, const std::string& server, const std::string& key,
                 const Json& value);
 

@@ -4,16 +4,16 @@
 namespace mcp {
 namespace {
 
-constexpr Millis kBrowserPatience = std::chrono::minutes(5);
+constexpr Millis kMaxBrowserWait = std::chrono::minutes(5);
 
 std::string change_entry(const Context& context, Servers& servers, const ServerConfig& config, const std::string& key,
                          const Json& value) {
   save_entry(context, config.file, config.name, key, value);
   servers.reload(config.name);
-  const auto is_on_its_way = [&](const ServerConfig& other, const Status& status) {
+  const auto is_connecting = [&](const ServerConfig& other, const Status& status) {
     return other.name == config.name && status.state == State::Connecting;
   };
-  servers.wait_while(is_on_its_way, config.timeout);
+  servers.wait_while(is_connecting, config.timeout);
   return describe_server(*servers.find(config.name));
 }
 
@@ -23,7 +23,7 @@ std::string act_on_server(const Context& context, Servers& servers, const std::s
   const ServerPtr server = servers.find(name);
   if (action == "show") return describe_server(*server);
   if (action == "reconnect") return reconnect(context, server, stop);
-  if (action == "login") return log_in(context, server, kBrowserPatience, stop);
+  if (action == "login") return log_in(context, server, kMaxBrowserWait, stop);
   if (action == "logout") return log_out(context, server);
   if (action == "enable" || action == "disable") {
     return change_entry(context, servers, server->config(), "enabled", action == "enable");

@@ -104,10 +104,10 @@ int list_servers(const Context& context, const Servers& servers, const sdk::Subc
   if (!context.info.project_trusted && access(project_file.c_str(), F_OK) == 0) {
     run.print_error(fmt::format("{} is not read, since this project is not trusted.\n", project_file));
   }
-  const auto is_well = [](const ServerPtr& server) {
+  const auto is_connected_or_disabled = [](const ServerPtr& server) {
     return !server->config().enabled || server->status().state == State::Connected;
   };
-  return servers.errors().empty() && std::ranges::all_of(servers.all(), is_well) ? 0 : 1;
+  return servers.errors().empty() && std::ranges::all_of(servers.all(), is_connected_or_disabled) ? 0 : 1;
 }
 
 int run_action(const Context& context, const Servers& servers, const sdk::SubcommandRun& run) {
@@ -121,8 +121,8 @@ int run_action(const Context& context, const Servers& servers, const sdk::Subcom
   } else if (action == "remove" && count == 2) {
     report = remove_server(context, run);
   } else if (action == "login" && count == 2) {
-    const Millis patience(static_cast<std::int64_t>(number_flag(run, "timeout").value_or(kUsualLoginSeconds) * 1000));
-    report = log_in(context, servers.find(run.arguments[1]), patience, run.stop);
+    const Millis max_wait(static_cast<std::int64_t>(number_flag(run, "timeout").value_or(kUsualLoginSeconds) * 1000));
+    report = log_in(context, servers.find(run.arguments[1]), max_wait, run.stop);
   } else if (action == "logout" && count == 2) {
     report = log_out(context, servers.find(run.arguments[1]));
   } else {

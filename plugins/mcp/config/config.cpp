@@ -126,7 +126,11 @@ void add_entry(std::vector<ServerConfig>& servers, const Json::Member& entry, co
                             ? patched(*earlier, entry.value)
                             : parse_entry(entry.key, entry.value, is_project);
   server.file = file;
-  (is_known ? *earlier : servers.emplace_back()) = std::move(server);
+  if (is_known) {
+    *earlier = std::move(server);
+  } else {
+    servers.push_back(std::move(server));
+  }
 }
 
 void add_file(Configuration& configuration, const Context& context, bool is_project) try {

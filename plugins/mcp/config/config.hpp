@@ -32,7 +32,7 @@ using StringMap = std::map<std::string, std::string>;
 
 struct ServerConfig {
   std::string name;
-  std::string file;  ///< The last that spoke of it, so a change is saved there.
+  std::string file;  ///< The last file that has an entry for it. A change is saved there.
   bool is_project = false;
   bool enabled = true;
   std::string description;
@@ -64,7 +64,7 @@ struct Configuration {
 
 std::string config_file(const sdk::HostInfo& info, bool of_project);
 Configuration load_configuration(const Context& context);
-/// Throws an Error that names the key at fault.
+/// Reads one server's entry. Throws an Error that names the key at fault.
 ServerConfig parse_entry(const std::string& name, const Json& entry, bool is_project);
 
 /// Whether the settings turn off pi's own MCP, with `-builtin:mcp`.

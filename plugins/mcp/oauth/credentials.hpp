@@ -1,4 +1,9 @@
 // The bearer token for a remote server: a model provider's key, or that of an OAuth sign-in.
+//
+// The HTTP transport asks for token() before each request, and tries renew() once after HTTP 401. If the server still
+// refuses, check_refusal() keeps its challenge and throws NeedsSignIn. Only the user starts sign_in(), which takes the
+// issuer and the scope from that challenge. Tokens are read from the TokenStore at each use, since other processes
+// change them.
 #pragma once
 
 #include <mutex>
@@ -15,16 +20,16 @@ class Credentials {
   Credentials(const Context& context, const ServerConfig& config)
       : context_(context), config_(config), store_(context, config) {}
 
-  /// Empty if there is none. It is refreshed if it is about to expire.
+  /// Returns the token, which is empty if there is none. One that is about to expire is refreshed first.
   std::string token();
-  /// Another token in the place of one that got HTTP 401, if there is a way without the user.
+  /// Returns another token in the place of one that got HTTP 401. There is no value if that would need the user.
   std::optional<std::string> renew(const std::string& refused, std::string_view challenge);
   /// Throws NeedsSignIn if that is what a response means.
   void check_refusal(int status, std::string_view challenge);
 
-  /// Takes the user through the browser. False if they gave up.
-  bool sign_in(Millis patience);
-  /// False if there was no sign-in.
+  /// Takes the user through the browser. Returns false if they gave up or the time ran out.
+  bool sign_in(Millis max_wait);
+  /// Returns false if the user was not signed in.
   bool sign_out() const { return store_.remove(); }
 
  private:

@@ -67,7 +67,7 @@ Json fetch_issuer_metadata(const Context& context, const std::string& name) {
 
 Challenge Challenge::parse(std::string_view header) {
   StringMap fields;
-  for (std::size_t equals = 0; (equals = header.find('=')) != header.npos;) {
+  for (std::size_t equals = header.find('='); equals != header.npos; equals = header.find('=')) {
     const std::string_view before = sdk::trim(header.substr(0, equals));
     const std::string name = sdk::to_lower(before.substr(before.find_last_of(", ") + 1));
     header = sdk::trim(header.substr(equals + 1));

@@ -27,7 +27,7 @@ struct Issuer {
 
 inline constexpr Millis kOAuthTimeout{15'000};
 
-/// Blocks.
+/// Blocks while it fetches the metadata. Throws an Error if that names another server or an issuer that is not safe.
 Issuer discover_issuer(const Context& context, const ServerConfig& config, const Challenge& challenge);
 
 /// The object in a response's body; null if it holds none.

@@ -10,8 +10,8 @@
 namespace mcp {
 namespace {
 
-/// `wanted` if it is free, or any free port for 0. Otherwise 0. The client is registered with it before the host
-/// listens.
+/// Returns `wanted` if that port is free, and 0 if it is not. For 0 it returns any free port. The port must be known
+/// before the host listens on it, since the client is registered with it.
 int free_port(int wanted) {
   const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   const int yes = 1;
@@ -58,7 +58,7 @@ void check_origin_of_code(const Issuer& issuer, const Json& query) {
 
 }  // namespace
 
-bool Credentials::sign_in(Millis patience) {
+bool Credentials::sign_in(Millis max_wait) {
   if (!config_.uses_oauth()) fail("it does not use OAuth");
   const Challenge challenge = last_challenge();
   const Issuer issuer = discover_issuer(context_, config_, challenge);
@@ -90,7 +90,7 @@ bool Credentials::sign_in(Millis patience) {
                                                         .parameters = parameters,
                                                         .port = callback.port,
                                                         .path = callback.path.empty() ? "/" : callback.path,
-                                                        .timeout = patience});
+                                                        .timeout = max_wait});
   if (!grant) return false;
   check_origin_of_code(issuer, grant->query);
 

@@ -20,7 +20,7 @@ struct StoredSignIn {
 
 class TokenStore {
  public:
-  /// pi's lock on the refresh of one entry: a refresh token may work only once.
+  /// The lock that pi also takes while it refreshes an entry, since a refresh token may work only once.
   class RefreshLock {
    public:
     /// Blocks. Throws an Error if it cannot be had.
@@ -37,7 +37,7 @@ class TokenStore {
 
   StoredSignIn read() const;
   void write(const StoredSignIn& sign_in) const;
-  /// False if there was nothing.
+  /// Returns false if there was no entry.
   bool remove() const;
 
  private:

@@ -93,7 +93,8 @@ void Connection::start_peer() {
 void Connection::negotiate(const std::stop_token& stop) {
   std::exception_ptr first_failure;
   try {
-    return config_.is_stateless ? discover(stop) : shake_hands(kHandshakeVersions.front(), stop);
+    if (config_.is_stateless) return discover(stop);
+    return shake_hands(kHandshakeVersions.front(), stop);
   } catch (const RpcError& refusal) {
     const std::string_view version = handshake_version_in(refusal);
     if (!version.empty()) return shake_hands(version, stop);
@@ -119,11 +120,11 @@ void Connection::negotiate(const std::stop_token& stop) {
 void Connection::shake_hands(std::string_view version, const std::stop_token& stop) {
   is_stateless_ = false;
   peer_->set_version({});
-  about_ = peer_->request(
+  server_info_ = peer_->request(
       "initialize",
       {{"protocolVersion", version}, {"capabilities", client_capabilities()}, {"clientInfo", client_info(context_)}},
       {.stop = stop});
-  const std::string agreed = about_["protocolVersion"].string();
+  const std::string agreed = server_info_["protocolVersion"].string();
   if (std::ranges::count(kHandshakeVersions, agreed) == 0) {
     fail("it speaks the revision \"{}\" of the protocol, which piso does not know", shown(agreed));
   }
@@ -134,14 +135,14 @@ void Connection::shake_hands(std::string_view version, const std::stop_token& st
 void Connection::discover(const std::stop_token& stop) {
   is_stateless_ = true;
   peer_->set_version(std::string(kStatelessVersion));
-  about_ = request("server/discover", Json::object(), {.stop = stop});
+  server_info_ = request("server/discover", Json::object(), {.stop = stop});
 }
 
 void Connection::start_listening() const {
   if (!is_stateless_) return context_.workers.start([peer = peer_] { peer->listen(); });
   Json wanted;
   for (const std::string list : {"tools", "prompts"}) {
-    if (about_["capabilities"][list]["listChanged"].boolean()) wanted = wanted.with(list + "ListChanged", true);
+    if (server_info_["capabilities"][list]["listChanged"].boolean()) wanted = wanted.with(list + "ListChanged", true);
   }
   if (wanted.is_null()) return;
   context_.workers.start([peer = peer_, params = with_stateless_meta(context_, {{"notifications", wanted}})] {

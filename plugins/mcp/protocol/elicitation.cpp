@@ -34,7 +34,7 @@ void check_range(double value, const Json& lowest, const Json& highest, std::str
   if (value > highest.number(value)) fail("it must be at most {}{}", highest.text(), unit);
 }
 
-Json typed_number(const Json& field, std::string_view text) {
+Json parse_number(const Json& field, std::string_view text) {
   double number = 0;
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || !std::isfinite(number)) fail("it must be a number");
@@ -45,7 +45,7 @@ Json typed_number(const Json& field, std::string_view text) {
   return number;
 }
 
-Json typed_list(const Json& field, std::string_view text) {
+Json parse_list(const Json& field, std::string_view text) {
   const std::vector<Choice> choices = choices_of(field["items"]);
   std::vector<Json> values;
   for (const std::string_view part : sdk::split(text, ',')) {
@@ -58,21 +58,21 @@ Json typed_list(const Json& field, std::string_view text) {
 }
 
 /// Throws an Error that says what is wrong with the answer.
-Json typed_value(const Json& field, const std::string& text, bool is_required) {
+Json parse_answer(const Json& field, const std::string& text, bool is_required) {
   if (sdk::trim(text).empty()) {
     if (is_required && field["default"].is_null()) fail("it needs an answer");
     return field["default"];
   }
   const std::string type = field["type"].string();
-  if (type == "number" || type == "integer") return typed_number(field, sdk::trim(text));
-  if (type == "array") return typed_list(field, text);
+  if (type == "number" || type == "integer") return parse_number(field, sdk::trim(text));
+  if (type == "array") return parse_list(field, text);
   check_range(static_cast<double>(sdk::count_characters(text)), field["minLength"], field["maxLength"], " characters");
   return text;
 }
 
 // Both give null for a field that is left out, and no value if the user gives up.
 
-std::optional<Json> pick_value(const sdk::Ui& ui, const std::string& title, const Json& field, bool is_required) {
+std::optional<Json> ask_for_choice(const sdk::Ui& ui, const std::string& title, const Json& field, bool is_required) {
   std::vector<Choice> choices = choices_of(field);
   std::ranges::stable_partition(choices, [&](const Choice& choice) { return choice.value == field["default"]; });
   if (!is_required && field["default"].is_null()) choices.push_back({"(no answer)", Json()});
@@ -80,7 +80,7 @@ std::optional<Json> pick_value(const sdk::Ui& ui, const std::string& title, cons
   return picked == choices.end() ? std::nullopt : std::optional(picked->value);
 }
 
-std::optional<Json> type_value(const sdk::Ui& ui, std::string title, const Json& field, bool is_required) {
+std::optional<Json> ask_for_text(const sdk::Ui& ui, std::string title, const Json& field, bool is_required) {
   constexpr int kMaxAttempts = 3;
   const Json preset = field["default"];
   const std::vector<std::string> labels = labels_of(choices_of(field["items"]));
@@ -91,7 +91,7 @@ std::optional<Json> type_value(const sdk::Ui& ui, std::string title, const Json&
     const std::optional<std::string> text = ui.input(title + complaint);
     if (!text) break;
     try {
-      return typed_value(field, *text, is_required);
+      return parse_answer(field, *text, is_required);
     } catch (const sdk::Error& error) {
       complaint = fmt::format(": {}", error.what());
     }
@@ -114,8 +114,8 @@ Json elicit(const sdk::Ui& any_ui, const std::string& server, const Json& params
     std::string title = fmt::format("{}: {}", server, shown(field["title"].string(name)));
     if (field["description"]) title += fmt::format(" ({})", shown(field["description"].string()));
     const bool is_required = std::ranges::count(required, name) > 0;
-    const std::optional<Json> value = choices_of(field).empty() ? type_value(ui, title, field, is_required)
-                                                                : pick_value(ui, title, field, is_required);
+    const std::optional<Json> value = choices_of(field).empty() ? ask_for_text(ui, title, field, is_required)
+                                                                : ask_for_choice(ui, title, field, is_required);
     if (!value) return {{"action", "cancel"}};
     if (!value->is_null()) content = content.with(name, *value);
   }

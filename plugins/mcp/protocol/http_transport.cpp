@@ -111,7 +111,7 @@ class HttpTransport final : public Transport {
                         Exchange& exchange) {
     HttpResponse response;
     EventStream events;
-    std::exception_ptr fault;  // The host would turn it into a failure of the network.
+    std::exception_ptr fault;  // Thrown from `take`, it would come back as a failure of the network.
     const auto take = [&](const HttpResponse& piece) {
       try {
         if (response.status == 0 && piece.status != 0) {
@@ -122,7 +122,8 @@ class HttpTransport final : public Transport {
         if (is_event_stream(response)) {
           deliver_events(events, piece.body, exchange);
         } else {
-          check_message_size(response.body.append(piece.body).size());
+          response.body += piece.body;
+          check_message_size(response.body.size());
         }
       } catch (const sdk::Error&) {
         fault = std::current_exception();
@@ -168,7 +169,7 @@ class HttpTransport final : public Transport {
       if (!exchange.awaited_id.is_null() && !message.contains("method")) {
         // A server that refuses a request unread cannot name its id.
         if (message["id"].is_null()) message = message.with("id", exchange.awaited_id);
-        exchange.is_answered |= message["id"] == exchange.awaited_id;
+        if (message["id"] == exchange.awaited_id) exchange.is_answered = true;
       }
       receiver_.on_message(message);
     }

@@ -64,8 +64,8 @@ Json Peer::request(const std::string& method, Json params, const RequestOptions&
   const std::int64_t id = next_id();
   if (options.on_progress) params = params.with("_meta", params["_meta"].with("progressToken", id));
   Json response;
-  const Wait outcome = exchange(id, {{"jsonrpc", "2.0"}, {"id", id}, {"method", method}, {"params", params}}, options,
-                                timeout_, response);
+  const Wait outcome = send_and_wait(id, {{"jsonrpc", "2.0"}, {"id", id}, {"method", method}, {"params", params}},
+                                     options, timeout_, response);
   if (outcome != Wait::Done) {
     const std::string reason = outcome == Wait::Stopped
                                    ? "the request was stopped"
@@ -81,21 +81,22 @@ Json Peer::request(const std::string& method, Json params, const RequestOptions&
 void Peer::notify(const std::string& method, const Json& params, const std::stop_token& stop) {
   Json none;
   const Json message{{"jsonrpc", "2.0"}, {"method", method}, {"params", params}};
-  if (exchange(next_id(), message, {.stop = stop}, timeout_, none) != Wait::Done) fail("it did not take {}", method);
+  if (send_and_wait(next_id(), message, {.stop = stop}, timeout_, none) != Wait::Done)
+    fail("it did not take {}", method);
 }
 
 void Peer::cancel(std::int64_t id, std::string_view reason) try {
-  constexpr Millis kPatience(250);
+  constexpr Millis kMaxWait(250);
   Json none;
   const Json params{{"requestId", id}, {"reason", reason}};
-  exchange(next_id(), {{"jsonrpc", "2.0"}, {"method", "notifications/cancelled"}, {"params", params}},
-           {.headers = {{"mcp-method", "notifications/cancelled"}}}, kPatience, none);
+  send_and_wait(next_id(), {{"jsonrpc", "2.0"}, {"method", "notifications/cancelled"}, {"params", params}},
+                {.headers = {{"mcp-method", "notifications/cancelled"}}}, kMaxWait, none);
 } catch (const sdk::Error&) {
   // The caller is told of the timeout or the stop, which matters more.
 }
 
-Peer::Wait Peer::exchange(std::int64_t id, const Json& message, const RequestOptions& options, Millis timeout,
-                          Json& response) {
+Peer::Wait Peer::send_and_wait(std::int64_t id, const Json& message, const RequestOptions& options, Millis timeout,
+                               Json& response) {
   const auto pending = std::make_shared<Pending>();
   const Outgoing outgoing{message, with_version(options.headers)};
   {
@@ -106,7 +107,7 @@ Peer::Wait Peer::exchange(std::int64_t id, const Json& message, const RequestOpt
   context_.workers.start([self = shared_from_this(), pending, outgoing] {
     std::exception_ptr failure;
     try {
-      self->transport_->send(outgoing, pending->hang_up.get_token());
+      self->transport_->send(outgoing, pending->stop_sending.get_token());
     } catch (const std::exception&) {
       failure = std::current_exception();
     }
@@ -117,7 +118,7 @@ Peer::Wait Peer::exchange(std::int64_t id, const Json& message, const RequestOpt
   });
 
   const Wait outcome = await(*pending, options, timeout);
-  pending->hang_up.request_stop();
+  pending->stop_sending.request_stop();
   const std::lock_guard lock(mutex_);
   pending_.erase(id);
   if (outcome == Wait::Done && !pending->response) std::rethrow_exception(failure_ ? failure_ : pending->failure);
@@ -138,6 +139,7 @@ Peer::Wait Peer::await(Pending& pending, const RequestOptions& options, Millis t
       lock.lock();
       since = Clock::now();
     }
+    // Time that the server spends waiting for the user does not count against it.
     since = options.is_endless || asking_user_ > 0 ? Clock::now() : std::max(since, user_answered_);
     if (Clock::now() >= since + timeout) return Wait::TimedOut;
   }
@@ -170,11 +172,11 @@ void Peer::receive(const Json& message) {
 
 void Peer::answer(const Json& request) {
   const std::string method = request["method"].string();
-  const int users = method == "elicitation/create" ? 1 : 0;
+  const bool asks_user = method == "elicitation/create";
   std::unique_lock lock(mutex_);
   // A quick server may ask before open() has returned.
   changed_.wait(lock, [this] { return transport_ || failure_; });
-  asking_user_ += users;
+  if (asks_user) ++asking_user_;
   lock.unlock();
 
   Json response{{"jsonrpc", "2.0"}, {"id", request["id"]}};
@@ -184,8 +186,10 @@ void Peer::answer(const Json& request) {
     response = response.with("error", {{"code", RpcError::kUnknownMethod}, {"message", error.what()}});
   }
   lock.lock();
-  asking_user_ -= users;
-  if (users > 0) user_answered_ = Clock::now();
+  if (asks_user) {
+    --asking_user_;
+    user_answered_ = Clock::now();
+  }
   lock.unlock();
 
   try {

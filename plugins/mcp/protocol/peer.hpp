@@ -1,4 +1,8 @@
-// JSON-RPC over a transport: it pairs responses with requests, and keeps their time.
+// JSON-RPC over a transport: it pairs responses with requests, and enforces their timeouts.
+//
+// A request is entered in `pending_` and sent by a worker, while the caller waits on `changed_`. The transport delivers
+// on any thread: a response or a progress report goes into the pending entry and wakes the caller, and a request of the
+// server's gets a worker of its own. Once `failure_` is set, every request fails with it.
 #pragma once
 
 #include <condition_variable>
@@ -41,7 +45,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
       : context_(context), timeout_(timeout), handlers_(std::move(handlers)) {}
 
   void open(const std::function<std::shared_ptr<Transport>(Receiver)>& make_transport);
-  /// From then on, HTTP requests carry it.
+  /// Sets the revision of the protocol that HTTP requests name from now on.
   void set_version(const std::string& version);
 
   /// Blocks, and returns the result. At a timeout or a stop it tells the server, and throws.
@@ -60,21 +64,22 @@ class Peer : public std::enable_shared_from_this<Peer> {
     std::optional<Json> response;
     std::exception_ptr failure;
     std::optional<Json> progress;
-    std::stop_source hang_up;
+    std::stop_source stop_sending;
   };
   using PendingPtr = std::shared_ptr<Pending>;
   enum class Wait { Done, TimedOut, Stopped };
 
   std::int64_t next_id();
   /// Sends on another thread, since a server may take nothing for as long as it likes.
-  Wait exchange(std::int64_t id, const Json& message, const RequestOptions& options, Millis timeout, Json& response);
+  Wait send_and_wait(std::int64_t id, const Json& message, const RequestOptions& options, Millis timeout,
+                     Json& response);
   Wait await(Pending& pending, const RequestOptions& options, Millis timeout);
   void cancel(std::int64_t id, std::string_view reason);
   StringMap with_version(StringMap headers) const;
 
   void receive(const Json& message);
   void answer(const Json& request);
-  /// False if it had failed before.
+  /// Makes all requests fail with `cause`, now and later. Returns false if the peer had failed before.
   bool fail_all(const std::exception_ptr& cause);
 
   const Context& context_;

@@ -83,9 +83,9 @@ class StdioTransport final : public Transport {
     for (const Json& message : messages) receiver_.on_message(message);
   }
 
-  bool wait_for_end(Millis patience = kTimeToEnd) {
+  bool wait_for_end(Millis max_wait = kTimeToEnd) {
     std::unique_lock lock(mutex_);
-    return ended_.wait_for(lock, patience, [this] { return has_ended_; });
+    return ended_.wait_for(lock, max_wait, [this] { return has_ended_; });
   }
 
   const sdk::Processes::Child child_;

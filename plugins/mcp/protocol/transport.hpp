@@ -42,11 +42,13 @@ class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// Blocks, over HTTP until the response has been delivered or `stop` is requested.
+  /// Blocks until the message has been sent. Over HTTP, that lasts until its response has been delivered or `stop` is
+  /// requested.
   virtual void send(const Outgoing& outgoing, const std::stop_token& stop) = 0;
-  /// Blocks while it delivers what the server sends of its own accord, where that takes a stream of its own.
+  /// Blocks, and delivers the messages that the server sends unasked. It returns at once if the transport needs no
+  /// separate stream for them.
   virtual void listen(const StringMap& headers, const std::stop_token& stop) = 0;
-  /// Blocks for a second or so at most.
+  /// Ends the server's program or its session. It blocks for about a second or two at most.
   virtual void close() = 0;
 };
 

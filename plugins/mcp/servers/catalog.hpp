@@ -32,7 +32,7 @@ struct Catalog {
   std::vector<std::string> omissions{};  ///< What has been left out, and why.
 };
 
-/// Blocks.
+/// Blocks while it lists the tools and prompts. What cannot be used is named in `omissions`.
 Catalog fetch_catalog(const Connection& connection, bool is_http, const std::stop_token& stop);
 
 }  // namespace mcp

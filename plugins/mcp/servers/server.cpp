@@ -59,7 +59,8 @@ void Server::run_connect(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (stop.stop_requested()) {
     lock.unlock();
-    if (connection) std::exchange(connection, nullptr)->close();
+    if (connection) connection->close();
+    connection = nullptr;
     lock.lock();
     state = State::Disconnected;
     error.clear();
@@ -103,10 +104,10 @@ std::shared_ptr<const Connection> Server::open_connection(Catalog& catalog, cons
 }
 
 void Server::close() {
-  constexpr Millis kPatience(3000);
+  constexpr Millis kMaxWait(3000);
   std::unique_lock lock(mutex_);
   connecting_.request_stop();
-  changed_.wait_for(lock, kPatience, [this] { return status_.state != State::Connecting; });
+  changed_.wait_for(lock, kMaxWait, [this] { return status_.state != State::Connecting; });
   const auto connection = connection_;
   lock.unlock();
   if (!connection) return;
@@ -175,17 +176,17 @@ void Server::note_list_changed() {
 }
 
 void Server::update_catalog() {
-  constexpr int kPromptUpdates = 3;
+  constexpr int kImmediateUpdates = 3;
   std::unique_lock lock(mutex_);
   for (int updates = 0; connection_ && std::exchange(is_outdated_, false); ++updates) {
     const auto connection = connection_;
     // A server that never stops announcing changes is asked once a second, and no turn waits for it.
-    const bool is_restless = updates >= kPromptUpdates;
-    status_.is_updating = !is_restless;
+    const bool is_throttled = updates >= kImmediateUpdates;
+    status_.is_updating = !is_throttled;
     lock.unlock();
     std::shared_ptr<const Catalog> catalog;
     try {
-      if (is_restless) context_.host.sleep(Millis(1000));
+      if (is_throttled) context_.host.sleep(Millis(1000));
       catalog = std::make_shared<Catalog>(fetch_catalog(*connection, config_.is_http(), {}));
     } catch (const sdk::Error&) {
       // The earlier catalog stays.
@@ -193,7 +194,8 @@ void Server::update_catalog() {
     lock.lock();
     if (catalog && connection_ == connection) status_.catalog = catalog;
   }
-  status_.is_updating = has_updater_ = false;
+  status_.is_updating = false;
+  has_updater_ = false;
   lock.unlock();
   on_change_();
 }

@@ -35,9 +35,9 @@ class Server : public std::enable_shared_from_this<Server> {
   std::shared_ptr<const Connection> connect(const std::stop_token& stop);
   /// Blocks. It connects first if need be.
   Json request(const std::string& method, const Json& params, const RequestOptions& options);
-  /// Blocks until its program has ended.
+  /// Closes the connection, and blocks until the server's program has ended. The next request connects again.
   void close();
-  /// The same, but no call connects it again.
+  /// Closes it for good, so that no request connects it again.
   void retire();
 
  private:
@@ -60,8 +60,8 @@ class Server : public std::enable_shared_from_this<Server> {
   std::shared_ptr<const Connection> connection_;
   std::stop_source connecting_;
   bool is_retired_ = false;
-  bool is_outdated_ = false;
-  bool has_updater_ = false;
+  bool is_outdated_ = false;  ///< The server has announced a change that no fetch has begun to read.
+  bool has_updater_ = false;  ///< A worker is in update_catalog().
 };
 
 using ServerPtr = std::shared_ptr<Server>;

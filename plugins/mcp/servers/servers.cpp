@@ -44,8 +44,8 @@ ServerPtr Servers::find(const std::string& name) const {
   fail("there is no MCP server \"{}\"{}{}", shown(name), names.empty() ? "" : "; there are: ", sdk::join(names, ", "));
 }
 
-bool Servers::wait_while(const Filter& is_awaited, Millis patience) const {
-  const auto deadline = Clock::now() + patience;
+bool Servers::wait_while(const Filter& is_awaited, Millis max_wait) const {
+  const auto deadline = Clock::now() + max_wait;
   const auto passes = [&](const ServerPtr& server) { return is_awaited(server->config(), server->status()); };
   while (std::ranges::any_of(servers_, passes)) {
     // The host's own sleep, since time in it does not count against an event handler.

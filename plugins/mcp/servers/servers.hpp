@@ -6,7 +6,7 @@
 
 namespace mcp {
 
-/// All configured servers. It belongs to the plugin's handlers, and gives up their lock whenever it waits.
+/// All configured servers. Only the plugin's handlers may use it, and it gives up their lock whenever it waits.
 class Servers {
  public:
   using Filter = std::function<bool(const ServerConfig&, const Status&)>;
@@ -25,12 +25,12 @@ class Servers {
 
   const std::vector<ServerPtr>& all() const { return servers_; }
   const std::vector<std::string>& errors() const { return errors_; }
-  /// Throws an Error that names those there are.
+  /// Throws an Error that lists the known names if there is no such server.
   ServerPtr find(const std::string& name) const;
 
   /// Waits while any server passes the filter. False if time ran out or the handler was cancelled.
-  bool wait_while(const Filter& is_awaited, Millis patience) const;
-  /// Each server's own timeout limits this.
+  bool wait_while(const Filter& is_awaited, Millis max_wait) const;
+  /// Waits until no server is connecting or updating its catalog. Each server's own timeout limits this.
   void wait_for_all() const;
 
   /// Warns of each problem that the user has not heard of yet.

@@ -19,7 +19,8 @@ std::vector<Offer> tool_offers(const Context& context, const Servers& servers);
 /// The three tools for resources, if a server has any.
 std::vector<Offer> resource_offers(const Context& context, const Servers& servers);
 
-/// For a handler: the request, without the plugin's lock, and with the server's name in any failure.
+/// Makes a request from a handler. It gives up the plugin's lock meanwhile, and puts the server's name into any
+/// failure.
 Json ask_server(const Context& context, const ServerPtr& server, const std::string& method, const Json& params,
                 const RequestOptions& options);
 

@@ -5,7 +5,7 @@
 
 namespace mcp {
 
-/// It belongs to the plugin's handlers.
+/// Only the plugin's handlers may use it.
 class PromptCommands {
  public:
   PromptCommands(const Context& context, const Servers& servers) : context_(context), servers_(servers) {}

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kMaxTextBytes = 20 << 10;
 constexpr std::size_t kMaxImageBase64Bytes = 5'000'000;
 
-/// Completes a sentence that says where the bytes are.
+/// Saves the bytes in a temporary file. Returns the end of a sentence that says where they are, or why they are not.
 std::string save_to_file(std::string_view bytes) {
   std::error_code no_folder;
   std::string path = std::filesystem::temp_directory_path(no_folder) / "piso-mcp-XXXXXX";
@@ -22,7 +22,8 @@ std::string save_to_file(std::string_view bytes) {
   if (fd < 0) return "could not be saved, since no temporary file can be made";
   ::close(fd);
   std::ofstream file(path, std::ios::binary);
-  return file << bytes << std::flush ? "is in " + path : "could not be saved, since a temporary file cannot be written";
+  file << bytes << std::flush;
+  return file ? "is in " + path : "could not be saved, since a temporary file cannot be written";
 }
 
 bool is_textual(const std::string& type) {
@@ -30,8 +31,8 @@ bool is_textual(const std::string& type) {
          type.ends_with("javascript");
 }
 
-/// By its first bytes, since a provider refuses the whole request if the stated type is wrong. Empty if it is none
-/// that providers take.
+/// Tells the type from the first bytes, since a provider refuses the whole request if the stated type is wrong. The
+/// result is empty unless it is a type that providers take.
 std::string_view image_type_of(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return "image/png";
   if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";

@@ -25,8 +25,9 @@ Words words_of(std::string_view text) {
     length = std::max<std::size_t>(sdk::utf8_sequence_length(text), 1);
     const auto first = static_cast<unsigned char>(text.front());
     const bool is_letter = length > 1 || std::isalnum(first) != 0;
-    const bool is_hump = std::isupper(first) != 0 && !word.empty() && word.back() >= 'a' && word.back() <= 'z';
-    if (!is_letter || is_hump || length > 2) end_word();
+    const bool starts_camel_word =
+        std::isupper(first) != 0 && !word.empty() && word.back() >= 'a' && word.back() <= 'z';
+    if (!is_letter || starts_camel_word || length > 2) end_word();
     if (is_letter) word += text.substr(0, length);
     if (length > 2) end_word();
   }
@@ -43,7 +44,8 @@ std::vector<std::size_t> rank_texts(const std::vector<std::string>& texts, std::
   std::vector<Words> documents;
   double mean_length = 0;
   for (const std::string& text : texts) {
-    mean_length += static_cast<double>(documents.emplace_back(words_of(text)).size()) / total;
+    documents.push_back(words_of(text));
+    mean_length += static_cast<double>(documents.back().size()) / total;
   }
 
   std::vector<double> scores(texts.size());
@@ -51,8 +53,8 @@ std::vector<std::size_t> rank_texts(const std::vector<std::string>& texts, std::
   for (const std::string& word : std::set(asked.begin(), asked.end())) {
     std::vector<double> counts;
     for (const Words& document : documents) counts.push_back(static_cast<double>(std::ranges::count(document, word)));
-    const double holders = total - static_cast<double>(std::ranges::count(counts, 0.0));
-    const double rarity = std::log(1 + (total - holders + 0.5) / (holders + 0.5));
+    const double with_word = total - static_cast<double>(std::ranges::count(counts, 0.0));
+    const double rarity = std::log(1 + (total - with_word + 0.5) / (with_word + 0.5));
     for (std::size_t at = 0; at < texts.size(); ++at) {
       const double length = 1 - kLengthWeight + kLengthWeight * static_cast<double>(documents[at].size()) / mean_length;
       scores[at] += rarity * counts[at] * (kSaturation + 1) / (counts[at] + kSaturation * length);

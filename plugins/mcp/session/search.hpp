@@ -7,7 +7,7 @@
 
 namespace mcp {
 
-/// The places in `texts` of those that share a word with the query, the best first, by BM25.
+/// Returns the indexes of the texts that share a word with the query, ranked by BM25 with the best first.
 std::vector<std::size_t> rank_texts(const std::vector<std::string>& texts, std::string_view query);
 
 }  // namespace mcp

@@ -6,7 +6,7 @@
 
 namespace mcp {
 
-/// It belongs to the plugin's handlers.
+/// Only the plugin's handlers may use it.
 class Toolset {
  public:
   Toolset(const Context& context, const Servers& servers) : context_(context), servers_(servers) {}

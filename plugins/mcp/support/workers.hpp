@@ -21,6 +21,7 @@ class Workers {
 
   /// Also waits for the work that is started meanwhile.
   void join() {
+    // Destroying a future of std::async waits for its work.
     for (auto jobs = take_all(); !jobs.empty(); jobs = take_all()) jobs.clear();
   }
 
