@@ -19,7 +19,7 @@ constexpr std::string_view kConfigSchema =
 
 constexpr const char* kOff = "none";
 constexpr const char* kSessionModel = "session";  // Stored as an empty name.
-/// No cache helps with the record, so a user who has not chosen an advisor pays for no more than this.
+/// The record is never in the provider's cache, so it is cut to this size unless the user has chosen an advisor.
 constexpr std::int64_t kDefaultRecordTokens = 32'000;
 constexpr const char* kInstructions =
     "You advise a coding agent that is in the middle of a task. You get the record of its conversation, and you have "
@@ -48,7 +48,7 @@ std::string abridge(const std::string& text, std::size_t limit) {
          text.substr(boundary(text.size() - limit * 3 / 4));
 }
 
-/// As text, since some providers refuse tool calls in a request that has no tools.
+/// Writes the conversation as plain text, since some providers refuse tool calls in a request that has no tools.
 std::string record_of(const std::vector<Json>& messages) {
   constexpr std::size_t kMaxToolBytes = 8000;
   std::string record;

@@ -1,5 +1,8 @@
-// Sees that nothing is moving: the same calls come round again and again with the same results. It steers once, with
-// the evidence, and stops the run if that does not help.
+// Notices a loop: the same calls come round again and again with the same results. It steers the model once, with the
+// evidence, and stops the run if that does not help.
+//
+// CallHistory finds the cycles, and LoopGuard decides after each turn what to do about one. A cycle that sleeps is left
+// alone, and a slow one is never stopped, since both may be waiting for something.
 #include <algorithm>
 #include <cstdint>
 #include <deque>
@@ -28,7 +31,7 @@ struct Call {
   bool has_slept;
 };
 
-/// The order of keys does not count.
+/// Returns a text that is equal for equal values, whatever the order of their keys.
 std::string canonical(const Json& value) {
   if (!value.is_object()) return value.dump();
   std::vector<std::string> members;
@@ -53,7 +56,7 @@ bool has_slept(const Json& call, std::int64_t duration_ms) {
   constexpr std::string_view kSleep = "sleep";
   if (duration_ms < kShortestSleepMs) return false;
   const std::string command = call["arguments"]["command"].string();
-  for (std::size_t at = 0; (at = command.find(kSleep, at)) != std::string::npos;) {
+  for (std::size_t at = command.find(kSleep); at != std::string::npos; at = command.find(kSleep, at)) {
     at = command.find_first_not_of(" (\"'", at + kSleep.size());
     if (at != std::string::npos && command.find_first_of("0123456789.$", at) == at) return true;
   }
@@ -90,8 +93,8 @@ class CallHistory {
   }
 
  private:
-  std::deque<Call> calls_;  ///< Newest first.
-  std::vector<std::size_t> repeats_;
+  std::deque<Call> calls_;            ///< Newest first.
+  std::vector<std::size_t> repeats_;  ///< At n: how many calls in a row have equalled the one n calls earlier.
 };
 
 class LoopGuard {
@@ -107,7 +110,7 @@ class LoopGuard {
     host.on<event::ToolExecutionEnd>(
         [this](event::ToolExecutionEnd& end) { durations_[end.call_id()] = end.duration_ms(); });
     host.on<event::TurnEnd>([this](event::TurnEnd& turn) {
-      if (record(turn)) judge();
+      if (record(turn)) warn_or_stop();
     });
   }
 
@@ -135,9 +138,10 @@ class LoopGuard {
     return !results.empty();
   }
 
-  void judge() {
+  void warn_or_stop() {
     const std::size_t length = history_.cycle_with(setting("warnAfterRounds"));
-    if (length != std::exchange(cycle_length_, length)) warned_at_ = 0;
+    if (length != cycle_length_) warned_at_ = 0;
+    cycle_length_ = length;
     if (length == 0 || std::ranges::any_of(history_.last(length), &Call::has_slept)) return;
     const std::size_t rounds = history_.rounds(length);
     std::string evidence;
@@ -156,8 +160,8 @@ class LoopGuard {
       return;
     }
     const bool is_waiting = static_cast<double>(round_ms) > 1000 * config_["patientAboveSeconds"].number();
-    const std::size_t grace = setting("stopAfterMoreRounds");
-    if (grace == 0 || is_waiting || rounds < warned_at_ + grace) return;
+    const std::size_t more_rounds = setting("stopAfterMoreRounds");
+    if (more_rounds == 0 || is_waiting || rounds < warned_at_ + more_rounds) return;
     session_.abort("loop-guard stopped the run: it was a loop, with " + std::to_string(rounds) + " equal rounds of " +
                    history_.last(length).front().label + (length > 1 ? " and more" : ""));
   }
