@@ -49,7 +49,7 @@ class SubcommandRun : detail::Api {
   void print(std::string_view text) const { call("print", {{"text", text}}); }
   void print_error(std::string_view text) const { call("print", {{"text", text}, {"stream", "stderr"}}); }
   /// Writes a line break after each line and never wraps. Styles show only on a terminal where NO_COLOR is unset.
-  template <typename = void>  // A template loses a tie, so `print({})` means the text.
+  template <typename = void>  // As a template it ranks second, so `print({})` is not ambiguous.
   void print(const Lines& lines) const {
     call("print", {{"text", plain_text(lines) + (lines.empty() ? "" : "\n")}, {"lines", lines}});
   }
@@ -85,7 +85,7 @@ class Commands : public detail::Api {
   /// Gets what has been typed so far. The chosen value takes its place.
   using Completer = std::function<std::vector<Suggestion>(const std::string& prefix)>;
 
-  /// `/name arguments`
+  /// Adds the slash command `/name arguments`.
   void add(std::string_view name, std::string_view description, std::function<void(const CommandRun&)> run) const {
     call_with("register_command", {{"name", name}, {"description", description}}, handler_for(std::move(run)));
   }
@@ -104,7 +104,7 @@ class Commands : public detail::Api {
   /// `{name, description, source, path}` for each slash command of plugins, prompt templates and skills.
   std::vector<Json> all() const { return call("get_commands").items(); }
 
-  /// `key` is a name such as `ctrl+g`.
+  /// Runs `run` when the key is pressed. `key` is a name such as `ctrl+g`.
   void add_shortcut(std::string_view key, std::string_view description,
                     std::function<void(const CommandRun&)> run) const {
     call_with("register_shortcut", {{"key", key}, {"description", description}}, handler_for(std::move(run)));

@@ -224,7 +224,7 @@ struct ToolExecutionEnd : detail::ToolEvent {
   std::int64_t duration_ms() const { return json["durationMs"].integer(); }
 };
 
-/// A gate: if the handler throws, the call is blocked too.
+/// A gate, which is an event whose handler can refuse. If the handler throws, the call is blocked too.
 struct ToolCall : detail::ToolEvent {
   static constexpr std::string_view kName = "tool_call";
   Json input() const { return json["input"]; }

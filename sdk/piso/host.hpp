@@ -62,6 +62,7 @@ class Host : public detail::Api {
   }
   /// By name; the function takes an `Event&`.
   template <typename Function>
+  /// Subscribes to an event by its name. The function takes an `Event&`.
   void on(std::string_view event, Function function) const {
     subscribe(Subscription::to<Event>(std::move(function), event));
   }
@@ -69,6 +70,8 @@ class Host : public detail::Api {
   /// For `ToolResult` and `Input`, where the handler keeps something from the model: if it fails or the plugin is dead,
   /// the result or the prompt is withheld.
   template <typename Kind, typename Function>
+  /// Like on(), for a handler of `ToolResult` or `Input` that keeps something from the model. If the handler fails or
+  /// the plugin has died, the result or the prompt is withheld.
   void guard(Function function) const {
     call_with("subscribe", {{"event", Kind::kName}, {"failClosed", true}},
               Subscription::to<Kind>(std::move(function)).handler);
@@ -152,9 +155,9 @@ class Host : public detail::Api {
   }
 
   void log(std::string_view line) const { call("log", {{"text", line}}); }
-  /// Done once the turn under way has ended.
+  /// Asks for a reload, which takes place once the turn under way has ended.
   void reload() const { call("reload"); }
-  /// Done once the session is idle.
+  /// Asks piso to exit, which it does once the session is idle.
   void shutdown() const { call("shutdown"); }
 
  private:

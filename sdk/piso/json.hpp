@@ -1,5 +1,8 @@
 // The SDK's JSON value. It is immutable text that is read on demand: a handler pays only for the fields that it looks
 // at, and a plugin needs no library and compiles in a moment. For another library, go through text() and parse().
+//
+// A value is a view into a text that it shares with the value that it was taken from. Each lookup scans that view, and
+// with() copies it, so take members() or items() once to visit many.
 #pragma once
 
 #include <array>

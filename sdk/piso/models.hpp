@@ -42,7 +42,7 @@ struct Completion {
   Json reply_schema{};
   std::vector<Json> tools{};  ///< Each is `{name, description, parameters}`. The calls come back, and are not run.
   std::string forced_tool{};  ///< The tool that the reply must call, or "*" for any of them.
-  /// A wish, which is left out for a model that thinks or refuses it. The user's `samplingParams` outrank it.
+  /// It is not sent to a model that thinks or that refuses it. The user's `samplingParams` outrank it.
   std::optional<double> temperature{};
   std::chrono::milliseconds timeout{};  ///< When it has passed, the reply is an error. 0 is no limit.
   bool count_cost = true;               ///< In the session.
@@ -137,9 +137,10 @@ class Models : public detail::Api {
     const Json json = call("get_model");
     return json.is_null() ? std::nullopt : std::optional(Model::from(json));
   }
-  /// As for `--model`; an empty reference is the session's model. Throws an Error that says what would work.
+  /// Finds a model as `--model` does. An empty reference is the session's model. If there is no such model, it throws
+  /// an Error that says what would work.
   Model find(std::string_view reference) const { return Model::from(call("find_model", {{"model", reference}})); }
-  /// Those that have credentials.
+  /// Returns the models for which piso has credentials.
   std::vector<Model> available() const {
     std::vector<Model> models;
     for (const Json& json : call("list_models").items()) models.push_back(Model::from(json));
@@ -173,7 +174,7 @@ class Models : public detail::Api {
                              {"countCost", request.count_cost}});
   }
 
-  /// Blocks, while the sub-agent's tools and handlers nest in this call.
+  /// Blocks until the sub-agent has ended. Its tools and handlers are called meanwhile, nested in this call.
   SubAgentResult run_sub_agent(const SubAgent& agent) const {
     detail::ScopedHandlers handlers(connection());
     std::vector<Json> tools;

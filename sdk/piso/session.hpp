@@ -12,10 +12,10 @@
 
 namespace piso::sdk {
 
-/// A list of numbers, for a file name that need not be UTF-8.
+/// Writes bytes as a list of numbers, for a file name that need not be UTF-8.
 inline Json bytes_json(std::string_view bytes) { return std::vector<unsigned char>(bytes.begin(), bytes.end()); }
 
-/// Of such a list, or of a string.
+/// Reads the bytes from such a list, or from a string.
 inline std::string bytes_in(const Json& json) {
   std::string bytes = json.string();
   for (const Json& byte : json.items()) bytes += static_cast<char>(byte.integer());
@@ -29,7 +29,8 @@ struct SessionInfo {
   std::string leaf_id;
   std::string name;
   bool saved = false;  ///< False with `--no-session`.
-  /// In `file`, bytes that are not UTF-8 are replaced. This has them, for the file system and `read`, but not for JSON.
+  /// The same path as `file`, but with the bytes that are not UTF-8 kept. Use it for the file system and for `read`,
+  /// and never put it into JSON.
   std::string exact_file{};
 };
 
@@ -74,7 +75,7 @@ class Session : public detail::Api {
   void send_user_message(std::string_view text, Delivery delivery = Delivery::Steer) const {
     call("send_user_message", {{"text", text}, {"deliverAs", name_of(delivery)}});
   }
-  /// When idle it is only stored, unless `trigger_turn` is set.
+  /// Sends a message of the plugin's own. While the session is idle it is only stored, unless `trigger_turn` is set.
   void send_message(const CustomMessage& message, Delivery delivery = Delivery::Steer,
                     bool trigger_turn = false) const {
     call("send_message", message.json().with("deliverAs", name_of(delivery)).with("triggerTurn", trigger_turn));
@@ -114,7 +115,7 @@ class Session : public detail::Api {
   bool has_pending_messages() const { return call("has_pending_messages").boolean(); }
   /// With a reason, the run counts as failed: the user is told why, and print mode exits 1.
   void abort(std::string_view reason = {}) const { call("abort", {{"reason", reason}}); }
-  /// Done once the turn under way has ended.
+  /// Asks for a compaction, which takes place once the turn under way has ended.
   void compact(std::string_view instructions = {}) const { call("compact", {{"instructions", instructions}}); }
 
   // For commands, shortcuts and timers; an event handler or a tool would wait for itself, and gets an error. Each
@@ -129,10 +130,11 @@ class Session : public detail::Api {
   bool navigate(std::string_view entry_id, const std::optional<std::string>& summary_focus = {}) const {
     return change("navigate_tree", {{"entryId", entry_id}, {"summaryFocus", summary_focus}});
   }
-  /// Aborts nothing. False if the handler was cancelled meanwhile.
+  /// Blocks until no run is under way, and aborts nothing. Returns false if the handler was cancelled meanwhile.
   bool wait_until_idle() const { return call("wait_for_idle").boolean(); }
 
-  /// Any session file, also while another process writes it: whole entries, at least one, up to about `max_bytes`.
+  /// Reads any session file from `position`, even while another process writes it. The slice has whole entries of about
+  /// `max_bytes` in all, and at least one unless the file has ended.
   SessionSlice read(std::string_view file, std::uint64_t position, std::uint64_t max_bytes = 1 << 20) const {
     const bool is_ascii = std::ranges::all_of(file, [](unsigned char byte) { return byte < 0x80; });
     const Json json =

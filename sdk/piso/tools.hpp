@@ -103,14 +103,14 @@ class Tools : public detail::Api {
  public:
   using Api::Api;
 
-  /// One with the name of a built-in tool replaces it.
+  /// Adds a tool. One with the name of a built-in tool replaces that.
   void add(const Tool& tool) const { call_with("register_tool", tool.json(), tool.handler(connection())); }
   void remove(std::string_view name) const { call("unregister_tool", {{"name", name}}); }
 
   /// `{name, description, parameters, promptSnippet, promptGuidelines}` for each.
   std::vector<Json> all() const { return call("get_all_tools").items(); }
   std::vector<std::string> active() const { return call("get_active_tools").strings(); }
-  /// A name that no tool has is passed over.
+  /// Chooses the tools that the model gets. A name that no tool has is ignored.
   void set_active(const std::vector<std::string>& names) const { call("set_active_tools", {{"names", names}}); }
 
   /// A built-in tool, to wrap: change its `run` and add it.

@@ -75,7 +75,7 @@ class Ui : public detail::Api {
  public:
   using Api::Api;
 
-  /// What else ends a dialog or a component. It then counts as dismissed.
+  /// Other ways than the user's answer to end a dialog or a component, which then counts as dismissed.
   struct Limit {
     std::chrono::milliseconds timeout{};  ///< 0 is no limit.
     std::string id{};                     ///< A name of your choice, for close() and redraw().
@@ -94,7 +94,7 @@ class Ui : public detail::Api {
 
   void notify(std::string_view message) const { call("notify", {{"message", message}}); }
   /// Where there is no terminal, the user gets the plain text.
-  template <typename = void>  // A template loses a tie, so `notify({})` means the text.
+  template <typename = void>  // As a template it ranks second, so `notify({})` is not ambiguous.
   void notify(const Lines& lines) const {
     call("notify", {{"message", plain_text(lines)}, {"lines", lines}});
   }
@@ -177,7 +177,7 @@ class Ui : public detail::Api {
                                    {"intervalMs", working.interval.count()},
                                    {"visible", working.visible}});
   }
-  /// What stands in the place of thinking that is hidden. With empty text, nothing does.
+  /// Sets the text that is shown in the place of hidden thinking. If it is empty, nothing is shown.
   void set_thinking_label(std::string_view text) const { call("set_thinking_label", {{"text", text}}); }
   /// `light` or `dark`; with an empty name, the terminal's background decides.
   void set_theme(std::string_view name) const { call("set_theme", {{"name", name}}); }
@@ -185,7 +185,7 @@ class Ui : public detail::Api {
   void set_editor_text(std::string_view text) const { call("set_editor_text", {{"text", text}}); }
   std::string editor_text() const { return call("get_editor_text").string(); }
 
-  /// `name` is the tool's name or the custom type. No lines leave the drawing to piso.
+  /// `name` is the tool's name or the custom type. If `render` returns no lines, piso draws the subject itself.
   void add_renderer(Rendered kind, std::string_view name, std::function<Lines(const View&)> render) const {
     const char* const kind_name = kind == Rendered::ToolCall     ? "toolCall"
                                   : kind == Rendered::ToolResult ? "toolResult"
@@ -197,7 +197,7 @@ class Ui : public detail::Api {
   void set_footer(std::function<Lines(const View&)> render) const {
     register_renderer("footer", "", std::move(render));
   }
-  /// Draws the first lines of a start in piso's place. Set it in the constructor.
+  /// Replaces the lines that piso shows when it starts. Call it in the plugin's constructor.
   void set_header(std::function<Lines(const View&)> render) const {
     register_renderer("header", "", std::move(render));
   }

@@ -1,4 +1,8 @@
 // The plugin's end of the C boundary: calls go out, and invocations come in to lambdas.
+//
+// A function cannot cross, so Connection keeps each lambda under a name, which is sent to the host in its place. The
+// host invokes it by that name, with an id by which it can cancel the invocation. Host and each of its parts is an Api:
+// a pointer to the Connection, with typed methods on top.
 #pragma once
 
 #include <algorithm>
