@@ -15,13 +15,18 @@ Tasks::Id Tasks::start(Work work) {
 
   const Id id = ++last_id_;
   Task& task = tasks_[id];
-  task.thread = std::jthread([this, id, &task, work = std::move(work)](const std::stop_token& stop) {
-    const std::optional<int> result = work(stop);
-    const Lock finishing(mutex_);
-    if (result) results_[id] = *result;
-    task.done = true;
-    finished_.notify_all();
-  });
+  try {
+    task.thread = std::jthread([this, id, &task, work = std::move(work)](const std::stop_token& stop) {
+      const std::optional<int> result = work(stop);
+      const Lock finishing(mutex_);
+      if (result) results_[id] = *result;
+      task.done = true;
+      finished_.notify_all();
+    });
+  } catch (const std::system_error&) {
+    tasks_.erase(id);  // With no thread, it would never be done.
+    throw;
+  }
   return id;
 }
 

@@ -36,7 +36,10 @@ StoreOptions read_options(Host host) {
 class RewindPlugin {
  public:
   explicit RewindPlugin(Host host) : host_(host), options_(read_options(host)) {
-    host.on<event::SessionStart>([this](event::SessionStart&) { tell_of_unfinished_rewind(); });
+    host.on<event::SessionStart>([this](event::SessionStart&) {
+      options_.session_file = fs::weakly_canonical(host_.session().info().exact_file);
+      tell_of_unfinished_rewind();
+    });
     host.on<event::MessageEnd>([this](event::MessageEnd& end) {
       if (is_prompt(end.message())) record(end.stop);
     });
@@ -46,14 +49,15 @@ class RewindPlugin {
 
  private:
   void tell_of_unfinished_rewind() const {
-    if (!read_history(options_.history_file()).unfinished) return;
-    host_.ui().warn(
-        "A rewind of this project was cut off. /rewind finish completes it, and /rewind undo takes it back.");
+    const History history = read_history(options_.history_file());
+    if (!history.unfinished) return;
+    host_.ui().warn(std::string("A rewind of this project was cut off. /rewind finish completes it, and /rewind ") +
+                    (history.is_undo_unfinished ? "redo" : "undo") + " takes it back.");
   }
 
   void record(const std::stop_token& stop) {
     // A first record can outlast a handler's time limit, which does not count the time in a method of the host.
-    auto work = std::async(std::launch::async, [this, stop] { return Store(options_, stop).record(); });
+    auto work = std::async(std::launch::async, [options = options_, stop] { return Store(options, stop).record(); });
     if (work.wait_for(500ms) != std::future_status::ready) {
       host_.ui().set_status("rewind", "recording files");
       while (work.wait_for(1ms) != std::future_status::ready) host_.sleep(20ms);

@@ -23,13 +23,19 @@ void FileRules::reveal(const Path& path) {
 }
 
 void FileRules::protect(const Path& path) {
-  if (!is_there(path)) return;
-  const Path real = real_path(path);
-  if (access_to(real) == Access::Writable) restrict(real, Access::ReadOnly);
+  if (is_to_be_restricted(path) && access_to(real_path(path)) == Access::Writable)
+    restrict(real_path(path), Access::ReadOnly);
+}
+
+bool FileRules::is_to_be_restricted(const Path& path) const {
+  std::error_code error;
+  if (fs::exists(path, error)) return true;
+  if (error == std::errc::permission_denied && access_to(real_path(path)) == Access::Writable) throw_unreachable(path);
+  return false;
 }
 
 void FileRules::hide(const Path& path) {
-  if (!is_there(path)) return;
+  if (!is_to_be_restricted(path)) return;
   const Path real = real_path(path);
   const Access access = access_to(real);
   if (access == Access::Writable || access == Access::ReadOnly) restrict(real, Access::Hidden);

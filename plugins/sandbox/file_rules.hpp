@@ -31,6 +31,8 @@ class FileRules {
   const std::map<Path, Access>& all() const { return rules_; }
 
  private:
+  /// Whether it exists. Throws if a writable folder above it has been locked.
+  bool is_to_be_restricted(const Path& path) const;
   void restrict(const Path& real, Access access);
 
   std::map<Path, Access> rules_;

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include <piso/text.hpp>
+#include <unistd.h>
 
 namespace sandbox {
 namespace {
@@ -84,24 +85,36 @@ void add_hooks(std::vector<Path>& paths, const Path& folder) {
   }
 }
 
-void add_control_paths(std::vector<Path>& paths, const Path& git_folder, const Path& top) {
-  if (!is_there(git_folder /
-                "HEAD")) {  // The name of a submodule may have slashes, so this may be a folder on the way.
-    for (const auto& entry : entries_of(git_folder)) {
-      if (is_real_folder(entry)) add_control_paths(paths, entry.path(), top);
-    }
-    return;
+void add_configured_paths(std::vector<Path>& paths, const Path& config, const Path& top) {
+  for (const Path& hooks : config_paths(config, "hookspath", top)) {
+    const Path real = real_path(hooks);
+    std::error_code ignored;
+    if (is_within(real, top)) fs::create_directories(real, ignored);  // Only what exists can be made read-only.
+    add_hooks(paths, real);
+    if (real.filename() == "_") paths.push_back(real.parent_path());  // husky's hooks run the scripts above them.
   }
+  for (const Path& included : config_paths(config, "path", config.parent_path())) paths.push_back(included);
+}
+
+/// Nothing here may depend on a file that a command can change, such as HEAD.
+void add_control_paths(std::vector<Path>& paths, const Path& git_folder, const Path& top) {
   for (const char* name : {"config", "config.worktree", "commondir", "gitdir"}) paths.push_back(git_folder / name);
   if (!is_there(git_folder / "config")) return;  // A linked worktree has the hooks of the main one.
-
   std::error_code ignored;
-  fs::create_directory(git_folder / "hooks", ignored);  // Only what exists can be made read-only.
+  fs::create_directory(git_folder / "hooks", ignored);
   add_hooks(paths, git_folder / "hooks");
-  for (const Path& hooks : config_paths(git_folder / "config", "hookspath", top)) add_hooks(paths, hooks);
-  for (const Path& included : config_paths(git_folder / "config", "path", git_folder)) paths.push_back(included);
-  add_control_paths(paths, git_folder / "modules", top);
-  add_control_paths(paths, git_folder / "worktrees", top);
+  add_configured_paths(paths, git_folder / "config", top);
+}
+
+/// The git folders of submodules and linked worktrees lie at any depth, since their names may have slashes.
+void add_inner_git_folders(std::vector<Path>& paths, const Path& folder, const Path& top) {
+  if (access(folder.c_str(), R_OK | X_OK) != 0 && errno == EACCES) throw_unreachable(folder);
+  for (const fs::directory_entry& entry : entries_of(folder)) {
+    const Path name = entry.path().filename();
+    if (!is_real_folder(entry) || name == "objects" || name == "refs" || name == "logs" || name == "hooks") continue;
+    add_control_paths(paths, entry.path(), top);
+    add_inner_git_folders(paths, entry.path(), top);
+  }
 }
 
 }  // namespace
@@ -124,17 +137,20 @@ std::vector<Path> git_control_paths(const Path& top) {
   std::vector<Path> paths;
   if (!is_folder(top / ".git")) paths.push_back(top / ".git");
   const Path common = common_folder_of(git_folder_of(top));
-  if (is_there(common / "HEAD")) add_control_paths(paths, common, top);
+  add_control_paths(paths, common, top);
+  if (!is_there(common / "config")) return paths;
+  add_configured_paths(paths, Path(variable("HOME")) / ".gitconfig", top);
+  add_inner_git_folders(paths, common / "modules", top);
+  add_inner_git_folders(paths, common / "worktrees", top);
   return paths;
 }
 
-bool disarm_commondir(const Path& top) {
+bool remove_planted_commondir(const Path& top) {
   const Path git_folder = git_folder_of(top);
-  const Path main_folder =
-      git_folder.parent_path().filename() == "worktrees" ? common_folder_of(git_folder) : git_folder;
-  std::error_code missing;
-  fs::rename(main_folder / "commondir", main_folder / "commondir.refused", missing);
-  return !missing;
+  const bool is_linked_worktree = git_folder.parent_path().filename() == "worktrees";
+  const Path file = (is_linked_worktree ? common_folder_of(git_folder) : git_folder) / "commondir";
+  if (std::error_code ignored; !fs::exists(fs::symlink_status(file, ignored))) return false;
+  return fs::remove_all(file) > 0;
 }
 
 }  // namespace sandbox

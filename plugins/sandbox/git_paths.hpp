@@ -21,7 +21,8 @@ Repositories find_repositories(const Path& project);
 std::vector<Path> git_control_paths(const Path& top);
 
 /// A file `commondir` in a git folder makes git take its hooks and config from elsewhere, and no mount can forbid the
-/// creation of a file. This renames one that has appeared in a main git folder, and returns whether it did.
-bool disarm_commondir(const Path& top);
+/// creation of a file. This removes one that has appeared in a main git folder, and returns whether it did. It throws
+/// if it cannot.
+bool remove_planted_commondir(const Path& top);
 
 }  // namespace sandbox

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <stdexcept>
 #include <string>
 
 namespace sandbox {
@@ -32,6 +33,11 @@ inline bool is_there(const Path& path) {
 inline bool is_folder(const Path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
+}
+
+/// A command could lock a folder to keep what is in it from being protected, and the next could unlock it again.
+[[noreturn]] inline void throw_unreachable(const Path& path) {
+  throw std::runtime_error("the sandbox cannot reach " + path.native() + " to protect it; restore its permissions");
 }
 
 /// Whether `path` is `folder` or lies below it. Both must be real paths.

@@ -149,10 +149,10 @@ void Sandbox::confine(piso::sdk::event::ToolLaunch& launch) const {
 
 void Sandbox::check_repositories() const {
   for (const Path& top : repositories_.tops) {
-    if (!disarm_commondir(top)) continue;
+    if (!remove_planted_commondir(top)) continue;
     host_.ui().warn(
         fmt::format("sandbox: a file commondir appeared in the git folder of {}. It could make git run other "
-                    "hooks, so it was renamed to commondir.refused.",
+                    "hooks, so it was removed.",
                     top.native()));
   }
 }

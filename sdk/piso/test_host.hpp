@@ -167,6 +167,7 @@ class TestHost {
                                                      event::ToolExecutionUpdate::kName,
                                                      event::ToolExecutionEnd::kName,
                                                      event::ToolCall::kName,
+                                                     event::ToolLaunch::kName,
                                                      event::ToolResult::kName,
                                                      event::SessionStart::kName,
                                                      event::SessionShutdown::kName,

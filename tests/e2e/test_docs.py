@@ -12,7 +12,12 @@ from harness import PATIENCE
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md")])
 # A block that needs the network, an account, a terminal or the checkout is not run.
-NEEDS_MORE = re.compile(r"https?://|git[:@]|npx|npm:|scripts/|tests/|sudo|gdb|login|API_KEY|--install")
+NEEDS_MORE = re.compile(r"https?://|git[:@]|npx|npm:|scripts/|tests/|sudo|gdb|login|API_KEY|--install|localhost")
+AROUND_A_FRAGMENT = """#include <piso/plugin.hpp>
+using namespace piso::sdk;
+struct Example { explicit Example(Host host) { FRAGMENT } };
+PISO_PLUGIN(Example, "1.0", "An example")
+"""
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 
 
@@ -61,15 +66,15 @@ def test_a_client_in_python_runs(piso, page):
 @pages_with(lambda page: blocks(page, "cpp"))
 def test_a_plugin_compiles_and_loads(piso, page):
     for block in blocks(page, "cpp"):
-        # A fragment is the body of a plugin's constructor.
-        fragment = f'#include <piso/plugin.hpp>\nusing namespace piso::sdk;\nstruct P {{ explicit P(Host host) {{\n{block}}} }};\nPISO_PLUGIN(P, "1", "-")'
-        source = piso.write("example.cpp", block if "PISO_PLUGIN" in block else fragment)
+        source = piso.write(
+            "example.cpp", block if "PISO_PLUGIN" in block else AROUND_A_FRAGMENT.replace("FRAGMENT", block)
+        )
         assert piso.run("plugin", "info", source).stdout.startswith("example ")
 
 
-@pages_with(lambda page: blocks(page, "json"))
+@pages_with(lambda page: blocks(page, "json") + blocks(page, "jsonl"))
 def test_json_is_valid(page):
-    for block in blocks(page, "json"):
+    for block in blocks(page, "json") + blocks(page, "jsonl"):
         rest = block.replace("[…]", "[]").strip()
         while rest:
             value, end = json.JSONDecoder().raw_decode(rest)

@@ -161,6 +161,26 @@ def test_a_bad_argument_changes_nothing(piso, model, arguments, cause):
     assert files(piso.project) == {"a": "1\n"}
 
 
+def test_an_undo_that_could_not_write_can_be_repeated(piso, model):
+    work(piso, model, "go", "echo 1 > a")
+    piso.write("a", "by hand")
+    rewind(piso)
+    piso.drop_privileges()
+    piso.project.chmod(0o555)
+    assert "Left as it is: a (cannot write" in rewind(piso, "undo")
+    piso.project.chmod(0o755)
+    rewind(piso, "undo")
+    assert files(piso.project) == {"a": "by hand"}
+
+
+def test_sessions_that_are_kept_in_the_project_are_not_rewound(piso, model):
+    piso.settings(sessionDir="sessions")
+    work(piso, model, "first", "echo 1 > a")
+    work(piso, model, "second", "echo 2 > a")
+    assert "Restored 1 file: a." in rewind(piso, "1 files")
+    assert prompts_known(piso, model)[:2] == ["first", "second"]
+
+
 def test_a_plugins_message_is_no_prompt(piso, model):
     Probe(piso).tool("nudge", do("send_user_message", text="from a plugin"))
     model.will(calls("write", path="a", content=""), calls("nudge"), says("done"))

@@ -133,8 +133,18 @@ def test_what_would_later_run_outside_cannot_be_changed_or_moved_aside(piso, mod
 def test_a_git_folder_cannot_be_pointed_at_other_hooks(piso, model):
     repository(piso)
     model.will(bash("cp -r .git copy; echo ../copy > .git/commondir"), says("done"))
-    assert "commondir.refused" in piso.run("--sandbox", "-p", "go").stderr
+    assert "commondir" in piso.run("--sandbox", "-p", "go").stderr
     assert git(piso, "rev-parse", "--git-common-dir") == ".git\n"
+
+
+@pytest.mark.parametrize(("trick", "back"), [("mv .git/HEAD .", "mv HEAD .git"), ("chmod 0 .git", "chmod 755 .git")])
+def test_disguising_the_git_folder_does_not_lift_the_protection(piso, model, trick, back):
+    repository(piso)
+    piso.drop_privileges()
+    texts = results(piso, model, bash(trick), bash(f"{back}; touch .git/hooks/planted"))
+    (piso.project / ".git").chmod(0o755)
+    assert "sandbox" in texts[1]
+    assert not (piso.project / ".git/hooks/planted").exists()
 
 
 def test_a_planted_git_file_does_not_open_another_repository(piso, model):

@@ -34,6 +34,7 @@ History read_history(const Path& file) try {
   std::ranges::transform(json["beforeRewinds"].items(), std::back_inserter(history.before_rewinds), point_from);
   std::ranges::transform(json["beforeUndos"].items(), std::back_inserter(history.before_undos), point_from);
   if (json["unfinished"].is_object()) history.unfinished = point_from(json["unfinished"]);
+  history.is_undo_unfinished = json["isUndoUnfinished"].boolean();
   return history;
 } catch (const piso::sdk::Error& error) {
   throw piso::sdk::Error(
@@ -48,6 +49,7 @@ void write_history(const Path& file, const Path& project, const History& history
                   {"estimatedBytes", history.estimated_bytes},
                   {"beforeRewinds", points_json(history.before_rewinds)},
                   {"beforeUndos", points_json(history.before_undos)},
+                  {"isUndoUnfinished", history.is_undo_unfinished},
                   {"unfinished", history.unfinished ? point_json(*history.unfinished) : Json()}};
   replace_file(file, json.dump() + '\n', 0600);
 }

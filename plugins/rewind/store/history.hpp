@@ -24,6 +24,7 @@ struct History {
   std::vector<Point> before_rewinds;         ///< The last is where `/rewind undo` goes.
   std::vector<Point> before_undos;           ///< The last is where `/rewind redo` goes.
   std::optional<Point> unfinished;           ///< Where a rewind, an undo or a redo that was cut off was going.
+  bool is_undo_unfinished = false;
 };
 
 /// Throws if the file is there and damaged.

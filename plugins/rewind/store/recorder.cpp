@@ -103,7 +103,7 @@ class Recorder {
   Finding examine(const Place& place, const std::string& name, const struct stat& status,
                   const FolderFindings& before) {
     Finding finding{.entry = {name}, .is_folder = S_ISDIR(status.st_mode)};
-    if (name == ".git") return finding;
+    if (name == ".git" || is_excluded(place, name)) return finding;
     const Finding* known = find_finding(before, name);
     judge_by_rules(finding, place, known, before);
 
@@ -116,6 +116,12 @@ class Recorder {
       add_content(finding, place, status, known);
     }
     return finding;
+  }
+
+  bool is_excluded(const Place& place, const std::string& name) const {
+    return std::ranges::any_of(options_.excluded, [&](const Path& path) {
+      return path.native().ends_with(name) && path == path_of(place, name);
+    });
   }
 
   void judge_by_rules(Finding& finding, const Place& place, const Finding* known, const FolderFindings& before) const {
@@ -143,7 +149,6 @@ class Recorder {
   }
 
   void add_folder(Entry& entry, const Place& place, const struct stat& status, const Entry* wanted) {
-    if (path_of(place, entry.name).native() == options_.excluded_folder.native()) return;
     Listing target = wanted != nullptr && wanted->is_folder() ? objects_.read_listing(wanted->id) : Listing();
     const auto id = record_folder({place.prefix + entry.name + '/', place.rules, place.rules_stamp, std::move(target)});
     if (!id) return omit(place, entry.name, "it cannot be read");

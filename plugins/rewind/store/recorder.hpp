@@ -13,6 +13,7 @@ namespace rewinding {
 struct Omission {
   std::string path;
   std::string reason;
+  bool is_worth_retrying = false;
 };
 
 struct Record {
@@ -23,7 +24,7 @@ struct Record {
 
 struct RecordOptions {
   Path project;
-  Path excluded_folder;  ///< piso's agent dir, which may lie in the project.
+  std::vector<Path> excluded;  ///< piso's own data, which may lie in the project.
   std::uint64_t max_file_bytes = 0;
   std::uint64_t max_total_bytes = 0;
   /// A record that is about to be restored. Every path in it is recorded, even one that is now ignored or too large.

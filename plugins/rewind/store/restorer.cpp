@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include <piso/json.hpp>
 #include <unistd.h>
@@ -10,6 +11,11 @@ namespace rewinding {
 namespace {
 
 constexpr mode_t kPermissionBits = 07777;
+
+/// A failure that another attempt would meet again.
+struct Obstacle : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 bool is_missing(const Entry& entry) { return entry.name.empty(); }
 
@@ -53,13 +59,14 @@ class Restorer {
     try {
       (this->*step)(project_ / difference.path, difference);
     } catch (const std::exception& error) {
-      failures_.push_back({difference.path, error.what()});
+      const bool is_lasting = dynamic_cast<const Obstacle*>(&error) != nullptr;
+      failures_.push_back({difference.path, error.what(), !is_lasting});
     }
   }
 
   void open_folder(const Path& path, const Difference& difference) {
     const Entry& from = difference.from;
-    if (!is_missing(from) && from.is_left_out()) throw piso::sdk::Error("what is there now could not be recorded");
+    if (!is_missing(from) && from.is_left_out()) throw Obstacle("what is there now could not be recorded");
     if (!from.is_folder()) return;
     if (access(path.c_str(), W_OK) != 0) set_permissions(path, from.mode | S_IRWXU);
     unlink((path / kDraftName).c_str());
@@ -68,10 +75,11 @@ class Restorer {
   void remove_old(const Path& path, const Difference& difference) {
     const auto& [name, from, to] = difference;
     if (is_missing(from) || (from.mode & S_IFMT) == (to.mode & S_IFMT)) return;
+    require_unchanged(path, from);
     if (std::remove(path.c_str()) == 0) return;
     if (errno != ENOTEMPTY) fail("remove", path);
     set_permissions(path, from.mode);
-    throw piso::sdk::Error("the folder holds files that are not recorded");
+    throw Obstacle("the folder holds files that are not recorded");
   }
 
   void make_new(const Path& path, const Difference& difference) {
@@ -80,12 +88,21 @@ class Restorer {
       if (!from.is_folder() && mkdir(path.c_str(), S_IRWXU) != 0) fail("make", path);
     } else if (S_ISLNK(to.mode)) {
       const std::string target = objects_.read(to.id);
-      unlink(path.c_str());
+      if (S_ISLNK(from.mode)) unlink(path.c_str());
       if (symlink(target.c_str(), path.c_str()) != 0) fail("make", path);
     } else if (S_ISREG(to.mode) && S_ISREG(from.mode) && from.id == to.id) {
       set_permissions(path, to.mode);
     } else if (S_ISREG(to.mode)) {
+      require_unchanged(path, from);
       replace_file(path, objects_.read(to.id), to.mode & kPermissionBits);
+    }
+  }
+
+  /// The user may have saved the file since it was recorded, a moment ago.
+  void require_unchanged(const Path& path, const Entry& recorded) const {
+    if (std::error_code ignored; !fs::is_regular_file(fs::symlink_status(path, ignored))) return;
+    if (!S_ISREG(recorded.mode) || read_file(path) != objects_.read(recorded.id)) {
+      throw std::runtime_error("it was changed meanwhile");
     }
   }
 

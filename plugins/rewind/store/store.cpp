@@ -50,8 +50,9 @@ Store::Store(StoreOptions options, std::stop_token stop)
       history_(read_history(options_.history_file())) {}
 
 Record Store::add_record(const std::optional<ObjectId>& target) {
-  Record record = record_files(objects_, {options_.project, options_.agent_dir, options_.max_file_bytes,
-                                          options_.max_store_bytes, target, stop_});
+  const std::vector<Path> excluded{options_.agent_dir, options_.session_file, options_.session_file.parent_path()};
+  Record record = record_files(
+      objects_, {options_.project, excluded, options_.max_file_bytes, options_.max_store_bytes, target, stop_});
   history_.records[record.id] = milliseconds_at(Clock::now());
   history_.estimated_bytes += record.bytes_read;
   return record;
@@ -92,13 +93,21 @@ Restoration Store::begin(Move move, const Point& target, Point present) {
 
   if (move == Move::Undo) history_.before_rewinds.pop_back();
   if (move == Move::Redo) history_.before_undos.pop_back();
-  // What a finish finds may hold changes by hand. They go where they do not stand in the way of an undo.
-  (move == Move::Undo || move == Move::Finish ? history_.before_undos : history_.before_rewinds).push_back(present);
+  // What a finish finds may hold changes by hand. They go where they do not stand in the way of reversing the move.
+  const bool is_for_redo = move == Move::Undo || (move == Move::Finish && !history_.is_undo_unfinished);
+  std::vector<Point>& way_back = is_for_redo ? history_.before_undos : history_.before_rewinds;
+  way_back.push_back(present);
   history_.unfinished = target;
+  if (move != Move::Finish) history_.is_undo_unfinished = move == Move::Undo;
   save();
   if (restoration.differences.empty()) return restoration;
   flush_file_system(options_.folder());
   restoration.failures = apply_differences(objects_, options_.project, restoration.differences);
+  // After a full disk, say, the same command must be able to reach those files again.
+  if (std::ranges::any_of(restoration.failures, &Omission::is_worth_retrying)) {
+    if (move == Move::Undo) history_.before_rewinds.push_back(target);
+    if (move == Move::Redo) history_.before_undos.push_back(target);
+  }
   return restoration;
 }
 

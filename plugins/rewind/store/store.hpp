@@ -13,6 +13,7 @@ struct StoreOptions {
   std::uint64_t max_file_bytes = 0;
   std::uint64_t max_store_bytes = 0;
   std::chrono::days keep{};
+  Path session_file{};  ///< Neither it nor its folder is recorded.
 
   /// Where this project's store is.
   Path folder() const;

@@ -99,7 +99,11 @@ void Launcher::show_progress(const Json& progress, Occasion occasion) {
   const std::string result = progress["result"].string();
   const std::string detail = progress["detail"].string();
   const bool is_automatic = occasion != Occasion::ByHand;
-  if (result == "merged" || result == "held") return;  // `on_result_` shows these when the run has ended.
+  if (result == "merged" || result == "held") {
+    // Where there is a screen, `on_result_` shows these when the run has ended.
+    if (!is_automatic && !host_.ui().is_interactive()) host_.ui().notify(result + ": " + detail);
+    return;
+  }
   if (is_automatic && (result == "parent_dirty" || result == "over_budget")) {
     return warn_once(result, "Reflection is waiting: " + detail);
   }

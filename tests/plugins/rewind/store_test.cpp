@@ -91,6 +91,19 @@ TEST_CASE("after any changes, a rewind gives the tree that was recorded, and an 
       60);
 }
 
+TEST_CASE("a file that is saved between the record and the restoration stays") {
+  const TempDir agent_dir;
+  const TempDir project;
+  Objects objects(agent_dir / "store");
+  const auto record = [&] { return record_files(objects, {project.path(), {}, 100, 100}).id; };
+  const ObjectId empty = record();
+  project.write("a", "recorded");
+  const auto differences = compare_records(objects, record(), empty);
+  project.write("a", "saved since");
+  CHECK(apply_differences(objects, project.path(), differences).size() == 1);
+  CHECK(project.read("a") == "saved since");
+}
+
 TEST_CASE("a store that outgrows its limit drops its oldest records and keeps the others whole") {
   const TempDir agent_dir;
   const TempDir project;

@@ -38,7 +38,7 @@ std::vector<SettingRow> setting_rows(const Runtime& runtime) {
       {"Default thinking level",
        "defaultThinkingLevel",
        name_of(now->default_thinking_level),
-       {"off", "minimal", "low", "medium", "high", "xhigh"}},
+       {"off", "minimal", "low", "medium", "high", "xhigh", "max"}},
       {"Hide thinking", "hideThinkingBlock", now->hide_thinking_block, on_or_off},
       {"Theme", "theme", is_automatic ? "light/dark" : now->theme, {"light/dark", "dark", "light"}},
       {"Block images", "images.blockImages", now->block_images, on_or_off},
