@@ -31,7 +31,9 @@ std::string describe_files(const std::vector<Difference>& differences) {
 
 std::string describe_omissions(const std::vector<Omission>& omissions) {
   std::vector<std::string> items;
-  for (const auto& [path, reason] : omissions) items.push_back(fmt::format("{} ({})", shown_path(path), reason));
+  for (const Omission& omission : omissions) {
+    items.push_back(fmt::format("{} ({})", shown_path(omission.path), omission.reason));
+  }
   return first_few(items);
 }
 

@@ -84,7 +84,7 @@ Lines describe_commits(const Repository& repository, const CommitId& head, const
   lines.insert(lines.begin(), {Span{"Memory has learned:"}});
   const std::string others = ids.size() == 1 ? "this" : fmt::format("the last of these {} changes", ids.size());
   lines.push_back({Span{
-      fmt::format("`{0} undo {1}` takes back {2}, and `{0} forget TEXT` removes a line.", command, ids.back(), others),
+      fmt::format("`{0} undo {1}` takes {2} back, and `{0} forget TEXT` removes a line.", command, ids.back(), others),
       "muted"}});
   return lines;
 }
