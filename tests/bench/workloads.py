@@ -116,7 +116,7 @@ def work(box, turns):
 def sandbox(box, commands):
     """What the sandbox adds to each command, in a git repository."""
     warmed_up(box)
-    repository(box)
+    repository(box.project)
     replies = [*(calls("bash", command=f"echo {number}") for number in range(commands)), says("done")]
     InstantModel(box, lambda number: replies[number % len(replies)])
     return lambda: {
@@ -130,9 +130,9 @@ def rewind(box, files):
     box.write(".gitignore", "*.o\n")
     for number in range(files):
         box.write(f"part{number // 1000}/folder{number // 25}/file{number}.c", f"int value{number};\n" * 20)
-    repository(box)
-    git(box, "add", ".")
-    git(box, "-c", "gc.auto=0", "commit", "-q", "-m", "all")
+    repository(box.project)
+    git(box.project, "add", ".")
+    git(box.project, "-c", "gc.auto=0", "commit", "-q", "-m", "all")
     box.settings(enabledPlugins=["rewind"])
     time.sleep(3)  # A file that has only just been written is read again by the next record.
     first = cost_of(box, "-p", "go")["ms"]

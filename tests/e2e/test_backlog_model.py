@@ -28,7 +28,7 @@ MODELS = {"local": "local/small", "other": "other/small"}
 @pytest.fixture(scope="module")
 def kill_shim(tmp_path_factory):
     shim = tmp_path_factory.mktemp("shim") / "kill.so"
-    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).with_name("kill_at_step.c"), "-o", shim], check=True)
+    subprocess.run(["cc", "-shared", "-fPIC", Path(__file__).parent / "harness/kill_at_step.c", "-o", shim], check=True)
     return shim
 
 

@@ -29,6 +29,17 @@ def test_a_run_has_pis_order(piso, model, probe):
     assert probe.inputs("after_provider_response")[0]["status"] == 200
 
 
+def test_a_launcher_goes_in_front_of_commands_and_file_tools(piso, model, probe):
+    piso.env["UNWANTED"] = "there"
+    argv = ["sh", "-c", 'echo launched >> log; exec "$@"', "sh"]
+    launcher = {"argv": argv, "unsetVariables": ["UNWANTED"], "signs": ["gone"], "note": "A note."}
+    probe.on("tool_launch", reply={"launcher": launcher})
+    model.will(calls("bash", command="echo ${UNWANTED-gone}"), calls("read", path="log"), "done")
+    piso.run("-p", "go")
+    assert model.last.texts("tool") == ["gone\n\n\nA note.", "launched\nlaunched\n"]
+    assert [it.get("path") for it in probe.inputs("tool_launch")] == [None, str(piso.project / "log")]
+
+
 def test_transforms_reach_the_request(piso, model, probe):
     probe.on("input", reply={"action": "transform", "text": "changed"})
     probe.on(

@@ -41,9 +41,9 @@ def test_reflection_goes_on_where_it_was(piso, memory, old_session, with_state_f
     assert [items_in(question) for question in memory.questions] == [["This is not yet reflected."]]
 
 
-def test_sources_held_changes_and_settings_are_kept(piso, old_session):
+def test_sources_held_changes_and_settings_are_kept(request, piso, old_session):
     why = piso.run("memory", "why", "pnpm").stdout
-    assert "guess" in why
+    assert ("guess" in why) == (request.node.callspec.id == "1.0")  # 1.0 did not note the source of a line.
     assert "    I always use pnpm." in why
     assert "+- I prefer tabs." in piso.run("memory", "review").stdout
     assert "after every 50 replies" in piso.run("memory", "status").stdout
@@ -99,3 +99,15 @@ def test_a_message_that_was_read_in_part_goes_on_from_there(memory, old_session)
     state.write_text(json.dumps(json.loads(state.read_text()) | part | {"offset": len("This is "), "serial": 7}))
     memory.reflect("no_changes")
     assert memory.reflected == ["not yet reflected."]
+
+
+def test_the_records_of_rewind_can_be_restored(piso, model):
+    """The store is named after the project's path, so it is moved to where that of this project belongs."""
+    release = Path(__file__).parent / "released/1.1"
+    piso.settings(enabledPlugins=["rewind"])
+    piso.run("--no-session", "-p", "go")
+    (store,) = piso.agent_dir.glob("piso/rewind/*")
+    shutil.copytree(release / "piso/rewind/project", store, dirs_exist_ok=True)
+    session = shutil.copy(release / "session.jsonl", piso.agent_dir)
+    piso.run("--model", "local/small", "--session", session, "-p", "/rewind 1 files")
+    assert (piso.project / "src/a.txt").read_text() == "recorded by 1.1\n"

@@ -49,7 +49,7 @@ def test_files_and_conversation_go_back_and_ignored_files_stay(piso, model, in_g
     piso.write(".gitignore", "*.o\n")
     piso.write("old.txt", "old")
     if in_git:
-        repository(piso)
+        repository(piso.project)
     work(piso, model, "first", "echo 1 > a")
     work(piso, model, "second", "echo 2 > a; rm old.txt; mkdir new; touch new/b; echo built > a.o")
     work(piso, model, "third", "echo 3 > a")
@@ -90,10 +90,10 @@ def test_undo_and_redo_lose_no_change_by_hand(piso, model):
 
 
 def test_the_users_repository_is_never_touched(piso, model):
-    repository(piso)
+    repository(piso.project)
     piso.write(".gitignore", "*.lock\n")
     piso.write("deps.lock", "tracked, though a rule matches")
-    git(piso, "add", "-f", ".")
+    git(piso.project, "add", "-f", ".")
 
     def git_data():
         return {path: path.read_bytes() for path in (piso.project / ".git").rglob("*") if path.is_file()}
@@ -119,7 +119,7 @@ def test_a_change_of_the_ignore_rules_loses_nothing(piso, model):
 
 def test_a_repository_inside_the_project_has_its_own_rules(piso, model):
     piso.write(".gitignore", "*.txt\n")
-    repository(piso, piso.write("inner/a.txt", "old").parent)
+    repository(piso.write("inner/a.txt", "old").parent)
     work(piso, model, "go", "echo new > inner/a.txt")
     rewind(piso)
     assert (piso.project / "inner/a.txt").read_text() == "old"

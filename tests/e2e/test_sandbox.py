@@ -109,10 +109,10 @@ def test_there_is_no_network_and_no_socket_unless_the_config_allows_the_network(
 
 
 def test_what_would_later_run_outside_cannot_be_changed_or_moved_aside(piso, model):
-    repository(piso)
-    git(piso, "config", "core.hooksPath", "tools/hooks")
+    repository(piso.project)
+    git(piso.project, "config", "core.hooksPath", "tools/hooks")
     piso.write("tools/hooks/pre-push", "")
-    repository(piso, piso.write("vendor/lib/file", "").parent)
+    repository(piso.write("vendor/lib/file", "").parent)
     config = (piso.project / ".git/config").read_text()
     changes = [
         "touch .git/hooks/pre-commit",
@@ -131,15 +131,15 @@ def test_what_would_later_run_outside_cannot_be_changed_or_moved_aside(piso, mod
 
 
 def test_a_git_folder_cannot_be_pointed_at_other_hooks(piso, model):
-    repository(piso)
+    repository(piso.project)
     model.will(bash("cp -r .git copy; echo ../copy > .git/commondir"), says("done"))
     assert "commondir" in piso.run("--sandbox", "-p", "go").stderr
-    assert git(piso, "rev-parse", "--git-common-dir") == ".git\n"
+    assert git(piso.project, "rev-parse", "--git-common-dir") == ".git\n"
 
 
 @pytest.mark.parametrize(("trick", "back"), [("mv .git/HEAD .", "mv HEAD .git"), ("chmod 0 .git", "chmod 755 .git")])
 def test_disguising_the_git_folder_does_not_lift_the_protection(piso, model, trick, back):
-    repository(piso)
+    repository(piso.project)
     piso.drop_privileges()
     texts = results(piso, model, bash(trick), bash(f"{back}; touch .git/hooks/planted"))
     (piso.project / ".git").chmod(0o755)
@@ -149,7 +149,7 @@ def test_disguising_the_git_folder_does_not_lift_the_protection(piso, model, tri
 
 def test_a_planted_git_file_does_not_open_another_repository(piso, model):
     other = piso.write(piso.home / "other/file", "").parent
-    repository(piso, other)
+    repository(other)
     piso.write(".git", f"gitdir: {other}/.git\n")
     results(piso, model, bash(f"touch {other}/.git/planted"))
     assert not (other / ".git/planted").exists()
@@ -321,11 +321,11 @@ def test_a_timeout_and_the_end_of_piso_end_the_processes(piso, model):
 @pytest.mark.parametrize("place", ["a repository", "a subfolder", "a linked worktree"])
 def test_ordinary_work(piso, model, place):
     top = piso.project
-    repository(piso)
+    repository(piso.project)
     if place == "a subfolder":
         piso.project = top / "part"
     elif place == "a linked worktree":
-        git(piso, "worktree", "add", "-q", str(piso.root / "linked"))
+        git(piso.project, "worktree", "add", "-q", str(piso.root / "linked"))
         piso.project = piso.root / "linked"
     piso.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_executable(a a.c)\n")
     piso.write("a.c", "int main(void) { return 0; }\n")
@@ -337,4 +337,4 @@ def test_ordinary_work(piso, model, place):
     ]
     texts = results(piso, model, *map(bash, steps))
     assert not [text for text in texts if "exited with code" in text or "sandbox" in text.replace("piso-sandbox", "")]
-    assert git(piso, "log", "-1", "--format=%s") == "work\n"
+    assert git(piso.project, "log", "-1", "--format=%s") == "work\n"

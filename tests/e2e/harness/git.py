@@ -1,15 +1,15 @@
-"""git, as the user runs it in the project or in another folder."""
+"""git, as a user runs it."""
 
 import subprocess
+from pathlib import Path
 
 
-def git(piso, *arguments, folder=None):
+def git(folder: Path, *arguments: str | Path) -> str:
     command = ["git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com", *arguments]
-    return subprocess.run(
-        command, cwd=folder or piso.project, env=piso.env, check=True, capture_output=True, text=True
-    ).stdout
+    environment = {"PATH": "/usr/bin:/bin", "GIT_CONFIG_NOSYSTEM": "1"}
+    return subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True, text=True).stdout
 
 
-def repository(piso, folder=None):
-    git(piso, "init", "-q", folder=folder)
-    git(piso, "commit", "-q", "--allow-empty", "-m", "first", folder=folder)
+def repository(folder: Path) -> None:
+    git(folder, "init", "-q")
+    git(folder, "commit", "-q", "--allow-empty", "-m", "first")

@@ -1,23 +1,17 @@
 """An agent's memory, with a scripted reflector behind the sandbox's model."""
 
 import json
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from harness.answers import Answers, question_in
+from harness.git import git
 from harness.replies import Reply, calls
 from harness.sandbox import Sandbox
 from harness.server import ModelServer, Request
 
 Script = Callable[[Request], Reply | str]
-
-
-def git(folder: Path, *arguments: str | Path) -> str:
-    command = ["git", "-c", "user.name=Tester", "-c", "user.email=tester@example.com", *arguments]
-    environment = {"PATH": "/usr/bin:/bin", "GIT_CONFIG_NOSYSTEM": "1"}
-    return subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True, text=True).stdout
 
 
 def reflector(*replies: Reply | Callable[[], Reply], changed: bool = True) -> Script:
