@@ -118,7 +118,8 @@ class RewindCommand {
     store.finish();
 
     std::vector<std::string> sentences;
-    if (target.files) sentences.push_back(fmt::format("Restored {}.", describe_files(restored_part(restoration))));
+    if (target.files)
+      sentences.push_back(fmt::format("Took back the changes to {}.", describe_files(restored_part(restoration))));
     if (has_moved)
       sentences.emplace_back(move == Move::Undo ? "The conversation is as it was." : "Took back the conversation.");
     if (is_elsewhere) sentences.emplace_back("The conversation stays, because that rewind was in another session.");

@@ -55,7 +55,7 @@ def test_files_and_conversation_go_back_and_ignored_files_stay(piso, model, in_g
     work(piso, model, "third", "echo 3 > a")
     listing = rewind(piso, "")
     assert "1  third · 1 file: a\n2  second · 3 files: a, new/b, old.txt\n3  first" in listing
-    assert "Restored 3 files" in rewind(piso, "2")
+    assert "changes to 3 files" in rewind(piso, "2")
     assert files(piso.project) == {".gitignore": "*.o\n", "old.txt": "old", "a": "1\n", "a.o": "built\n"}
     assert prompts_known(piso, model) == ["first"]
 
@@ -177,7 +177,7 @@ def test_sessions_that_are_kept_in_the_project_are_not_rewound(piso, model):
     piso.settings(sessionDir="sessions")
     work(piso, model, "first", "echo 1 > a")
     work(piso, model, "second", "echo 2 > a")
-    assert "Restored 1 file: a." in rewind(piso, "1 files")
+    assert "changes to 1 file: a." in rewind(piso, "1 files")
     assert prompts_known(piso, model)[:2] == ["first", "second"]
 
 
@@ -226,6 +226,6 @@ def test_choosing_in_the_terminal_gives_the_prompt_back(piso, model):
     terminal.enter("/rewind")
     terminal.answer("a wrong turn · 1 file: a")
     terminal.answer("Only the files")
-    terminal.see("Restored 1 file: a")
+    terminal.see("changes to 1 file: a")
     terminal.see("─\na wrong turn")
     assert files(piso.project) == {}
