@@ -27,14 +27,6 @@ def test_a_mistyped_command_stays_in_the_editor_until_the_user_insists(piso, mod
     assert model.wait_for_request().texts("user") == [typed]
 
 
-def test_enter_completes_but_does_not_run_a_command_that_only_resembles_what_was_typed(piso, model):
-    terminal = Terminal(piso)
-    terminal.enter("/qit")
-    wait_for(lambda: "/quit" in terminal.screen().splitlines(), "the command in the editor")
-    terminal.press("Enter")
-    terminal.see("exit code 0")
-
-
 @pytest.mark.parametrize("typed", ["/etc/hosts is wrong", "/tmp is full", "/checkout returns 500"])
 def test_a_prompt_may_begin_with_a_slash(piso, model, typed):
     Terminal(piso).enter(typed)

@@ -87,10 +87,7 @@ bool Composer::handle_menu_key(const std::string& key) {
   } else if (is_one_of(key, {"tab", "enter"})) {
     const Candidate chosen = menu_.candidates[selected_];
     const bool was_whole = trim(chosen.text) == before_caret().substr(menu_.start);
-    // A command that only has the typed letters somewhere in it may not be meant, so it waits for a second Enter.
-    const bool was_begun =
-        menu_.kind == Completion::Kind::Command && chosen.text.starts_with(before_caret().substr(menu_.start));
-    const bool sends = key == "enter" && (was_whole || was_begun);
+    const bool sends = key == "enter" && (was_whole || menu_.kind == Completion::Kind::Command);
     accept(chosen);
     return !sends;
   } else {
