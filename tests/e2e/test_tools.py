@@ -9,8 +9,6 @@ import stat
 import pytest
 from harness import PATIENCE, calls, calls_all, is_running, wait_for
 
-pytestmark = pytest.mark.threads
-
 
 @pytest.fixture
 def use(piso, model):
