@@ -9,7 +9,7 @@
 static void take_step(void) {
   static _Atomic int steps;
   const char* fatal = getenv("KILL_AT_STEP"); /* Null while a sanitizer starts. */
-  if (fatal != NULL && ++steps == atoi(fatal)) syscall(SYS_kill, getpid(), SIGKILL);
+  if (fatal && ++steps == atoi(fatal)) syscall(SYS_kill, getpid(), SIGKILL);
 }
 
 #define STEP(...) (take_step(), (int)syscall(__VA_ARGS__))
