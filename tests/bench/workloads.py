@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 import shlex
 import shutil
@@ -114,14 +115,21 @@ def work(box, turns):
 
 
 def sandbox(box, commands):
-    """What the sandbox adds to each command, in a git repository."""
+    """What the sandbox adds to each command, in a git repository. The floor is bubblewrap with no rules."""
     warmed_up(box)
     repository(box.project)
     replies = [*(calls("bash", command=f"echo {number}") for number in range(commands)), says("done")]
     InstantModel(box, lambda number: replies[number % len(replies)])
-    return lambda: {
-        "ms a command": (cost_of(box, "--sandbox", "-p", "go")["ms"] - cost_of(box, "-p", "go")["ms"]) / commands
-    }
+
+    def loop(launcher):
+        return cost_of_command(box, "sh", "-c", f"{launcher} /bin/true\n" * commands)["ms"]
+
+    def measure():
+        added = cost_of(box, "--sandbox", "-p", "go")["ms"] - cost_of(box, "-p", "go")["ms"]
+        least = loop("bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc") - loop("")
+        return {"ms a command": added / commands, "ms floor": least / commands}
+
+    return measure
 
 
 def rewind(box, files):
@@ -134,6 +142,7 @@ def rewind(box, files):
     git(box.project, "add", ".")
     git(box.project, "-c", "gc.auto=0", "commit", "-q", "-m", "all")
     box.settings(enabledPlugins=["rewind"])
+    os.sync()
     time.sleep(3)  # A file that has only just been written is read again by the next record.
     first = cost_of(box, "-p", "go")["ms"]
 
