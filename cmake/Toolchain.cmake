@@ -21,6 +21,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
   # In a unity build it takes every source file for a header.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+else()
+  # Clang reports a deprecated call inside the stable_sort of libstdc++ 12.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(PISO_WERROR)
   add_compile_options(-Werror)
