@@ -3,7 +3,7 @@ project(piso VERSION 1.1.0 DESCRIPTION "A terminal coding agent with native plug
 
 option(PISO_TESTS "Build the tests, the benchmarks and the SDK's examples" ON)
 option(PISO_WERROR "Treat compiler warnings as errors" OFF)
-option(PISO_UNITY "Compile each target in a few large units: quicker from scratch, slower after an edit" ON)
+option(PISO_UNITY "Compile each target as one unit: quicker from scratch, slower after an edit" ON)
 set(PISO_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)

@@ -10,6 +10,11 @@ function(piso_layer name)
   target_link_libraries(piso_${name} PUBLIC ${ARGN})
 endfunction()
 
+# piso_optimise(TARGET): for a target whose loops see every byte of a file, a session or a reply.
+function(piso_optimise target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+endfunction()
+
 # piso_program(TARGET FOLDER SOURCE LIBRARY...): an executable that is built and installed in FOLDER of the tree.
 function(piso_program target folder source)
   add_executable(${target} ${source})

@@ -4,6 +4,7 @@ find_package(simdjson REQUIRED)
 find_library(PISO_NETTLE_LIBRARY NAMES libnettle.a nettle REQUIRED)
 
 piso_layer(providers piso_core piso_config simdjson::simdjson)
+piso_optimise(piso_providers)
 # libcurl is opened at its first use (http/libcurl.hpp).
 target_include_directories(piso_providers SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 target_link_libraries(piso_providers PRIVATE ${CMAKE_DL_LIBS} "${PISO_NETTLE_LIBRARY}")

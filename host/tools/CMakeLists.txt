@@ -4,9 +4,10 @@ find_path(PISO_STB stb/stb_image.h REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 piso_layer(tools piso_core)
+piso_optimise(piso_tools)
 target_link_libraries(piso_tools PRIVATE "${PISO_PCRE2}" PkgConfig::utf8proc)
 
-# It starts once for each command, so it loads no library if the system has a static libc.
+# A command may have to wait for it to start, so it loads no library if the system has a static libc.
 piso_program(piso-supervise ${PISO_LIBDIR} supervisor/main.cpp)
 target_sources(piso-supervise PRIVATE supervisor/landlock.cpp supervisor/process_tree.cpp)
 target_include_directories(piso-supervise PRIVATE "${PROJECT_SOURCE_DIR}/host")
@@ -16,6 +17,7 @@ if(PISO_STATIC_LIBC AND NOT PISO_SANITIZE)
 endif()
 
 piso_program(piso-fit-image ${PISO_LIBDIR} fit_image_main.cpp)
+piso_optimise(piso-fit-image)
 target_include_directories(piso-fit-image SYSTEM PRIVATE "${PISO_STB}")
 target_include_directories(piso-fit-image PRIVATE "${PROJECT_SOURCE_DIR}/host")
 
