@@ -17,6 +17,15 @@
 namespace piso {
 namespace {
 
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
 std::vector<std::string> environment_of(const Command& command) {
   const Environment& changes = command.environment;
   std::vector<std::string> entries;
@@ -28,15 +37,6 @@ std::vector<std::string> environment_of(const Command& command) {
   for (const auto& [name, value] : changes) entries.push_back(name + '=' + value);
   return entries;
 }
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-}  // namespace
 
 Child::Child(const Command& command, const Redirections& redirections) : leads_group_(command.new_session) {
   if (command.argv.empty()) throw Error("cannot run an empty command");

@@ -28,6 +28,9 @@ struct Command {
   std::vector<std::string> unset_variables{};  ///< These are not inherited.
 };
 
+/// The whole environment that the command gets, as NAME=VALUE entries.
+std::vector<std::string> environment_of(const Command& command);
+
 /// The child's descriptor numbers and ours behind them. Of 0, 1 and 2, those left out are /dev/null.
 using Redirections = std::map<int, int>;
 

@@ -15,7 +15,7 @@ struct Attempt {
   PluginSource source;
   PluginPtr plugin;
   std::string failure;
-  bool refused = false;
+  bool is_no_plugin = false;
 
   template <typename Step>
   void take(const Step& step) {
@@ -23,7 +23,7 @@ struct Attempt {
       if (failure.empty()) step();
     } catch (const std::exception& error) {
       failure = fmt::format("cannot load the plugin {}: {}", source.file.native(), error.what());
-      refused = dynamic_cast<const Refusal*>(&error) != nullptr;
+      is_no_plugin = dynamic_cast<const NotAPlugin*>(&error) != nullptr;
     }
   }
 };
@@ -103,7 +103,7 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
       lacks_a_required_plugin_ = true;
       failures.push_back(fmt::format("{0}\n{1} is required. To run without it: piso plugin disable {1}",
                                      attempt.failure, attempt.source.name));
-    } else if (attempt.refused && !attempt.source.is_named_by_user()) {
+    } else if (attempt.is_no_plugin && !attempt.source.is_named_by_user()) {
       hub_.runtime.warn()(attempt.failure);
     } else {
       failures.push_back(attempt.failure);
@@ -124,7 +124,7 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
 PluginPtr Loader::launch(const PluginSource& source, const std::stop_token& stop) {
   const Path extension = source.file.extension();
   if (extension == ".ts" || extension == ".js" || extension == ".mjs") {
-    throw Refusal("it is an extension for pi; piso loads shared objects, and C or C++ source files");
+    throw NotAPlugin("it is an extension for pi; piso loads shared objects, and C or C++ source files");
   }
   const Path binary =
       is_source_file(source.file) ? compile_cached(hub_.runtime, source.file, BuildKind::Quick, stop) : source.file;

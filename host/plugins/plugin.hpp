@@ -115,7 +115,7 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
 
   // ---- Its states, in order
 
-  /// Loads it and runs "init". Throws a Refusal, or another Error.
+  /// Loads it and runs "init". Throws NotAPlugin, or another Error.
   void start();
   /// Makes the changes that it asked for while it was loading.
   void activate();

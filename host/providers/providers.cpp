@@ -11,7 +11,8 @@ namespace piso {
 
 std::jthread warm_up(const ModelInfo& model) {
   if (!model.base_url.starts_with("http")) return {};
-  return std::jthread([] {
+  return std::jthread([uses_tls = model.base_url.starts_with("https")] {
+    const std::jthread tls = uses_tls ? warm_up_tls() : std::jthread();
     try {
       libcurl();
     } catch (const Error&) {

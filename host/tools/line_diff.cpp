@@ -65,7 +65,9 @@ bool is_near_a_change(std::string_view script, std::size_t at) {
 }
 
 std::size_t count_lines(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count(text, '\n')) + (text.empty() || text.ends_with('\n') ? 0 : 1);
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < text.size(); at = std::min(text.find('\n', at), text.size()) + 1) ++count;
+  return count;
 }
 
 /// Cuts the lines that both texts begin and end with, but for one more than is shown, so that a small change to a huge

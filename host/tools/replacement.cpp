@@ -44,7 +44,9 @@ class FoldedText {
       } else if (const auto [plain, length] = loose ? plain_form(rest) : std::pair<char, std::size_t>(); length > 0) {
         at = substitute(plain, at, length);
       } else {
-        text_ += source[at++];
+        const std::string_view same = rest.substr(0, loose ? 1 : rest.find('\r', 1));
+        text_ += same;
+        at += same.size();
       }
     }
   }

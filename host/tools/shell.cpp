@@ -1,6 +1,7 @@
-// Shell::run starts the supervisor with a pipe for the output and a control socket. CommandWatch passes the output on
-// until the exit code comes on that socket, and shuts the socket on a timeout or an abort. If processes are left after
-// that, the Shell keeps the socket open, and they live until it closes.
+// Shell::run hands the command and a pipe for its output to a supervisor. CommandWatch passes the output on until the
+// exit code comes on the control socket, and shuts the socket on a timeout or an abort. If no process is left after
+// that, the supervisor is kept for the next command. Otherwise the Shell keeps only the socket open, and the processes
+// live until it closes.
 #include "tools/shell.hpp"
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/descriptor_passing.hpp"
 #include "base/error.hpp"
 #include "tools/supervisor/landlock.hpp"
 #include "tools/supervisor/protocol.hpp"
@@ -25,9 +27,8 @@ constexpr Millis kDrainPeriod(150);
 /// How long the supervisor may take to end a command before the call returns without it.
 constexpr Millis kEndingTimeout(3000);
 
-/// Linux refuses an argument of 128 KiB, so the shell reads a long script from this descriptor.
+/// Linux refuses an argument of 128 KiB, so the shell reads a longer script from a descriptor.
 constexpr std::size_t kMaxScriptArgumentBytes = 64 << 10;
-constexpr int kScriptFd = 5;
 
 std::string default_shell() {
   for (const char* path : {"/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash"}) {
@@ -36,11 +37,7 @@ std::string default_shell() {
   return "/bin/sh";
 }
 
-void confine_command(Command& command, const ToolScope& scope) {
-  if (!can_confine_shell()) throw Error("bash is refused: this kernel has no Landlock to confine it with");
-  command.argv.insert(command.argv.end(), {"--write", scope.root});
-  for (const Path& path : scope.readable) command.argv.insert(command.argv.end(), {"--read", path});
-
+void limit_environment(Command& command, const ToolScope& scope) {
   command.inherits_environment = false;  // It holds API keys.
   command.environment.insert({{"HOME", scope.root}, {"TMPDIR", scope.root}});
   for (const char* name : {"PATH", "LANG", "LC_ALL", "TZ"}) {
@@ -132,6 +129,13 @@ class CommandWatch {
   std::optional<int> exit_code_;
 };
 
+/// Whether the supervisor says that none of the command's processes is left. It waits for those that are just ending.
+bool becomes_ready(const Fd& control) {
+  pollfd state{.fd = control.get(), .events = POLLIN};
+  char word = 0;
+  return poll(&state, 1, 10) > 0 && read(control.get(), &word, 1) == 1 && word == supervisor::kReady;
+}
+
 bool peer_has_closed(const Fd& socket, Millis max_wait) {
   pollfd state{.fd = socket.get()};
   return poll(&state, 1, static_cast<int>(max_wait.count())) > 0;
@@ -145,58 +149,91 @@ bool can_confine_shell() { return supervisor::landlock_is_available(); }
 
 ShellOutcome Shell::run(const ShellJob& job) {
   if (job.stop.stop_requested()) return {.ending = ShellOutcome::Ending::Aborted};
-  auto [control, their_control] = open_socket_pair(SOCK_STREAM);
   Pipe output = Pipe::open();
-  Redirections descriptors{{STDOUT_FILENO, output.write.get()},
-                           {STDERR_FILENO, output.write.get()},
-                           {supervisor::kControlFd, their_control.get()},
-                           {supervisor::kOutputFd, output.read.get()}};
-  const ShellSettings settings = options_.settings ? options_.settings() : ShellSettings();
-  std::string script = settings.command_prefix.empty() ? job.command : settings.command_prefix + '\n' + job.command;
-  const Fd script_file = script.size() > kMaxScriptArgumentBytes ? file_in_memory(script) : Fd();
-  if (script_file) {
-    descriptors.emplace(kScriptFd, script_file.get());
-    script = fmt::format(R"sh(eval "$(command -p cat <&{0})" {0}<&-)sh", kScriptFd);
-  }
-  Child child(supervised_command(job, settings.path, std::move(script)), descriptors);
+  auto [process, control] = start_command(job, output);
   output.write = {};
-  their_control = {};
 
   CommandWatch watch(job, control.get(), output.read.get());
   try {
     watch.run();
   } catch (...) {
-    child.detach();  // Killed, it could not end the command's processes.
+    process.detach();  // Killed, it could not end the command's processes.
     throw;
   }
 
   ShellOutcome outcome{.ending = watch.ending(), .exit_code = watch.exit_code().value_or(128 + SIGKILL)};
   const bool exited = outcome.ending == ShellOutcome::Ending::Exited;
-  if (peer_has_closed(control, exited ? Millis(10) : kEndingTimeout)) {
-    child.wait();
-    return outcome;
+  if (exited && becomes_ready(control)) {
+    keep_idle({std::move(process), std::move(control)});
+  } else if (peer_has_closed(control, exited ? Millis(0) : kEndingTimeout)) {
+    process.wait();
+  } else {
+    outcome.left_running = supervisor::descendants_of(process.pid());
+    if (exited) DescriptorMessage::send(control.get(), supervisor::kRelease, {});
+    process.detach();
+    keep_open(std::move(control));
   }
-  outcome.left_running = supervisor::descendants_of(child.pid());
-  if (exited) send(control.get(), &supervisor::kRelease, 1, MSG_NOSIGNAL);
-  child.detach();
-  keep_open(std::move(control));
   return outcome;
 }
 
-Command Shell::supervised_command(const ShellJob& job, const std::string& shell, std::string script) const {
-  if (job.command.find('\0') != std::string::npos) throw Error("the command holds a NUL character");
+Shell::Supervisor Shell::start_command(const ShellJob& job, const Pipe& output) {
+  const ShellSettings settings = options_.settings ? options_.settings() : ShellSettings();
+  std::string script = settings.command_prefix.empty() ? job.command : settings.command_prefix + '\n' + job.command;
+  const Fd script_file = script.size() > kMaxScriptArgumentBytes ? file_in_memory(script) : Fd();
+  if (script_file) script = fmt::format(R"sh(eval "$(command -p cat <&{0})" {0}<&-)sh", supervisor::kScriptFd);
+  const Fd description = file_in_memory(describe_command(job, settings.path, std::move(script)));
+  std::vector<int> attachments{description.get(), output.write.get(), output.read.get()};
+  if (script_file) attachments.push_back(script_file.get());
+  const auto send_to = [&](const Fd& control) {
+    return DescriptorMessage::send(control.get(), supervisor::kStart, attachments);
+  };
+
+  // Somebody may have killed the idle one.
+  if (std::optional<Supervisor> idle = take_idle(); idle && send_to(idle->control)) return *std::move(idle);
+  auto [control, their_control] = open_socket_pair(SOCK_SEQPACKET);
+  const Command program{.argv = {options_.tree.helper("piso-supervise")}, .cwd = "/", .inherits_environment = false};
+  Child process(program, {{supervisor::kControlFd, their_control.get()}});
+  if (!send_to(control)) throw_errno("cannot hand the command to piso-supervise");
+  return {std::move(process), std::move(control)};
+}
+
+std::string Shell::describe_command(const ShellJob& job, const std::string& shell, std::string script) const {
+  using supervisor::Field;
   std::error_code ignored;
   if (!fs::is_directory(job.scope.cwd, ignored)) throw Error("the working folder {} is gone", job.scope.cwd.native());
+  if (job.command.find('\0') != std::string::npos) throw Error("the command holds a NUL character");
 
-  Command command{.argv = {options_.tree.helper("piso-supervise")},
-                  .cwd = job.scope.cwd,
-                  .environment = options_.environment ? options_.environment() : Environment()};
-  if (!job.scope.root.empty()) confine_command(command, job.scope);
-  command.unset_variables = job.launcher.unset_variables;
-  command.argv.emplace_back("--");
-  command.argv.insert(command.argv.end(), job.launcher.argv.begin(), job.launcher.argv.end());
+  std::string description;
+  const auto add = [&](Field field, const std::string& text) {
+    description += static_cast<char>(field);
+    description.append(text, 0, text.find('\0')) += '\0';  // A NUL within it must not begin another field.
+  };
+  Command command{.argv = job.launcher.argv,
+                  .environment = options_.environment ? options_.environment() : Environment(),
+                  .unset_variables = job.launcher.unset_variables};
   command.argv.insert(command.argv.end(), {shell.empty() ? default_shell() : shell, "-c", std::move(script)});
-  return command;
+  if (!job.scope.root.empty()) {
+    if (!can_confine_shell()) throw Error("bash is refused: this kernel has no Landlock to confine it with");
+    limit_environment(command, job.scope);
+    add(Field::Writable, job.scope.root);
+    for (const Path& path : job.scope.readable) add(Field::Readable, path);
+  }
+  add(Field::Folder, fs::absolute(job.scope.cwd));
+  for (const std::string& argument : command.argv) add(Field::Argument, argument);
+  for (const std::string& variable : environment_of(command)) add(Field::Variable, variable);
+  return description;
+}
+
+std::optional<Shell::Supervisor> Shell::take_idle() {
+  const Lock lock(mutex_);
+  std::optional<Supervisor> taken = std::move(idle_);
+  idle_.reset();
+  return taken;
+}
+
+void Shell::keep_idle(Supervisor supervisor) {
+  const Lock lock(mutex_);
+  if (!idle_) idle_.emplace(std::move(supervisor));
 }
 
 void Shell::keep_open(Fd control) {

@@ -31,7 +31,7 @@ struct ShellOutcome {
   std::vector<supervisor::Process> left_running;
 };
 
-/// Runs commands, each under its own piso-supervise (supervisor/protocol.hpp). Thread-safe.
+/// Runs each command under a piso-supervise that has no other at the time (supervisor/protocol.hpp). Thread-safe.
 class Shell {
  public:
   explicit Shell(ShellOptions options) : options_(std::move(options)) {}
@@ -42,11 +42,21 @@ class Shell {
   const ShellOptions& options() const { return options_; }
 
  private:
-  Command supervised_command(const ShellJob& job, const std::string& shell, std::string script) const;
+  struct Supervisor {
+    Child process;
+    Fd control;
+  };
+
+  std::string describe_command(const ShellJob& job, const std::string& shell, std::string script) const;
+  Supervisor start_command(const ShellJob& job, const Pipe& output);
+  std::optional<Supervisor> take_idle();
+  void keep_idle(Supervisor supervisor);
   void keep_open(Fd control);
 
   ShellOptions options_;
   Mutex mutex_;
+  /// One is kept for the next command, because starting it takes half as long as starting bash.
+  std::optional<Supervisor> idle_ PISO_GUARDED_BY(mutex_);
   /// Closing one of these sockets ends what its command left running.
   std::vector<Fd> background_ PISO_GUARDED_BY(mutex_);
 };

@@ -89,7 +89,12 @@ inline std::size_t utf8_sequence_length(std::string_view text) {
 /// How many bytes at the start are valid UTF-8.
 inline std::size_t valid_utf8_length(std::string_view text) {
   std::size_t valid = 0;
-  while (const std::size_t length = utf8_sequence_length(text.substr(valid))) valid += length;
+  while (valid < text.size()) {
+    const bool is_ascii = static_cast<unsigned char>(text[valid]) < 0x80;  // Most text is, and this saves a call.
+    const std::size_t length = is_ascii ? 1 : utf8_sequence_length(text.substr(valid));
+    if (length == 0) break;
+    valid += length;
+  }
   return valid;
 }
 

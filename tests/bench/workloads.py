@@ -91,7 +91,7 @@ def tool_loop(box, turns):
 def work(box, turns):
     """Half of the turns run a command, a quarter read a file and a quarter edit it.
 
-    The floor is the shells alone, and one curl that makes as many requests.
+    The floor is bare_agent.cpp.
     """
     warmed_up(box)
     box.write("notes.txt", "state 0\n" + "".join(f"line {number} of an ordinary file\n" for number in range(1000)))
@@ -108,10 +108,9 @@ def work(box, turns):
         state = next(edits)
         return calls("edit", path="notes.txt", edits=[{"oldText": f"state {state}", "newText": f"state {state + 1}"}])
 
-    echo = InstantModel(box, lambda _: says("done"))
+    other = InstantModel(box, lambda _: calls("bash", command="echo 1"))
     InstantModel(box, answer)
-    script = f"curl -sSf -d '{{}}' '{echo.url}/v1/chat/completions?[0-{turns}]' || exit\n"
-    return with_floor(box, ["-p", "go"], ["sh", "-c", script + "bash -c 'echo 1'\n" * (turns // 2)])
+    return with_floor(box, ["-p", "go"], [built(box, "tests/bare_agent"), other.url, str(turns), "notes.txt"])
 
 
 def sandbox(box, commands):

@@ -98,6 +98,35 @@ def test_a_background_child_does_not_hold_the_call_and_ends_with_piso(piso, use)
     wait_for(lambda: not is_running(pids_in(piso.project / "pids", 1)[0]))
 
 
+def test_a_command_inherits_nothing_from_the_one_before(piso, model):
+    commands = ["cd /; export LEFT=over; echo $PPID", "echo $PPID ${LEFT-none} $PWD; ls /proc/$$/fd; true"]
+    model.will(*(calls("bash", command=command) for command in commands))
+    piso.run("-p", "go")
+    supervisor, second = (text.strip() for text in model.last.texts("tool"))
+    assert second == f"{supervisor} none {piso.project}\n0\n1\n2"
+    assert not is_running(int(supervisor))
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_command_runs_after_the_waiting_supervisor_was_killed(piso, ending):
+    client = piso.rpc()
+    supervisor = int(client.call("bash", command="echo $PPID")["output"])
+    os.kill(supervisor, ending)
+    wait_for(lambda: not is_running(supervisor))
+    assert client.call("bash", command="echo again")["output"] == "again\n"
+
+
+def test_a_timeout_spares_what_an_earlier_command_left_running(piso, model):
+    model.will(
+        calls("bash", command="true"),
+        calls("bash", command="sleep 600 >/dev/null 2>&1 & echo $! >pid"),
+        calls("bash", command="sleep 600", timeout=0.1),
+        calls("bash", command="kill -0 $(cat pid) && echo alive"),
+    )
+    piso.run("-p", "go")
+    assert model.last.texts("tool")[-1].strip() == "alive"
+
+
 def test_a_timeout_ends_the_whole_tree(piso, use):
     assert "timed out" in use("bash", command="(sleep 600 & echo $! >pids; wait) & wait", timeout=1)
     assert not is_running(pids_in(piso.project / "pids", 1)[0])

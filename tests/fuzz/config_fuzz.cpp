@@ -30,7 +30,7 @@ FUZZ(input) {
     check_schema(schema, value);
   });
   accepts_or_refuses<Error>([&] { parse_markdown_document(input); });
-  accepts_or_refuses<plugins::Refusal>([&] { plugins::check_plugin_image(input); });
+  accepts_or_refuses<plugins::NotAPlugin>([&] { plugins::check_plugin_image(input); });
   accepts_or_refuses<sdk::Error>([&] { sdk::Json::parse(sdk::Json::parse(input).with("key", 1).pretty()).members(); });
   require(sdk::Json(input).string() == input);
 }

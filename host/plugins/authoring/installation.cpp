@@ -125,8 +125,8 @@ class PluginBuilder {
       try {
         plugins::check_plugin_image(image);
         images[entry.path().stem()] = std::move(image);
-      } catch (const plugins::Refusal& refusal) {
-        runtime_.log().info(fmt::format("{} is not installed: {}", entry.path().string(), refusal.what()));
+      } catch (const plugins::NotAPlugin& error) {
+        runtime_.log().info(fmt::format("{} is not installed: {}", entry.path().string(), error.what()));
       }
     }
     if (images.empty()) throw Error("{} builds no plugin", folder.string());

@@ -13,7 +13,7 @@ namespace piso::plugins {
 namespace {
 
 void require_range(std::string_view image, std::uint64_t offset, std::uint64_t size) {
-  if (offset > image.size() || size > image.size() - offset) throw Refusal("the file is truncated");
+  if (offset > image.size() || size > image.size() - offset) throw NotAPlugin("the file is truncated");
 }
 
 template <typename Record>
@@ -33,10 +33,10 @@ std::string demangled(const std::string& symbol) {
 }  // namespace
 
 void check_plugin_image(std::string_view image) {
-  if (!image.starts_with(ELFMAG)) throw Refusal("it is not a shared object");
+  if (!image.starts_with(ELFMAG)) throw NotAPlugin("it is not a shared object");
   const auto header = record_at<ElfW(Ehdr)>(image, 0);
-  if (header.e_type != ET_DYN) throw Refusal("it is not a shared object");
-  if (header.e_phentsize != sizeof(ElfW(Phdr))) throw Refusal("it is built for another kind of machine");
+  if (header.e_type != ET_DYN) throw NotAPlugin("it is not a shared object");
+  if (header.e_phentsize != sizeof(ElfW(Phdr))) throw NotAPlugin("it is built for another kind of machine");
 
   require_range(image, header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
   for (std::uint64_t index = 0; index < header.e_phnum; ++index) {
@@ -44,7 +44,7 @@ void check_plugin_image(std::string_view image) {
     if (segment.p_filesz > 0) require_range(image, segment.p_offset, segment.p_filesz);
   }
   if (image.find(kEntrySymbol) == std::string_view::npos) {
-    throw Refusal("it is not a piso plugin: it does not export {}", kEntrySymbol);
+    throw NotAPlugin("it is not a piso plugin: it does not export {}", kEntrySymbol);
   }
 }
 

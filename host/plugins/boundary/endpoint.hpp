@@ -33,7 +33,7 @@ struct Manifest {
 };
 
 /// The file is no plugin that this piso can run, as opposed to a plugin that fails.
-class Refusal : public Error {
+class NotAPlugin : public Error {
   using Error::Error;
 };
 

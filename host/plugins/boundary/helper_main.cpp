@@ -50,8 +50,8 @@ class Helper {
       const Manifest manifest = library_->open();
       use.unlock();
       return connection.send(Packet::Kind::Success, 0, manifest.version, manifest.description);
-    } catch (const Refusal& refusal) {
-      connection.send(Packet::Kind::Refusal, 0, {}, refusal.what());
+    } catch (const NotAPlugin& error) {
+      connection.send(Packet::Kind::NotAPlugin, 0, {}, error.what());
     } catch (const std::exception& error) {
       connection.send({false, error.what()});
     }

@@ -47,7 +47,7 @@ HelperProcess::~HelperProcess() {
 Manifest HelperProcess::open() {
   const std::optional<Packet> greeting = first_connection_->receive();
   if (!greeting) fail();
-  if (greeting->kind == Packet::Kind::Refusal) throw Refusal("{}", greeting->body);
+  if (greeting->kind == Packet::Kind::NotAPlugin) throw NotAPlugin("{}", greeting->body);
   if (greeting->kind != Packet::Kind::Success) throw Error("{}", greeting->body);
   control_socket_->add_idle(std::move(*first_connection_));
   return {greeting->name, greeting->body};

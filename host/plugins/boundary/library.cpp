@@ -48,10 +48,10 @@ Image private_copy(const Path& file, std::string_view bytes) {
 Image checked_image(const Path& file, Library::Loading loading) {
   const Fd fd(::open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (!fd || fstat(fd.get(), &status) != 0) throw Refusal("{}", std::generic_category().message(errno));
+  if (!fd || fstat(fd.get(), &status) != 0) throw NotAPlugin("{}", std::generic_category().message(errno));
   const auto size = static_cast<std::size_t>(status.st_size);
   void* const mapping = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fd.get(), 0);
-  if (mapping == MAP_FAILED) throw Refusal("it is not a shared object");
+  if (mapping == MAP_FAILED) throw NotAPlugin("it is not a shared object");
   const ScopeExit unmap([&] { munmap(mapping, size); });
 
   const std::string_view bytes(static_cast<const char*>(mapping), size);
@@ -72,15 +72,15 @@ const piso_plugin& load_entry(const Path& path) {
   namespace mode = boost::dll::load_mode;
   std::error_code failed;
   const boost::dll::shared_library library(path, failed, mode::rtld_now | static_cast<mode::type>(RTLD_NODELETE));
-  if (failed) throw Refusal("{}", replace_all(or_empty(dlerror()), path.native() + ": ", ""));
-  if (!library.has(kEntrySymbol)) throw Refusal("it is not a piso plugin: it does not export {}", kEntrySymbol);
+  if (failed) throw NotAPlugin("{}", replace_all(or_empty(dlerror()), path.native() + ": ", ""));
+  if (!library.has(kEntrySymbol)) throw NotAPlugin("it is not a piso plugin: it does not export {}", kEntrySymbol);
 
   const auto& entry = library.get<const piso_plugin>(kEntrySymbol);
   if (entry.abi_major != PISO_ABI_MAJOR) {
-    throw Refusal("it is built for ABI {}, and this piso has ABI {}", entry.abi_major, PISO_ABI_MAJOR);
+    throw NotAPlugin("it is built for ABI {}, and this piso has ABI {}", entry.abi_major, PISO_ABI_MAJOR);
   }
   if (entry.size < kFirstEntrySize || entry.create == nullptr || entry.invoke == nullptr) {
-    throw Refusal("its {} lacks size, create or invoke", kEntrySymbol);
+    throw NotAPlugin("its {} lacks size, create or invoke", kEntrySymbol);
   }
   return entry;
 }

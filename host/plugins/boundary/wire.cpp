@@ -1,10 +1,11 @@
 #include "plugins/boundary/wire.hpp"
 
 #include <array>
-#include <cstring>
 
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include "base/descriptor_passing.hpp"
 
 namespace piso::plugins {
 namespace {
@@ -35,30 +36,6 @@ bool receive_all(int socket, void* buffer, std::size_t size) {
   }
   return true;
 }
-
-/// A message on the control socket: an id, and room for one descriptor.
-struct ControlMessage {
-  std::uint64_t id = 0;
-  iovec payload{&id, sizeof id};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{.msg_iov = &payload, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
-
-  void attach(int fd) {
-    cmsghdr* const attachment = CMSG_FIRSTHDR(&header);
-    attachment->cmsg_len = CMSG_LEN(sizeof fd);
-    attachment->cmsg_level = SOL_SOCKET;
-    attachment->cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(attachment), &fd, sizeof fd);
-  }
-
-  std::optional<Connection> attached() {
-    const cmsghdr* const attachment = CMSG_FIRSTHDR(&header);
-    if (attachment == nullptr) return std::nullopt;
-    int fd = -1;
-    std::memcpy(&fd, CMSG_DATA(attachment), sizeof fd);
-    return Connection(Fd(fd));
-  }
-};
 
 }  // namespace
 
@@ -120,9 +97,10 @@ void ControlSocket::add_idle(Connection connection) {
 void ControlSocket::cancel(std::uint64_t id) const { ::send(fd(), &id, sizeof id, MSG_NOSIGNAL | MSG_DONTWAIT); }
 
 std::optional<ControlSocket::Notice> ControlSocket::receive() const {
-  ControlMessage message;
-  if (TEMP_FAILURE_RETRY(recvmsg(fd(), &message.header, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
-  return Notice{message.id, message.attached()};
+  const auto message = DescriptorMessage::receive(fd());
+  if (!message) return std::nullopt;
+  if (message->descriptors.empty()) return Notice{message->number};
+  return Notice{message->number, Connection(Fd(message->descriptors.front()))};
 }
 
 std::optional<Connection> ControlSocket::take_connection() {
@@ -132,9 +110,7 @@ std::optional<Connection> ControlSocket::take_connection() {
     return connection;
   }
   auto [near, far] = Connection::open();
-  ControlMessage message;
-  message.attach(far.fd());
-  if (TEMP_FAILURE_RETRY(sendmsg(fd(), &message.header, MSG_NOSIGNAL)) < 0) return std::nullopt;
+  if (!DescriptorMessage::send(fd(), 0, std::array{far.fd()})) return std::nullopt;
   return std::move(near);
 }
 

@@ -22,7 +22,7 @@ inline constexpr int kControlFd = 3;
 inline constexpr int kFirstConnectionFd = 4;
 
 struct Packet {
-  enum class Kind : std::uint32_t { Request, Success, Failure, Refusal };
+  enum class Kind : std::uint32_t { Request, Success, Failure, NotAPlugin };
 
   Kind kind = Kind::Request;
   std::uint64_t id = 0;

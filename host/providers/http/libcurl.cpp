@@ -29,4 +29,13 @@ const Libcurl& libcurl() {
   return ready;
 }
 
+std::jthread warm_up_tls() {
+  void* library = dlopen("libssl.so.3", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return {};
+  const auto client_method = reinterpret_cast<const void* (*)()>(dlsym(library, "TLS_client_method"));
+  const auto new_context = reinterpret_cast<void* (*)(const void*)>(dlsym(library, "SSL_CTX_new"));
+  const auto free_context = reinterpret_cast<void (*)(void*)>(dlsym(library, "SSL_CTX_free"));
+  return std::jthread([=] { free_context(new_context(client_method())); });
+}
+
 }  // namespace piso

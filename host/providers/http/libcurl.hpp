@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <thread>
 
 #include <curl/curl.h>
 
@@ -47,6 +48,10 @@ class Libcurl {
 
 /// Thread-safe. Throws an Error if the library cannot be loaded.
 const Libcurl& libcurl();
+
+/// OpenSSL takes as long to set up its algorithms as libcurl takes to load, so this does it on a thread beside that.
+/// Call it before `libcurl()`.
+[[nodiscard]] std::jthread warm_up_tls();
 
 /// Owns what the function `Release` frees.
 template <auto Release>

@@ -1,0 +1,5 @@
+find_package(CURL REQUIRED)
+
+add_executable(bare_agent bare_agent.cpp)
+target_link_libraries(bare_agent PRIVATE CURL::libcurl)
+set_target_properties(bare_agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
