@@ -109,8 +109,6 @@ constexpr auto kHostFlags = std::to_array<HostFlag>({
      DOES(add_plugin(line, value, cwd))},
     {"--no-extensions", "-ne", "", "Load no other plugins, not even the bundled ones",
      DOES(line.plugins.discover = false)},
-    {"--no-mcp", "", "", "Start no MCP servers",  // Not the plugin's own, since it must also be accepted without it.
-     DOES(line.plugin_flags["no-mcp"] = "true")},
     {"--in-process", "", "", "Run every plugin inside piso, for a debugger",
      DOES(line.plugins.in_process = true)},
     {"--trace-events", "", "", "Print each event with each handler's time",

@@ -57,7 +57,7 @@ struct Resources {
 Resources load_resources(const Workspace& workspace, const Settings& settings, const ResourceOptions& options,
                          const Warn& warn);
 
-/// The TypeScript extensions, packages, MCP servers and settings that pi would load here and piso does not.
+/// The TypeScript extensions, packages and settings that pi would load here and piso does not.
 std::vector<std::string> pi_only_resources(const Workspace& workspace, const Settings& settings);
 
 }  // namespace piso

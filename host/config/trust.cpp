@@ -11,6 +11,7 @@
 namespace piso {
 
 bool has_project_resources(const AgentDir& agent_dir, const Path& cwd) {
+  // This is pi's list. The two programs share trust.json, so they must ask about the same projects.
   constexpr std::array kGuarded{"settings.json", "mcp.json", "extensions", "skills",
                                 "prompts",       "themes",   "SYSTEM.md",  "APPEND_SYSTEM.md"};
   const Path project = Workspace{agent_dir, cwd}.project_dir();

@@ -24,12 +24,12 @@ void decide_state(PluginSource& source, const Settings& settings, const PluginSe
   const auto is_in = [](const std::vector<std::string>& names, const std::string& name) {
     return std::ranges::count(names, name) > 0;
   };
+  source.off_by_default = bool_field(description, "offByDefault");
   bool is_asked_for = source.origin == PluginSource::Origin::CommandLine;
   for (const Json& flag : field(description, "flags")) {
     source.flags.push_back(flag_from_json(flag, source.name));
-    is_asked_for = is_asked_for || is_in(selection.unknown_flags, source.flags.back().name);
+    if (source.off_by_default && is_in(selection.unknown_flags, source.flags.back().name)) is_asked_for = true;
   }
-  source.off_by_default = bool_field(description, "offByDefault");
   const bool is_enabled = !is_in(settings.disabled_plugins, source.name) &&
                           (!source.off_by_default || is_in(settings.enabled_plugins, source.name));
   source.required = is_in(settings.required_plugins, source.name) ||

@@ -23,7 +23,7 @@ struct PluginSource {
   bool off_by_default = false;
   bool disabled = false;
   bool required = false;          ///< It loads even under `--no-extensions`, and piso does not run without it.
-  std::vector<FlagSpec> flags{};  ///< Those that turn it on, if it is off by default.
+  std::vector<FlagSpec> flags{};  ///< Accepted even while it is not loaded. They turn it on if it is off by default.
 
   bool is_named_by_user() const { return origin == Origin::Settings || origin == Origin::CommandLine; }
 };

@@ -24,7 +24,7 @@ class Loader {
   std::vector<std::string> load(const std::stop_token& stop);
 
   // As of the last load.
-  /// The flags that turn plugins on, whether those are loaded or not.
+  /// The flags in the plugins' NAME.plugin.json files, whether those plugins are loaded or not.
   const std::vector<FlagSpec>& described_flags() const { return described_flags_; }
   bool lacks_a_required_plugin() const { return lacks_a_required_plugin_; }
 

@@ -76,6 +76,11 @@ struct PluginHost::State final : Extensions {
     return names;
   }
 
+  bool is_turned_off(const std::string& plugin) const override {
+    return std::ranges::any_of(plugins::discover_plugins(hub.runtime, hub.selection),
+                               [&](const auto& source) { return source.name == plugin && source.disabled; });
+  }
+
   Tools tools() const override {
     return collect(hub, RegistrationKind::Tool, [](const auto& entry) { return entry.tool; });
   }

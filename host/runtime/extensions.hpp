@@ -19,6 +19,7 @@ struct CommandInfo {
   std::string description;
   std::string source;  ///< extension, prompt or skill
   Path path;
+  std::string argument_hint;
 };
 
 struct Shortcut {
@@ -60,6 +61,8 @@ struct Suggestions {
 class Extensions : public EventHandlers {
  public:
   virtual std::vector<std::string> plugin_names() const { return {}; }
+  /// Whether a plugin of this name is installed, but left out by the settings or the command line.
+  virtual bool is_turned_off(const std::string& /*plugin*/) const { return false; }
 
   /// A tool with the name of a built-in one replaces it. The tools and the sections are fetched before every request.
   virtual Tools tools() const { return {}; }

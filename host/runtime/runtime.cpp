@@ -187,7 +187,7 @@ std::vector<CommandInfo> Runtime::commands() const {
   std::vector<CommandInfo> commands = extensions().commands();
   const auto found = resources();
   for (const PromptTemplate& prompt : found->templates) {
-    commands.push_back({prompt.name, prompt.description, "prompt", prompt.file});
+    commands.push_back({prompt.name, prompt.description, "prompt", prompt.file, prompt.argument_hint});
   }
   for (const Skill& skill : found->skills) {
     commands.push_back({"skill:" + skill.name, skill.description, "skill", skill.file});

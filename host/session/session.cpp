@@ -172,13 +172,6 @@ std::string Session::append_name(const std::string& name) {
   return State::Locked(*state_)->append("session_info", {{"name", trim(flat)}});
 }
 
-std::string Session::append_omission(const std::string& target_id) {
-  const State::Locked state(*state_);
-  const Json fields{{"targetId", state->tree.id_of(state->index_of(target_id))}, {"replacement", nullptr}};
-  state->context_is_stale = true;
-  return state->append("context_edit", fields);
-}
-
 void Session::sync() { State::Locked(*state_)->journal.sync(); }
 
 std::size_t Session::unsaved() const { return State::Locked(*state_)->journal.unsaved(); }

@@ -79,8 +79,6 @@ class Session {
   std::string append_usage(const std::string& kind, const ModelInfo& model, const Usage& usage);
   std::string append_label(const std::string& target_id, const std::string& label);
   std::string append_name(const std::string& name);
-  /// Keeps an entry's message out of the context from here on, for pi too.
-  std::string append_omission(const std::string& target_id);
   /// Waits until what was appended would survive a power cut.
   void sync();
 

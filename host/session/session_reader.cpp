@@ -52,10 +52,6 @@ SessionHeader read_header(const Path& file, int fd) {
   return header ? *std::move(header) : recover_header(file, text);
 }
 
-SessionSlice read_session(const Path& file, std::uint64_t position, std::size_t max_bytes) {
-  return read_slice(file, open_for_reading(file), position, max_bytes);
-}
-
 SessionSlice SessionReader::read(const Path& file, std::uint64_t position, std::size_t max_bytes) {
   const Lock lock(mutex_);
   if (const std::string state = state_of(file); state != converted_from_) {

@@ -24,14 +24,11 @@ struct SessionSlice {
   std::vector<std::uint64_t> damaged{};
 };
 
-/// A position is a byte offset at the start of a line; 0 is the beginning. Reads whole entries, at least one, up to
-/// about `max_bytes`. Damaged lines are passed over, and a line still being written is left for later.
-SessionSlice read_session(const Path& file, std::uint64_t position, std::size_t max_bytes);
-
-/// Does the same, but keeps the last file that it had to convert, so that reading one in slices converts it once.
-/// Thread-safe.
+/// Keeps the last file that it had to convert, so that reading one in slices converts it once. Thread-safe.
 class SessionReader {
  public:
+  /// A position is a byte offset at the start of a line; 0 is the beginning. Reads whole entries, at least one, up to
+  /// about `max_bytes`. Damaged lines are passed over, and a line still being written is left for later.
   SessionSlice read(const Path& file, std::uint64_t position, std::size_t max_bytes);
 
  private:

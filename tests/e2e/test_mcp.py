@@ -46,6 +46,12 @@ def test_without_servers_the_request_is_the_same_as_without_the_plugin(piso, mod
     assert (first.system, first.body["tools"]) == (second.system, second.body["tools"])
 
 
+def test_the_flag_is_accepted_without_the_plugin_and_does_not_load_it(piso, model):
+    traced = piso.run("-ne", "--trace-events", "--no-mcp", "-p", "go").stderr
+    assert "event session_start" in traced
+    assert "mcp" not in traced
+
+
 def test_a_server_is_added_called_and_removed(piso, model):
     (piso.project / "sub").mkdir()
     piso.env["SHADE"] = "dark"

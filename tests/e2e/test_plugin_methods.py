@@ -85,6 +85,13 @@ def test_state_in_the_session(piso, model, probe):
     assert [it["entry"] for it in probe.results("read_session")[0]["items"]] == entries[:1]
 
 
+def test_variables_for_a_command_are_added_to_those_of_the_session(piso, model, probe):
+    command = {"command": "echo $MINE $AI_AGENT"}
+    probe.on("agent_start", do("run_builtin_tool", name="bash", arguments=command, env={"MINE": "mine"}))
+    piso.run("-p", "go")
+    assert probe.results("run_builtin_tool")[0]["content"][0]["text"].strip() == "mine piso"
+
+
 def test_tools_can_be_wrapped_removed_and_switched(piso, model, probe):
     piso.write("a.txt", "content")
     probe.tool(

@@ -15,7 +15,12 @@ def saved(piso, name):
 
 @pytest.mark.parametrize(
     ("typed", "advice"),
-    [("/modle large", "Did you mean /model?"), ("/nwe", "Did you mean /new?"), ("/xyzzy", "/help lists")],
+    [
+        ("/modle large", "Did you mean /model?"),
+        ("/nwe", "Did you mean /new?"),
+        ("/xyzzy", "/help lists"),
+        ("/rewind", "piso plugin enable rewind"),
+    ],
 )
 def test_a_mistyped_command_stays_in_the_editor_until_the_user_insists(piso, model, typed, advice):
     terminal = Terminal(piso, columns=200)
@@ -37,6 +42,13 @@ def test_a_plugin_may_still_take_a_slash_word_as_input(piso, model):
     Probe(piso).on("input", reply={"action": "transform", "text": "the plugin's words"})
     Terminal(piso).enter("/xyzzy")
     assert model.wait_for_request().texts("user") == ["the plugin's words"]
+
+
+def test_a_template_is_offered_with_the_hint_for_its_arguments(piso):
+    piso.config("prompts/review.md", "---\ndescription: Look for bugs\nargument-hint: <file>\n---\nReview $1")
+    terminal = Terminal(piso)
+    terminal.type("/revi")
+    terminal.see("<file> · Look for bugs")
 
 
 def test_a_mention_finds_a_deep_file_behind_many_others(piso, model):

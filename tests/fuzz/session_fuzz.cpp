@@ -39,7 +39,7 @@ FUZZ(input) {
   check_tree(*session);
   stats_of(*session);
   session->last_model();
-  read_session(file, input.size() / 2, input.size());
+  SessionReader().read(file, input.size() / 2, input.size());
 
   const std::size_t before = session->messages().size();
   session->append_message(make_user_message("more"));

@@ -61,8 +61,11 @@ Answer register_subcommand(const Call& call) {
 
 Answer get_commands(const Call& call) {
   Json list = Json::array();
-  for (const auto& [name, description, source, path] : call.runtime.commands()) {
-    list.push_back({{"name", name}, {"description", description}, {"source", source}, {"path", path.native()}});
+  for (const CommandInfo& command : call.runtime.commands()) {
+    list.push_back({{"name", command.name},
+                    {"description", command.description},
+                    {"source", command.source},
+                    {"path", command.path.native()}});
   }
   return list;
 }

@@ -66,6 +66,8 @@ ToolPtr scoped_builtin(const Call& call) {
 
   Toolbox& toolbox = call.runtime.tools();
   ShellOptions options = toolbox.shell_options();
+  // A confined command is told nothing of the session.
+  if (call.text("root").empty() && !environment.empty()) environment.merge(options.environment());
   options.environment = [environment] { return environment; };
   const Tools tools = toolbox.make_builtins(scope_from_json(call.parameters, call.runtime.workspace().cwd),
                                             environment.empty() ? toolbox.shell() : make_shell(options));

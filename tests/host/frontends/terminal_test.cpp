@@ -31,6 +31,13 @@ struct Typist {
   }
 };
 
+TEST_CASE("a plugin's line keeps its indentation when it is wrapped") {
+  const auto rows_of = [](std::string text) { return texts_of(from_styled({{Span{std::move(text)}}}, 16)); };
+  CHECK(rows_of("  + use tabs in every file") == Texts{"  + use tabs in", "    every file"});
+  CHECK(rows_of("-use tabs in every file") == Texts{"-use tabs in", "every file"});
+  CHECK(rows_of("   ") == Texts{"   "});
+}
+
 TEST_CASE("keys are the same however their bytes are split") {
   const std::vector<std::pair<std::string, std::string>> keys{{"a", "a"},
                                                               {"汉", "汉"},

@@ -73,16 +73,17 @@ TEST_CASE_METHOD(SessionFixture, "the reader passes over damage and leaves an un
   const std::string start = kHeaderLine + user_line("a", "", "one") + "junk\n" + user_line("b", "a", "two");
   dir.write(file, start + last.substr(0, 30));
 
-  const SessionSlice first = read_session(file, 0, 1);
+  SessionReader reader;
+  const SessionSlice first = reader.read(file, 0, 1);
   CHECK(first.header.id == "s1");
   CHECK(first.items.size() == 1);
   CHECK_FALSE(first.at_end);
 
-  const SessionSlice second = read_session(file, first.next, 1 << 20);
+  const SessionSlice second = reader.read(file, first.next, 1 << 20);
   CHECK(second.items.size() == 1);
   CHECK(second.at_end);
   CHECK(second.next == start.size());
 
   dir.write(file, start + last);
-  CHECK(read_session(file, second.next, 1 << 20).items.at(0).entry.text == trim(last));
+  CHECK(reader.read(file, second.next, 1 << 20).items.at(0).entry.text == trim(last));
 }

@@ -45,23 +45,33 @@ class PlainTree {
 
 std::size_t any_below(std::size_t count) { return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, count)); }
 
-void take_any_step(Session& session, PlainTree& plain, const std::string& text) {
+/// Only pi writes such an entry, so the session is closed meanwhile.
+void omit_as_pi_does(SessionFixture& fixture, std::shared_ptr<Session>& session, const PlainTree::Node& omission) {
+  const std::string line = entry_line("context_edit", omission.id, session->leaf_id(),
+                                      fmt::format(R"("targetId":"{}","replacement":null)", omission.omits));
+  session.reset();
+  session = fixture.open(fixture.content() + line);
+}
+
+void take_any_step(SessionFixture& fixture, std::shared_ptr<Session>& session, PlainTree& plain,
+                   const std::string& text) {
   const std::size_t picked = any_below(plain.current.size() + 1);
   const PlainTree::Node target = picked < plain.current.size() ? plain.current[picked] : PlainTree::Node();
   switch (any_below(8)) {
     case 0:
       plain.current = plain.branches[any_below(plain.branches.size())];
-      return session.move_leaf(plain.current.empty() ? "" : plain.current.back().id);
+      return session->move_leaf(plain.current.empty() ? "" : plain.current.back().id);
     case 1:
       return plain.add(
-          {session.append_compaction({.summary = text, .first_kept_entry_id = target.id}, false), text, target.id});
+          {session->append_compaction({.summary = text, .first_kept_entry_id = target.id}, false), text, target.id});
     case 2:
       if (target.id.empty() || target.first_kept) return;
-      return plain.add({.id = session.append_omission(target.id), .omits = target.id});
-    case 3: return plain.add({session.append_custom("state", {"1"})});
-    case 4: return plain.add({session.append_branch_summary({text}, {}), text});
-    case 5: return plain.add({session.append_message(reply_of(text)), text});
-    default: return plain.add({session.append_message(make_user_message(text)), text});
+      plain.add({.id = "omission" + text, .omits = target.id});
+      return omit_as_pi_does(fixture, session, plain.current.back());
+    case 3: return plain.add({session->append_custom("state", {"1"})});
+    case 4: return plain.add({session->append_branch_summary({text}, {}), text});
+    case 5: return plain.add({session->append_message(reply_of(text)), text});
+    default: return plain.add({session->append_message(make_user_message(text)), text});
   }
 }
 
@@ -74,7 +84,7 @@ TEST_CASE("the conversation follows the format's rules after any steps, in memor
     PlainTree plain;
     plain.add({session->append_message(make_user_message("start")), "start"});
     for (std::size_t step = any_below(30); step > 0; --step) {
-      take_any_step(*session, plain, std::to_string(step));
+      take_any_step(fixture, session, plain, std::to_string(step));
       if (any_below(3) == 0) RC_ASSERT(texts_in(*session) == plain.conversation());
     }
     RC_ASSERT(texts_in(*session->fork(session->leaf_id(), {}, "/")) == plain.conversation());

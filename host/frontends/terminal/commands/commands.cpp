@@ -68,8 +68,8 @@ constexpr BuiltinCommand kGeneralCommands[] = {
 /// pi's, which would otherwise go to the model as a prompt.
 constexpr std::pair<std::string_view, std::string_view> kAbsentCommands[] = {
     {"import", "start piso with --fork FILE"}, {"share", "/export writes a page"},
-    {"mcp", "the plugin mcp is not loaded"},   {"llama", "/login adds a local server"},
-    {"changelog", "/help lists what it has"},  {"bug", "/help lists what it has"},
+    {"llama", "/login adds a local server"},   {"changelog", "/help lists what it has"},
+    {"bug", "/help lists what it has"},
 };
 
 std::vector<BuiltinCommand> builtin_commands() {
@@ -150,6 +150,9 @@ void refuse_mistyped_command(const Runtime& runtime, std::string_view text) {
   std::vector<std::string> known;
   for (const CommandInfo& command : all_commands(runtime)) known.push_back('/' + command.name);
   if (std::ranges::count(known, typed) > 0) return;
+  if (runtime.extensions().is_turned_off(name)) {
+    throw Error("The plugin {0} is off. To use it, run `piso plugin enable {0}`, and then /reload.", name);
+  }
   std::optional<std::string> meant = nearest_spelling(typed, known);
   const auto longer =
       std::ranges::find_if(known, [&](const std::string& command) { return command.starts_with(typed); });

@@ -41,7 +41,9 @@ std::vector<Candidate> complete_command(std::string_view word, const std::vector
   std::vector<Candidate> candidates;
   candidates.reserve(matches.size());
   for (const std::size_t index : matches) {
-    candidates.push_back({'/' + commands[index].name + ' ', commands[index].description});
+    const CommandInfo& command = commands[index];
+    const std::string hint = command.argument_hint.empty() ? "" : command.argument_hint + " · ";
+    candidates.push_back({'/' + command.name + ' ', hint + command.description});
   }
   return candidates;
 }
@@ -90,12 +92,12 @@ std::vector<Candidate> complete_path(std::string_view word, const Path& cwd) {
   const Path folder = typed_folder.empty() ? cwd : resolve_path(typed_folder, cwd);
   std::vector<Candidate> candidates;
   std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    const std::string name = entry.path().filename();
+  for (fs::directory_iterator entry(folder, unreadable), end; entry != end; entry.increment(unreadable)) {
+    const std::string name = entry->path().filename();
     if (!name.starts_with(prefix) || (prefix.empty() && name.starts_with('.')) || one_line(name, name.size()) != name) {
       continue;
     }
-    candidates.push_back({quoted_path(typed_folder + name + (entry.is_directory(unreadable) ? "/" : ""))});
+    candidates.push_back({quoted_path(typed_folder + name + (entry->is_directory(unreadable) ? "/" : ""))});
   }
   std::ranges::sort(candidates, {}, &Candidate::text);
   return candidates;

@@ -46,6 +46,16 @@ Style style_of_span(const Span& span) {
   return style;
 }
 
+/// The later rows start under the line's first word, which may come after spaces and the sign of a list or a diff.
+Lines wrap_indented(const Line& line, int width) {
+  const std::string& text = line.text();
+  const std::size_t margin = text.find_first_not_of(" +-*");
+  const bool has_margin = margin != std::string::npos && margin > 0 && text[margin - 1] == ' ';
+  const int columns = static_cast<int>(margin);
+  if (!has_margin || columns > width / 2) return wrap(line, width);
+  return hang(wrap(line.slice(margin, text.size()), width - columns), line.slice(0, margin), Line().pad_to(columns));
+}
+
 }  // namespace
 
 Lines wrap(const Line& line, int width, Breaks breaks) {
@@ -163,7 +173,7 @@ Line from_styled(const StyledLine& spans) {
 
 Lines from_styled(const StyledLines& styled, int width) {
   Lines rows;
-  for (const StyledLine& spans : styled) append(rows, wrap(from_styled(spans), width));
+  for (const StyledLine& spans : styled) append(rows, wrap_indented(from_styled(spans), width));
   return rows;
 }
 

@@ -44,7 +44,7 @@ Lines define(const Definitions& definitions, int width);
 void keep_last(Lines& lines, int count);
 
 Line from_styled(const StyledLine& spans);
-/// A plugin's lines, wrapped.
+/// A plugin's lines, wrapped so that each keeps its indentation.
 Lines from_styled(const StyledLines& styled, int width);
 
 }  // namespace piso::terminal
