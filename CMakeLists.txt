@@ -11,6 +11,7 @@ endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Toolchain)
+include(PrecompiledHeaders)
 include(Targets)
 
 find_package(Threads REQUIRED)

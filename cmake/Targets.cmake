@@ -8,11 +8,13 @@ function(piso_layer name)
   add_library(piso_${name} STATIC ${sources})
   target_include_directories(piso_${name} PUBLIC "${PROJECT_SOURCE_DIR}/host")
   target_link_libraries(piso_${name} PUBLIC ${ARGN})
+  piso_use_precompiled(piso_${name} host_headers)
 endfunction()
 
 # piso_optimise(TARGET): for a target whose loops see every byte of a file, a session or a reply.
 function(piso_optimise target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_property(TARGET ${target} PROPERTY DISABLE_PRECOMPILE_HEADERS ON)
 endfunction()
 
 # piso_program(TARGET FOLDER SOURCE LIBRARY...): an executable that is built and installed in FOLDER of the tree.
@@ -44,6 +46,7 @@ function(piso_test name)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE piso_test_support ${ARGN})
   target_compile_options(test_${name} PRIVATE -O0)  # Optimising tests costs more time than it saves.
+  piso_use_precompiled(test_${name} test_headers)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()

@@ -36,7 +36,8 @@ endif()
 
 find_program(PISO_CCACHE ccache)
 if(PISO_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${PISO_CCACHE}")
+  # Without these two settings, ccache keeps nothing that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros "${PISO_CCACHE}")
 endif()
 
 # The build tree has the shape of the installed one, so the program finds its parts the same way in both.

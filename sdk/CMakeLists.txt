@@ -4,6 +4,7 @@ include(cmake/PisoPlugin.cmake)
 add_library(piso_sdk INTERFACE)
 add_library(piso::sdk ALIAS piso_sdk)
 target_include_directories(piso_sdk INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+piso_precompile(plugin_headers LIBRARIES piso::sdk HEADERS <piso/plugin.hpp>)
 
 # Puts a file at PLACE in both the build tree and the installed one.
 function(piso_ship file place)
