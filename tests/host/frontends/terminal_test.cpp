@@ -4,6 +4,7 @@
 #include "frontends/terminal/text/layout.hpp"
 #include "frontends/terminal/transcript/items.hpp"
 #include "frontends/terminal/transcript/partial_json.hpp"
+#include "frontends/terminal/transcript/tool_card.hpp"
 #include "frontends/terminal/tty/key_decoder.hpp"
 #include "support/pieces.hpp"
 #include "support/property.hpp"
@@ -35,7 +36,14 @@ TEST_CASE("a plugin's line keeps its indentation when it is wrapped") {
   const auto rows_of = [](std::string text) { return texts_of(from_styled({{Span{std::move(text)}}}, 16)); };
   CHECK(rows_of("  + use tabs in every file") == Texts{"  + use tabs in", "    every file"});
   CHECK(rows_of("-use tabs in every file") == Texts{"-use tabs in", "every file"});
+  CHECK(rows_of("Id   one two three") == Texts{"Id   one two", "     three"});
   CHECK(rows_of("   ") == Texts{"   "});
+}
+
+TEST_CASE("a long line of a diff stays clear of the line numbers") {
+  ToolCard card(ToolCall{.name = "edit", .arguments = {R"({"path":"a"})"}}, nullptr);
+  card.finish({.details = {R"({"diff":"+ 9 0123456789abcdef\n 10 short"})"}}, {}, nullptr);
+  CHECK(texts_of(card.rows({16})) == Texts{"● edit a", "│ + 9 0123456789", "│     abcdef", "│  10 short"});
 }
 
 TEST_CASE("keys are the same however their bytes are split") {

@@ -46,14 +46,13 @@ Style style_of_span(const Span& span) {
   return style;
 }
 
-/// The later rows start under the line's first word, which may come after spaces and the sign of a list or a diff.
-Lines wrap_indented(const Line& line, int width) {
-  const std::string& text = line.text();
-  const std::size_t margin = text.find_first_not_of(" +-*");
-  const bool has_margin = margin != std::string::npos && margin > 0 && text[margin - 1] == ' ';
-  const int columns = static_cast<int>(margin);
-  if (!has_margin || columns > width / 2) return wrap(line, width);
-  return hang(wrap(line.slice(margin, text.size()), width - columns), line.slice(0, margin), Line().pad_to(columns));
+/// The bytes of a plugin's line that its later rows should stay clear of: its indentation with the sign of a list, or
+/// else a label that two spaces set off.
+std::size_t margin_of(std::string_view text) {
+  const std::size_t word = std::min(text.find_first_not_of(" +-*"), text.size());
+  if (word > 0 && text[word - 1] == ' ') return word;
+  const std::size_t value = text.find_first_not_of(' ', text.find("  "));
+  return value == std::string_view::npos ? 0 : value;
 }
 
 }  // namespace
@@ -71,6 +70,13 @@ Lines wrap(const Line& line, int width, Breaks breaks) {
     start = next;
   } while (start < text.size());
   return rows;
+}
+
+Lines wrap_behind(const Line& line, std::size_t margin_bytes, int width, Breaks breaks) {
+  const Line margin = line.slice(0, margin_bytes);
+  if (margin.empty() || margin.width() > width / 3 || line.width() <= width) return wrap(line, width, breaks);
+  const Line rest = line.slice(margin_bytes, line.text().size());
+  return hang(wrap(rest, width - margin.width(), breaks), margin, Line().pad_to(margin.width()));
 }
 
 Lines wrap_at_edge(const Lines& lines, int width) {
@@ -173,7 +179,10 @@ Line from_styled(const StyledLine& spans) {
 
 Lines from_styled(const StyledLines& styled, int width) {
   Lines rows;
-  for (const StyledLine& spans : styled) append(rows, wrap_indented(from_styled(spans), width));
+  for (const StyledLine& spans : styled) {
+    const Line line = from_styled(spans);
+    append(rows, wrap_behind(line, margin_of(line.text()), width));
+  }
   return rows;
 }
 

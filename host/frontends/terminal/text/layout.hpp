@@ -14,6 +14,8 @@ namespace piso::terminal {
 
 /// At least one row.
 Lines wrap(const Line& line, int width, Breaks breaks = Breaks::BetweenWords);
+/// The later rows are indented as far as the line's first `margin_bytes` reach, unless that would leave little room.
+Lines wrap_behind(const Line& line, std::size_t margin_bytes, int width, Breaks breaks = Breaks::BetweenWords);
 /// Breaks the lines that are too wide where a terminal would.
 Lines wrap_at_edge(const Lines& lines, int width);
 /// Text with line breaks, in one style.

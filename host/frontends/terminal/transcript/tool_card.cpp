@@ -37,6 +37,14 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return text.empty() ? std::vector<std::string_view>() : split(text, '\n');
 }
 
+/// The bytes of the sign and the line number that a line of a diff begins with. A draft's lines have only the sign.
+std::size_t diff_margin(std::string_view line) {
+  const std::size_t digits = line.find_first_not_of(' ', 1);
+  const std::size_t end = line.find_first_not_of("0123456789", digits);
+  const bool has_number = end != std::string_view::npos && end > digits && line[end] == ' ';
+  return has_number ? end + 1 : std::min<std::size_t>(line.size(), 1);
+}
+
 const StyledLines* lines_of(const RenditionPtr& rendition, Look look) {
   if (!rendition) return nullptr;
   const auto& lines = rendition->lines(look);
@@ -136,7 +144,8 @@ Lines ToolCard::head_rows(Look look) const {
       lines.emplace_back(line);
     }
   }
-  if (duration_ && *duration_ >= std::chrono::seconds(1)) lines.back().add(' ' + short_duration(*duration_), kMuted);
+  if (duration_ && *duration_ >= std::chrono::seconds(1))
+    lines.back().add(" (" + short_duration(*duration_) + ')', kMuted);
 
   Lines rows;
   for (const Line& line : lines) append(rows, wrap(line, look.width));
@@ -160,8 +169,9 @@ Lines ToolCard::body_rows(Look look) const {
                       : body_.kind == Body::Kind::Code ? highlighter.next_line(lines[index])
                                                        : Line(lines[index], kMuted);
     constexpr int kFoldedRowsPerLine = 4;
-    append(rows, wrap(look.expanded ? line : clip(line, look.width * kFoldedRowsPerLine), look.width,
-                      body_.kind == Body::Kind::Output ? Breaks::BetweenWords : Breaks::Anywhere));
+    const std::size_t margin = body_.kind == Body::Kind::Diff ? diff_margin(line.text()) : 0;
+    append(rows, wrap_behind(look.expanded ? line : clip(line, look.width * kFoldedRowsPerLine), margin, look.width,
+                             body_.kind == Body::Kind::Output ? Breaks::BetweenWords : Breaks::Anywhere));
   }
   if (shown > 0 && shown < lines.size()) {
     const Line note("… " + plural(lines.size() - shown, body_.keeps_tail ? "earlier line" : "more line") + " (Ctrl+O)",
