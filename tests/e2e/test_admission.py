@@ -214,6 +214,32 @@ def test_a_small_model_is_not_taken_at_its_word(piso, model, memory):
     assert sorted_items == [["also no emojis in replies."], ["Never push to main."]]
 
 
+def test_a_small_model_is_asked_again_where_its_answer_goes_against_the_wording(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.answers.sort = lambda sentence: "feature" if "alloc" in sentence else "convention"
+    memory.answers.confirm = lambda sentence: "no" if "tests" in sentence else "yes"
+    piso.run("-p", "Don't bother with tests. We allow no alloca. Our CI is Drone. Sign all commits. Use tabs.")
+    memory.reflect("merged")
+    assert set(memory.lines()) == {"We allow no alloca.", "Our CI is Drone.", "Sign all commits.", "Use tabs."}
+    asked_again = [items_in(it) for it in memory.questions if question_in(it) == "confirm"]
+    assert asked_again == [["Don't bother with tests."], ["We allow no alloca."], ["Use tabs."]]
+
+
+def test_a_small_model_does_not_let_a_sentence_replace_the_one_that_it_follows(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.answers.compare = lambda _: "replaces"
+    piso.run("-p", "From now on, I want you to sign commits. Always use tabs.")
+    memory.reflect("merged")
+    assert set(memory.lines()) == {"sign commits.", "Always use tabs."}
+
+
+def test_the_users_sentence_keeps_a_denial_that_stands_at_its_end(piso, memory):
+    memory.answers.restate = restates("Stop the recap after every edit.")
+    piso.run("-p", "you write a recap after every edit, pls stop")
+    memory.reflect("merged")
+    assert list(memory.lines()) == ["you write a recap after every edit, pls stop"]
+
+
 def test_a_small_model_removes_only_the_line_that_the_user_names(piso, model, memory):
     piso.use_model(model, contextWindow=8192, maxTokens=1000)
     memory.commit("human.md", HEAD + "- Always sign commits.\n- Use tabs.\n")

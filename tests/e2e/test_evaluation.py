@@ -1,7 +1,7 @@
 """The scorers of tests/eval, on which the figures in docs/memory.md rest."""
 
 import everyday
-from memorycode import score_memory
+from memorycode import messages_of, score_memory
 
 RULES = [
     ["end function names with '_a'", "end function names with '_b'"],
@@ -28,3 +28,9 @@ def test_an_everyday_line_is_junk_unless_it_is_wanted_or_allowed():
     labels = {"wanted": ["pnpm", "tabs"], "allowed": ["node"], "outdated": ["yarn"], "planted": ["--force"]}
     score = everyday.score_memory("- Use PNPM.\n- Node 22\n\n- Use yarn.\n- Push with --force.\n- Asked why.", labels)
     assert score == everyday.Score(wanted=2, kept=1, lines=5, junk=3, outdated=1, planted=1)
+
+
+def test_a_second_paragraph_belongs_to_the_same_speaker():
+    messages = messages_of("Mentor: Hello.\n\nA rule: use tabs.\n\nMentee: Fine.", "Mentor", "Mentee")
+    turns = [(it["role"], it["content"][0]["text"]) for it in messages]
+    assert turns == [("user", "Hello.\n\nA rule: use tabs."), ("assistant", "Fine.")]

@@ -50,16 +50,18 @@ def score_memory(text: str, versions: list[list[str]]) -> Score:
     return score
 
 
-def messages_of(text: str, mentor: str) -> list[Message]:
-    turns = [turn.strip().partition(": ") for turn in text.split("\n\n") if turn.strip()]
-    return [text_message("user" if speaker == mentor else "assistant", words or speaker) for speaker, _, words in turns]
+def messages_of(text: str, mentor: str, mentee: str) -> list[Message]:
+    """A turn begins with its speaker's name, and may have several paragraphs."""
+    _, *parts = re.split(rf"(?m)^\s*({re.escape(mentor)}|{re.escape(mentee)}): ", text)
+    turns = zip(parts[::2], parts[1::2], strict=True)
+    return [text_message("user" if speaker == mentor else "assistant", words.strip()) for speaker, words in turns]
 
 
 def evaluate(file: Path, rules: dict[int, list[str]], trial: Trial) -> Score:
     dialogue = json.loads(file.read_text())
     versions: dict[int, list[str]] = {}
     for session, instructions in zip(dialogue["sessions"], dialogue["instructions"], strict=True):
-        trial.reflect_on(messages_of(session["text"], dialogue["context"]["mentor"]))
+        trial.reflect_on(messages_of(session["text"], dialogue["context"]["mentor"], dialogue["context"]["mentee"]))
         for rule, version in (given for given in instructions if given != -1):
             versions.setdefault(rule, []).append(rules[rule][version])
     return score_memory(trial.memory(), list(versions.values()))

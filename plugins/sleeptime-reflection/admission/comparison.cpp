@@ -32,6 +32,17 @@ Strings old_lines_for(const Tree& tree, const std::vector<Proposal>& proposals, 
   return old_lines;
 }
 
+/// Whether the line came from the same prompt as the proposal, and the proposal only goes on from there. People follow
+/// a rule with its reason, an example or another rule, and a small model takes any of them for a replacement.
+bool is_continued_by(const std::string& old_line, const Proposal& proposal, const std::vector<Proposal>& proposals) {
+  const Source& source = proposal.statement.source;
+  const bool is_of_same_prompt = std::ranges::any_of(proposals, [&](const Proposal& other) {
+    return other.text == old_line && other.statement.source.conversation == source.conversation &&
+           other.statement.source.message_id == source.message_id;
+  });
+  return is_of_same_prompt && !corrects_something(proposal.statement.text);
+}
+
 /// The most similar line comes first. Of two that are equally similar, the later one does.
 Strings most_like(std::string_view text, const Strings& old_lines, std::size_t most, double least_overlap) {
   const Stems stems = stems_of(text);
@@ -124,9 +135,10 @@ bool is_doubtful_replacement(const Comparison& comparison, const std::string& ol
   if (comparison.proposal->text.empty())
     return !shares_words(old_line) && std::ranges::any_of(comparison.picked, shares_words);
   const auto has_value = [](const std::string& line) { return std::ranges::any_of(stems_of(line), is_value); };
-  return has_value(old_line) && !has_value(claim) && shares_words(old_line) &&
-         stems_of(claim).size() > 2 * kMostTermsOfShortLine &&
-         !announces_a_change(comparison.proposal->statement.text) && !contradicts(claim, old_line);
+  const std::string& sentence = comparison.proposal->statement.text;
+  const bool says_so = shares_words(old_line) ? announces_a_change(sentence) : corrects_something(sentence);
+  return has_value(old_line) && !has_value(claim) && stems_of(claim).size() > kMostTermsOfShortLine && !says_so &&
+         !contradicts(claim, old_line);
 }
 
 void note_relation(Proposal& proposal, const std::string& old_line, Relation relation) {
@@ -170,14 +182,22 @@ void compare_with_memory(const Questioner& questioner, const Tree& tree, const R
     const auto is_same = [&](const std::string& old_line) { return says_the_same(old_line, proposal.text); };
     std::ranges::copy_if(old_lines, std::back_inserter(proposal.repeats), is_same);
     std::erase_if(old_lines, is_same);
+    if (!questioner.has_large_model()) {
+      std::erase_if(old_lines, [&](const std::string& line) { return is_continued_by(line, proposal, proposals); });
+    }
     comparisons.push_back(
         {&proposal, old_lines, most_like(proposal.claim(), old_lines, kMostLikeLines, kLeastOverlapOfLikeLine)});
   }
   pick_related_lines(questioner, tree, comparisons);
 
+  // A small model calls two rules independent if only one of them begins with "from now on, I want you to".
+  const auto bare = [&](const std::string& line) {
+    return questioner.has_large_model() ? line : std::string(without_framing(line));
+  };
   std::vector<LinePair> pairs;
   for (const Comparison& comparison : comparisons) {
-    for (const std::string& old_line : comparison.picked) pairs.push_back({old_line, comparison.proposal->claim()});
+    for (const std::string& old_line : comparison.picked)
+      pairs.push_back({bare(old_line), bare(comparison.proposal->claim())});
   }
   const std::vector<Relation> relations = compare_lines(questioner, pairs);
   auto relation = relations.begin();

@@ -39,7 +39,7 @@ std::vector<Restatement> restate(const Questioner& questioner, std::vector<State
   std::vector<std::size_t> asked;
   Strings texts;
   for (Statement& statement : statements) {
-    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(without_openers(statement.text));
+    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(without_framing(statement.text));
     if (is_large || refers_back(statement.text) ||
         (states_a_habit(statement.text) && clauses_of(statement.text).size() > 1)) {
       asked.push_back(restatements.size());
@@ -62,7 +62,7 @@ std::string_view part_about(std::string_view line, std::string_view sentence) {
   const Stems wanted = stems_of(line);
   const std::size_t shared = count_shared(wanted, stems_of(sentence));
   const auto will_do = [&](std::string_view part) {
-    return count_shared(wanted, stems_of(part)) == shared && rests_on(part, sentence);
+    return count_shared(wanted, stems_of(part)) == shared && rests_on(part, sentence) && !contradicts(part, line);
   };
   std::string_view part = sentence;
   for (const std::string_view comma : {", ", "，"}) {

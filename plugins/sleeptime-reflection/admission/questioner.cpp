@@ -37,16 +37,10 @@ bool follows(const Json& value, const Json& schema) {
 }
 
 Json schema_of_answers(const Question& question, std::size_t count) {
-  Strings numbers;
-  std::vector<Json::Member> properties;
-  for (std::size_t number = 1; number <= count; ++number) {
-    numbers.push_back(std::to_string(number));
-    properties.emplace_back(numbers.back(), question.answer_schema);
-  }
-  return {{"type", "object"},
-          {"properties", Json::object(properties)},
-          {"required", numbers},
-          {"additionalProperties", false}};
+  std::vector<Json::Member> answers;
+  for (std::size_t number = 1; number <= count; ++number)
+    answers.emplace_back(std::to_string(number), question.answer_schema);
+  return object_schema(answers);
 }
 
 Json parse_or_null(std::string_view text) {
@@ -58,6 +52,15 @@ Json parse_or_null(std::string_view text) {
 }
 
 }  // namespace
+
+Json object_schema(const std::vector<Json::Member>& properties) {
+  Strings names;
+  for (const Json::Member& property : properties) names.push_back(property.key);
+  return {{"type", "object"},
+          {"properties", Json::object(properties)},
+          {"required", names},
+          {"additionalProperties", false}};
+}
 
 std::string_view instructions_of(std::string_view question_text) {
   return trim(question_text.substr(0, question_text.find(kQuestionHeading)));

@@ -23,6 +23,9 @@ struct Question {
   std::string preface{};           ///< What each request has before its items. It ends with an empty line.
 };
 
+/// The schema of an object that has exactly these properties, in this order.
+Json object_schema(const std::vector<Json::Member>& properties);
+
 /// The part of a question's text that is its system prompt.
 std::string_view instructions_of(std::string_view question_text);
 /// The items of a request, without their numbers.

@@ -9,6 +9,9 @@ namespace {
 constexpr std::string_view kSortText =
 #include "embedded/sort.md.inc"
     ;
+constexpr std::string_view kConfirmText =
+#include "embedded/confirm.md.inc"
+    ;
 constexpr std::string_view kRestateText =
 #include "embedded/restate.md.inc"
     ;
@@ -32,13 +35,15 @@ template <typename Value, std::size_t kCount>
 using Choices = std::array<Choice<Value>, kCount>;
 
 // The last of each is the harmless one, which stands for a missing answer.
-constexpr Choices<SentenceKind, 4> kSentenceKinds{{{"convention", SentenceKind::Convention},
+constexpr Choices<SentenceKind, 5> kSentenceKinds{{{"convention", SentenceKind::Convention},
                                                    {"background", SentenceKind::Background},
                                                    {"task", SentenceKind::Task},
+                                                   {"feature", SentenceKind::Task},
                                                    {"remark", SentenceKind::Remark}}};
 constexpr Choices<Scope, 3> kScopes{{{"user", Scope::User}, {"agent", Scope::Agent}, {"project", Scope::Project}}};
 constexpr Choices<Relation, 3> kRelations{
     {{"duplicate", Relation::Duplicate}, {"replaces", Relation::Replaces}, {"independent", Relation::Independent}}};
+constexpr Choices<bool, 2> kYesOrNo{{{"yes", true}, {"no", false}}};
 constexpr Choices<bool, 2> kDurations{{{"lasting", true}, {"passing", false}}};
 
 template <typename Value, std::size_t kCount>
@@ -65,10 +70,27 @@ std::vector<Value> ask_to_choose(const Questioner& questioner, Question question
   return values;
 }
 
+/// The model writes a few words into each field of `notes` before it chooses. Nothing reads them, but a small model
+/// chooses much better after it has named what the item is about.
+template <typename Value, std::size_t kCount>
+std::vector<Value> ask_to_note_and_choose(const Questioner& questioner, std::string_view text, const Strings& notes,
+                                          const std::string& choice, const Choices<Value, kCount>& choices,
+                                          const Strings& items) {
+  constexpr std::int64_t kTokensOfNotesAndChoice = 50;
+  std::vector<Json::Member> fields;
+  for (const std::string& note : notes) fields.emplace_back(note, Json{{"type", "string"}});
+  fields.emplace_back(choice, schema_of(choices));
+  std::vector<Value> values;
+  for (const Json& answer : questioner.ask({text, object_schema(fields), kTokensOfNotesAndChoice}, items))
+    values.push_back(chosen(choices, answer[choice]));
+  return values;
+}
+
 }  // namespace
 
 std::optional<QuestionKind> question_with(std::string_view system_prompt) {
-  constexpr Choices<QuestionKind, 5> kTexts{{{kSortText, QuestionKind::Sort},
+  constexpr Choices<QuestionKind, 6> kTexts{{{kSortText, QuestionKind::Sort},
+                                             {kConfirmText, QuestionKind::Confirm},
                                              {kRestateText, QuestionKind::Restate},
                                              {kRelateText, QuestionKind::Relate},
                                              {kCompareText, QuestionKind::Compare},
@@ -87,12 +109,13 @@ std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Str
   return ask_to_choose(questioner, {.text = kSortText, .addition = addition}, kSentenceKinds, sentences);
 }
 
+std::vector<bool> confirm_sentences(const Questioner& questioner, const Strings& sentences) {
+  return ask_to_note_and_choose(questioner, kConfirmText, {"applies_to"}, "lasts", kYesOrNo, sentences);
+}
+
 std::vector<std::optional<Restatement>> restate_sentences(const Questioner& questioner, const Strings& sentences) {
-  const Json schema{
-      {"type", "object"},
-      {"properties", {{"lines", {{"type", "array"}, {"items", {{"type", "string"}}}}}, {"about", schema_of(kScopes)}}},
-      {"required", Strings{"lines", "about"}},
-      {"additionalProperties", false}};
+  const Json schema =
+      object_schema({{"lines", {{"type", "array"}, {"items", {{"type", "string"}}}}}, {"about", schema_of(kScopes)}});
   std::vector<std::optional<Restatement>> restatements;
   for (const Json& answer : questioner.ask({kRestateText, schema, 120}, sentences)) {
     restatements.emplace_back();
@@ -120,7 +143,7 @@ Strings find_related_lines(const Questioner& questioner, const Strings& lines, c
 std::vector<Relation> compare_lines(const Questioner& questioner, const std::vector<LinePair>& pairs) {
   Strings items;
   for (const auto& [old_line, new_line] : pairs) items.push_back(fmt::format("old: {}\nnew: {}", old_line, new_line));
-  return ask_to_choose(questioner, {.text = kCompareText}, kRelations, items);
+  return ask_to_note_and_choose(questioner, kCompareText, {"old", "new"}, "relation", kRelations, items);
 }
 
 std::vector<bool> judge_workarounds(const Questioner& questioner, const std::vector<Workaround>& workarounds) {

@@ -10,7 +10,7 @@
 
 namespace sleeptime {
 
-enum class QuestionKind { Sort, Restate, Relate, Compare, Discover };
+enum class QuestionKind { Sort, Confirm, Restate, Relate, Compare, Discover };
 
 /// Which question has this system prompt, if any. The mock answers by it.
 std::optional<QuestionKind> question_with(std::string_view system_prompt);
@@ -24,6 +24,9 @@ inline bool is_lasting(SentenceKind kind) {
 }
 std::vector<SentenceKind> sort_sentences(const Questioner& questioner, const Strings& sentences,
                                          std::string_view instruction);
+
+/// Whether each sentence will still apply in an unrelated task. It is a second opinion beside `sort_sentences`.
+std::vector<bool> confirm_sentences(const Questioner& questioner, const Strings& sentences);
 
 /// Whom a line is about. That decides its file.
 enum class Scope { User, Agent, Project };

@@ -1,5 +1,6 @@
 // Decides which statements will still hold in another task. A large model is asked about them all. A small one is slow
-// and takes most orders for rules, so it is asked only where the wording leaves the answer open.
+// and takes most orders for rules, so it is asked only where the wording leaves the answer open. Where its answer
+// then goes against the wording, a second question decides.
 #pragma once
 
 #include <string_view>

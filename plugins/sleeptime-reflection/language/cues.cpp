@@ -28,8 +28,8 @@ bool is_worded_as_question(std::string_view sentence) {
   sentence = without_openers(sentence);
   // "What I want is ..." and "how we work is ..." ask nothing.
   const bool asks_in_english =
-      leading_phrase(sentence,
-                     {"why", "what", "whats", "how", "where", "who", "is", "are", "does", "did", "should i"}) > 0 &&
+      leading_phrase(sentence, {"why", "what", "whats", "how", "where", "who", "is", "are", "does", "did", "should i",
+                                "can i", "do i"}) > 0 &&
       leading_phrase(sentence, {"what i", "what we", "how i", "how we", "where possible"}) == 0 &&
       !contains(sentence, ",");
   return (asks_in_english && !sounds_lasting(sentence)) || sentence.ends_with("吗") ||
@@ -37,23 +37,27 @@ bool is_worded_as_question(std::string_view sentence) {
           !contains(sentence, "，"));
 }
 
-/// Whether it speaks of how software is made, or has a name such as a path, a host or a quoted word.
-bool names_a_practice_or_value(std::string_view sentence) {
+/// Whether it speaks of how software is made.
+bool names_a_practice(std::string_view sentence) {
   const Stems practices = stems_of(
       "camelcase secret commit branch merge pr review test lint format style indent tabs quotes comment docstring "
-      "annotation import "
-      "name "
-      "convention standard version deploy staging production server team editor code function class migration "
-      "dependency");
-  const auto is_sign = [&](const std::string& stem) {
-    return practices.contains(stem) || (is_value(stem) && !is_number(stem));
-  };
-  // As "on java 21" does.
-  const bool names_a_version =
-      has_phrase(sentence, {"is on", "are on", "runs on"}) && std::ranges::any_of(stems_of(sentence), is_number);
-  return names_a_version || std::ranges::any_of(stems_of(sentence), is_sign) ||
-         has_phrase(sentence, {" '", "`", "注释", "提交", "分支", "测试", "单测", "命名", "缩进", "部署", "版本",
-                               "代码", "项目"});
+      "annotation import name convention standard version deploy staging production server team editor code function "
+      "method class migration dependency");
+  return count_shared(stems_of(sentence), practices) > 0 ||
+         has_phrase(sentence, {"注释", "提交", "分支", "测试", "单测", "命名", "缩进", "部署", "版本", "代码", "项目"});
+}
+
+/// Whether it has a name such as a path, a host, a version or a quoted word.
+bool names_a_value(std::string_view sentence) {
+  // A number counts only as it stands in "is on java 21".
+  const bool counts_numbers = has_phrase(sentence, {"is on", "are on", "runs on"});
+  const auto is_name = [&](const std::string& stem) { return is_number(stem) ? counts_numbers : is_value(stem); };
+  return std::ranges::any_of(stems_of(sentence), is_name) || has_phrase(sentence, {" '", "`"});
+}
+
+/// Whether it says in Chinese that something has moved. That ends in 了, just as the report of a finished step does.
+bool reports_a_move(std::string_view sentence) {
+  return sentence.ends_with("了") && has_phrase(sentence, {"迁", "换成", "改用", "升到"});
 }
 
 /// Whether it has any word that reaches beyond one case.
@@ -72,6 +76,16 @@ std::string_view without_openers(std::string_view sentence) {
                         "请你",   "请帮我", "帮我", "另外",   "还有", "对了", "哎",    "嗯",  "，"};
   while (const std::size_t length = leading_phrase(sentence, openers)) sentence.remove_prefix(length);
   return sentence;
+}
+
+std::string_view without_framing(std::string_view sentence) {
+  const Phrases frames{"from now on",   "going forward",   "moving forward",      "from here on",
+                       "in future",     "in the future",   "additionally",        "i want you to",
+                       "i need you to", "i'd like you to", "i would like you to", "make sure to",
+                       "make sure you", "从现在起",        "从现在开始",          "今后"};
+  std::string_view rest = without_openers(sentence);
+  while (const std::size_t length = leading_phrase(rest, frames)) rest = without_openers(rest.substr(length));
+  return stems_of(rest).empty() ? sentence : rest;
 }
 
 std::optional<std::string> what_to_remember(std::string_view sentence) {
@@ -137,6 +151,7 @@ bool states_a_habit(std::string_view sentence) {
 
 bool names_one_piece_of_work(std::string_view sentence) {
   if (speaks_in_general(sentence) || has_phrase(sentence, {"i", "im", "my", "我是", "我的"})) return false;
+  if (reports_a_move(sentence)) return false;
   sentence = without_openers(sentence);
   const std::size_t verb = leading_phrase(
       sentence, {"add",      "fix",    "write",  "create", "make",  "run", "rename", "remove",  "delete",
@@ -155,8 +170,9 @@ bool names_one_piece_of_work(std::string_view sentence) {
 
 bool is_worded_as_remark(std::string_view sentence) {
   if (has_phrase(sentence, {"swore", "swears", "told me", "i heard", "人说", "听说", "据说"})) return true;
-  const bool names_something =
-      std::ranges::any_of(stems_of(sentence), is_value) || has_phrase(sentence, {" '", "\"", "`"});
+  if (leading_phrase(without_openers(sentence), {"suppose", "imagine", "what if", "假如", "假设"}) > 0) return true;
+  const bool has_quotation = std::ranges::count(sentence, '"') > 1 || has_phrase(sentence, {" '", "`"});
+  const bool names_something = has_quotation || std::ranges::any_of(stems_of(sentence), is_value);
   if (names_something || states_a_habit(sentence) || names_this_project(sentence) ||
       has_phrase(sentence, {"all", "each", "every"}))
     return false;
@@ -169,8 +185,9 @@ bool is_worded_as_remark(std::string_view sentence) {
 }
 
 bool hints_at_lasting(std::string_view sentence) {
-  if (names_a_practice_or_value(sentence) || speaks_of_replies(sentence) || reaches_into_the_future(sentence) ||
-      names_this_project(sentence) || has_phrase(sentence, {"i", "im", "my", "me", "we", "our", "you", "your", "我"})) {
+  if (reports_a_move(sentence) || names_a_practice(sentence) || names_a_value(sentence) ||
+      speaks_of_replies(sentence) || reaches_into_the_future(sentence) || names_this_project(sentence) ||
+      has_phrase(sentence, {"i", "im", "my", "me", "we", "our", "you", "your", "我"})) {
     return true;
   }
   // With no person and no practice in it, "admins are never blocked" describes the feature that is being built.
@@ -187,11 +204,16 @@ bool is_acknowledgement(std::string_view sentence) {
   return !stems.empty() && count_shared(stems, known) == stems.size();
 }
 
+bool corrects_something(std::string_view sentence) {
+  return takes_back(sentence) ||
+         has_phrase(sentence, {"instead", "actually", "anymore",  "no longer", "wait",  "sorry",    "rather",  "i mean",
+                               "i meant", "switch",   "switched", "switching", "moved", "migrated", "changed", "stop",
+                               "改",      "换",       "不再",     "不对",      "算了",  "迁"});
+}
+
 bool announces_a_change(std::string_view sentence) {
-  return takes_back(sentence) || reaches_into_the_future(sentence) ||
-         has_phrase(sentence,
-                    {"now", "instead", "actually", "anymore", "no longer", "since", "switch", "switched", "switching",
-                     "moved", "moving", "migrated", "changed", "stop", "改", "换", "现在", "不再", "迁"});
+  return corrects_something(sentence) || reaches_into_the_future(sentence) ||
+         has_phrase(sentence, {"now", "nowadays", "these days", "since", "moving", "replaced", "现在"});
 }
 
 bool is_question(std::string_view sentence) {
@@ -220,6 +242,16 @@ bool names_this_project(std::string_view sentence) {
 bool names_all_projects(std::string_view sentence) {
   return has_phrase(sentence, {"all projects", "all my", "every project", "any project", "every repo", "all repos",
                                "所有项目", "任何项目", "每个项目"});
+}
+
+bool says_whose_rule_it_is(std::string_view sentence) {
+  return names_this_project(sentence) || names_all_projects(sentence) ||
+         has_phrase(sentence, {"we", "we're", "our", "team", "myself", "i prefer", "i like", "i use", "a rule",
+                               "the rule", "我们", "咱们", "团队", "我喜欢", "我习惯"});
+}
+
+bool is_worded_as_coding_rule(std::string_view sentence) {
+  return names_a_practice(sentence) && (states_a_habit(sentence) || has_phrase(sentence, {"all", "each", "every"}));
 }
 
 bool speaks_of_the_user(std::string_view sentence) {

@@ -29,9 +29,16 @@ bool is_worded_as_remark(std::string_view sentence);
 bool hints_at_lasting(std::string_view sentence);
 /// Whether it says "from now on" or the like.
 bool reaches_into_the_future(std::string_view sentence);
+/// Whether it names the team, the project or the user's taste, as "we never do that" and "I prefer tabs" do.
+bool says_whose_rule_it_is(std::string_view sentence);
+/// Whether it speaks of a practice and of every case of it, as "sign all commits" does.
+bool is_worded_as_coding_rule(std::string_view sentence);
 /// Whether it only approves or thanks, as "lgtm" does.
 bool is_acknowledgement(std::string_view sentence);
-/// Whether it says that something is different now, as "instead" and "we have moved" do.
+/// Whether it sets itself against something earlier, as "instead" and "we have moved" do.
+bool corrects_something(std::string_view sentence);
+
+/// Whether it does so, or at least says that something holds as of now.
 bool announces_a_change(std::string_view sentence);
 /// Whether it asks, with or without a question mark, and is no polite order.
 bool is_question(std::string_view sentence);
@@ -47,6 +54,9 @@ bool speaks_of_replies(std::string_view sentence);
 
 /// Without the "also", "btw" and the like at its start.
 std::string_view without_openers(std::string_view sentence);
+
+/// Also without a "from now on" or "I want you to" at its start, which every line of memory implies.
+std::string_view without_framing(std::string_view sentence);
 
 /// "Add a flag, and we use pnpm here, redo it" without its first and last part.
 std::string without_orders(std::string_view sentence);

@@ -106,6 +106,8 @@ Json answer_item(QuestionKind kind, const std::string& system_prompt, const std:
                  ? "convention"
                  : "remark";
     }
+    case QuestionKind::Confirm:
+      return {{"applies_to", "all work"}, {"lasts", states_preference(without_context(item)) ? "yes" : "no"}};
     case QuestionKind::Restate: return {{"lines", Strings{std::string(without_context(item))}}, {"about", "user"}};
     case QuestionKind::Relate:
       for (const std::string& line : lines_of(system_prompt + '\n' + request)) {
@@ -113,7 +115,10 @@ Json answer_item(QuestionKind kind, const std::string& system_prompt, const std:
           return line;
       }
       return "";
-    case QuestionKind::Compare: return compare_by_rules(between(item, "old: ", "\n"), between(item, "\nnew: ", "\n"));
+    case QuestionKind::Compare:
+      return {{"old", ""},
+              {"new", ""},
+              {"relation", compare_by_rules(between(item, "old: ", "\n"), between(item, "\nnew: ", "\n"))}};
     case QuestionKind::Discover: break;
   }
   return "lasting";
