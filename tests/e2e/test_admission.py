@@ -233,6 +233,25 @@ def test_a_small_model_does_not_let_a_sentence_replace_the_one_that_it_follows(p
     assert set(memory.lines()) == {"sign commits.", "Always use tabs."}
 
 
+def test_a_small_model_changes_one_of_two_joined_rules_and_only_for_a_new_rule(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.answers.compare = lambda pair: "replaces" if pair.count("ranch names") == 2 else "independent"
+    piso.run("-p", "Branch names begin with dev/ and commit subjects end with JIRA-1.")
+    piso.run("-p", "We now have a convention on branch names.")
+    memory.reflect("merged")
+    assert "Branch names begin with dev/" in memory.lines()
+    piso.run("-p", "Branch names begin with work/.")
+    memory.reflect("merged")
+    assert set(memory.lines()) == {"Branch names begin with work/.", "commit subjects end with JIRA-1."}
+
+
+def test_an_order_that_follows_its_occasion_stays_part_of_the_rule(piso, model, memory):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    piso.run("-p", "Before each commit, run the linter. We use pnpm here, fix the lockfile.")
+    memory.reflect("merged")
+    assert set(memory.lines()) == {"Before each commit, run the linter.", "We use pnpm here"}
+
+
 def test_the_users_sentence_keeps_a_denial_that_stands_at_its_end(piso, memory):
     memory.answers.restate = restates("Stop the recap after every edit.")
     piso.run("-p", "you write a recap after every edit, pls stop")

@@ -135,10 +135,12 @@ bool is_doubtful_replacement(const Comparison& comparison, const std::string& ol
   if (comparison.proposal->text.empty())
     return !shares_words(old_line) && std::ranges::any_of(comparison.picked, shares_words);
   const auto has_value = [](const std::string& line) { return std::ranges::any_of(stems_of(line), is_value); };
+  if (!has_value(old_line) || has_value(claim) || contradicts(claim, old_line)) return false;
+  // "We have a new naming convention" only announces what the next sentence may say.
+  if (speaks_of_conventions(claim)) return true;
   const std::string& sentence = comparison.proposal->statement.text;
   const bool says_so = shares_words(old_line) ? announces_a_change(sentence) : corrects_something(sentence);
-  return has_value(old_line) && !has_value(claim) && stems_of(claim).size() > kMostTermsOfShortLine && !says_so &&
-         !contradicts(claim, old_line);
+  return stems_of(claim).size() > kMostTermsOfShortLine && !says_so;
 }
 
 void note_relation(Proposal& proposal, const std::string& old_line, Relation relation) {

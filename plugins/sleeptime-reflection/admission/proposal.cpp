@@ -45,7 +45,7 @@ std::vector<Restatement> restate(const Questioner& questioner, std::vector<State
       asked.push_back(restatements.size());
       texts.push_back(statement.with_context());
     }
-    restatements.push_back({{statement.text}, scope_by_wording(statement.text)});
+    restatements.push_back({separate_rules(statement.text), scope_by_wording(statement.text)});
   }
 
   const auto answers = restate_sentences(questioner, texts);

@@ -60,6 +60,14 @@ bool reports_a_move(std::string_view sentence) {
   return sentence.ends_with("了") && has_phrase(sentence, {"迁", "换成", "改用", "升到"});
 }
 
+/// Whether it is the opening of a rule, such as "before every commit", which means nothing without the order after it.
+bool only_says_when(std::string_view part) {
+  part = without_framing(part);
+  const bool opens_a_case = leading_phrase(part, {"for", "when", "whenever", "before", "after", "if", "in", "on",
+                                                  "every time", "each time", "每次", "如果"}) > 0;
+  return opens_a_case && !contains(part, ",") && !contains(part, "，");
+}
+
 /// Whether it has any word that reaches beyond one case.
 bool speaks_in_general(std::string_view sentence) {
   return states_a_habit(sentence) || names_this_project(sentence) || names_all_projects(sentence) ||
@@ -251,7 +259,31 @@ bool says_whose_rule_it_is(std::string_view sentence) {
 }
 
 bool is_worded_as_coding_rule(std::string_view sentence) {
-  return names_a_practice(sentence) && (states_a_habit(sentence) || has_phrase(sentence, {"all", "each", "every"}));
+  return names_a_practice(sentence) &&
+         (states_a_habit(sentence) || has_phrase(sentence, {"all", "each", "every", "your"}));
+}
+
+bool speaks_of_conventions(std::string_view sentence) {
+  return count_shared(stems_of(sentence), stems_of("convention standard guideline practice")) > 0 ||
+         has_phrase(sentence, {"规范", "约定"});
+}
+
+std::vector<std::string> separate_rules(std::string_view sentence) {
+  constexpr std::string_view kJoint = " and ";
+  constexpr std::size_t kLeastTermsOfRule = 4;
+  const auto is_rule = [](std::string_view part) {
+    return names_a_practice(part) && stems_of(part).size() >= kLeastTermsOfRule;
+  };
+  // A denial or a condition may govern both halves.
+  const bool is_bound =
+      std::ranges::any_of(clauses_of(sentence), &Clause::is_negative) ||
+      has_phrase(sentence, {"if", "when", "whenever", "before", "after", "unless", "for", "only", "then"});
+  const std::size_t at = sentence.find(kJoint);
+  if (at == sentence.npos || is_bound) return {std::string(sentence)};
+  const std::string_view first = sentence.substr(0, sentence.find_last_not_of(',', at - 1) + 1);
+  const std::string_view second = sentence.substr(at + kJoint.size());
+  if (!is_rule(first) || !is_rule(second)) return {std::string(sentence)};
+  return {std::string(first), std::string(second)};
 }
 
 bool speaks_of_the_user(std::string_view sentence) {
@@ -270,7 +302,7 @@ std::string without_orders(std::string_view sentence) {
   };
   for (const std::string_view comma : {", ", "，"}) {
     for (std::size_t at = rest.rfind(comma); at != rest.npos; at = rest.rfind(comma)) {
-      if (!can_go(rest.substr(at + comma.size()), rest.substr(0, at))) break;
+      if (only_says_when(rest.substr(0, at)) || !can_go(rest.substr(at + comma.size()), rest.substr(0, at))) break;
       rest = rest.substr(0, at);
     }
     for (std::size_t at = rest.find(comma); at != rest.npos; at = rest.find(comma)) {

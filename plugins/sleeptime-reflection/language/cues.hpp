@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sleeptime {
 
@@ -33,6 +34,7 @@ bool reaches_into_the_future(std::string_view sentence);
 bool says_whose_rule_it_is(std::string_view sentence);
 /// Whether it speaks of a practice and of every case of it, as "sign all commits" does.
 bool is_worded_as_coding_rule(std::string_view sentence);
+bool speaks_of_conventions(std::string_view sentence);
 /// Whether it only approves or thanks, as "lgtm" does.
 bool is_acknowledgement(std::string_view sentence);
 /// Whether it sets itself against something earlier, as "instead" and "we have moved" do.
@@ -57,6 +59,10 @@ std::string_view without_openers(std::string_view sentence);
 
 /// Also without a "from now on" or "I want you to" at its start, which every line of memory implies.
 std::string_view without_framing(std::string_view sentence);
+
+/// The halves of a sentence that joins two rules with "and", so that each can be replaced alone. Otherwise the
+/// sentence.
+std::vector<std::string> separate_rules(std::string_view sentence);
 
 /// "Add a flag, and we use pnpm here, redo it" without its first and last part.
 std::string without_orders(std::string_view sentence);
