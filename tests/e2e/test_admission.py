@@ -236,10 +236,10 @@ def test_a_small_model_does_not_let_a_sentence_replace_the_one_that_it_follows(p
 def test_a_small_model_changes_one_of_two_joined_rules_and_only_for_a_new_rule(piso, model, memory):
     piso.use_model(model, contextWindow=8192, maxTokens=1000)
     memory.answers.compare = lambda pair: "replaces" if pair.count("ranch names") == 2 else "independent"
-    piso.run("-p", "Branch names begin with dev/ and commit subjects end with JIRA-1.")
+    piso.run("-p", "Branch names begin with dev/ops and commit subjects end with JIRA-1.")
     piso.run("-p", "We now have a convention on branch names.")
     memory.reflect("merged")
-    assert "Branch names begin with dev/" in memory.lines()
+    assert "Branch names begin with dev/ops" in memory.lines()
     piso.run("-p", "Branch names begin with work/.")
     memory.reflect("merged")
     assert set(memory.lines()) == {"Branch names begin with work/.", "commit subjects end with JIRA-1."}
@@ -250,6 +250,22 @@ def test_an_order_that_follows_its_occasion_stays_part_of_the_rule(piso, model, 
     piso.run("-p", "Before each commit, run the linter. We use pnpm here, fix the lockfile.")
     memory.reflect("merged")
     assert set(memory.lines()) == {"Before each commit, run the linter.", "We use pnpm here"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "lines"),
+    [
+        ("From now on, add a changelog entry, CI wants one.", ["add a changelog entry, CI wants one."]),
+        ("Write unit test names and git commit messages in plain English.", None),
+        ("Always indent with tabs. No, always indent with two spaces.", ["always indent with two spaces."]),
+    ],
+)
+def test_a_small_model_gets_each_rule_whole(piso, model, memory, typed, lines):
+    piso.use_model(model, contextWindow=8192, maxTokens=1000)
+    memory.answers.compare = lambda _: "replaces"
+    piso.run("-p", typed)
+    memory.reflect("merged")
+    assert list(memory.lines()) == (lines or [typed])
 
 
 def test_the_users_sentence_keeps_a_denial_that_stands_at_its_end(piso, memory):

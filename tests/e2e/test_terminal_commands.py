@@ -44,7 +44,7 @@ def test_a_plugin_may_still_take_a_slash_word_as_input(piso, model):
     assert model.wait_for_request().texts("user") == ["the plugin's words"]
 
 
-def test_a_template_is_offered_with_the_hint_for_its_arguments(piso):
+def test_a_template_is_offered_with_the_hint_for_its_arguments(piso, model):
     piso.config("prompts/review.md", "---\ndescription: Look for bugs\nargument-hint: <file>\n---\nReview $1")
     terminal = Terminal(piso)
     terminal.type("/revi")

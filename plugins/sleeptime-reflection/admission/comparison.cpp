@@ -136,9 +136,9 @@ bool is_doubtful_replacement(const Comparison& comparison, const std::string& ol
     return !shares_words(old_line) && std::ranges::any_of(comparison.picked, shares_words);
   const auto has_value = [](const std::string& line) { return std::ranges::any_of(stems_of(line), is_value); };
   if (!has_value(old_line) || has_value(claim) || contradicts(claim, old_line)) return false;
-  // "We have a new naming convention" only announces what the next sentence may say.
-  if (speaks_of_conventions(claim)) return true;
   const std::string& sentence = comparison.proposal->statement.text;
+  // "We have a new naming convention" only announces what the next sentence may say.
+  if (speaks_of_conventions(claim) && !corrects_something(sentence)) return true;
   const bool says_so = shares_words(old_line) ? announces_a_change(sentence) : corrects_something(sentence);
   return stems_of(claim).size() > kMostTermsOfShortLine && !says_so;
 }

@@ -39,7 +39,8 @@ std::vector<Restatement> restate(const Questioner& questioner, std::vector<State
   std::vector<std::size_t> asked;
   Strings texts;
   for (Statement& statement : statements) {
-    if (!is_large && !refers_back(statement.text)) statement.text = without_orders(without_framing(statement.text));
+    if (!is_large && !refers_back(statement.text))
+      statement.text = std::string(without_framing(without_orders(statement.text)));
     if (is_large || refers_back(statement.text) ||
         (states_a_habit(statement.text) && clauses_of(statement.text).size() > 1)) {
       asked.push_back(restatements.size());

@@ -43,7 +43,7 @@ constexpr Choices<SentenceKind, 5> kSentenceKinds{{{"convention", SentenceKind::
 constexpr Choices<Scope, 3> kScopes{{{"user", Scope::User}, {"agent", Scope::Agent}, {"project", Scope::Project}}};
 constexpr Choices<Relation, 3> kRelations{
     {{"duplicate", Relation::Duplicate}, {"replaces", Relation::Replaces}, {"independent", Relation::Independent}}};
-constexpr Choices<bool, 2> kYesOrNo{{{"yes", true}, {"no", false}}};
+constexpr Choices<bool, 2> kYesOrNo{{{"no", false}, {"yes", true}}};
 constexpr Choices<bool, 2> kDurations{{{"lasting", true}, {"passing", false}}};
 
 template <typename Value, std::size_t kCount>

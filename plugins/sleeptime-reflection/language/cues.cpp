@@ -213,7 +213,7 @@ bool is_acknowledgement(std::string_view sentence) {
 }
 
 bool corrects_something(std::string_view sentence) {
-  return takes_back(sentence) ||
+  return takes_back(sentence) || leading_phrase(sentence, {"no,", "nope", "scratch that", "make that"}) > 0 ||
          has_phrase(sentence, {"instead", "actually", "anymore",  "no longer", "wait",  "sorry",    "rather",  "i mean",
                                "i meant", "switch",   "switched", "switching", "moved", "migrated", "changed", "stop",
                                "改",      "换",       "不再",     "不对",      "算了",  "迁"});
@@ -272,9 +272,9 @@ std::vector<std::string> separate_rules(std::string_view sentence) {
   constexpr std::string_view kJoint = " and ";
   constexpr std::size_t kLeastTermsOfRule = 4;
   const auto is_rule = [](std::string_view part) {
-    return names_a_practice(part) && stems_of(part).size() >= kLeastTermsOfRule;
+    return names_a_practice(part) && names_a_value(part) && stems_of(part).size() >= kLeastTermsOfRule;
   };
-  // A denial or a condition may govern both halves.
+  // A denial, a condition or an opening such as "in Go files," may govern both halves.
   const bool is_bound =
       std::ranges::any_of(clauses_of(sentence), &Clause::is_negative) ||
       has_phrase(sentence, {"if", "when", "whenever", "before", "after", "unless", "for", "only", "then"});
@@ -282,7 +282,7 @@ std::vector<std::string> separate_rules(std::string_view sentence) {
   if (at == sentence.npos || is_bound) return {std::string(sentence)};
   const std::string_view first = sentence.substr(0, sentence.find_last_not_of(',', at - 1) + 1);
   const std::string_view second = sentence.substr(at + kJoint.size());
-  if (!is_rule(first) || !is_rule(second)) return {std::string(sentence)};
+  if (contains(first, ",") || !is_rule(first) || !is_rule(second)) return {std::string(sentence)};
   return {std::string(first), std::string(second)};
 }
 

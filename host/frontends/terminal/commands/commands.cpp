@@ -151,7 +151,9 @@ void refuse_mistyped_command(const Runtime& runtime, std::string_view text) {
   for (const CommandInfo& command : all_commands(runtime)) known.push_back('/' + command.name);
   if (std::ranges::count(known, typed) > 0) return;
   if (runtime.extensions().is_turned_off(name)) {
-    throw Error("The plugin {0} is off. To use it, run `piso plugin enable {0}`, and then /reload.", name);
+    throw Error(
+        "The plugin {0} is off. To use it, run `piso plugin enable {0}`, and start piso without --no-extensions.",
+        name);
   }
   std::optional<std::string> meant = nearest_spelling(typed, known);
   const auto longer =

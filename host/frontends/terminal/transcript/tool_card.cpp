@@ -169,8 +169,9 @@ Lines ToolCard::body_rows(Look look) const {
                       : body_.kind == Body::Kind::Code ? highlighter.next_line(lines[index])
                                                        : Line(lines[index], kMuted);
     constexpr int kFoldedRowsPerLine = 4;
-    const std::size_t margin = body_.kind == Body::Kind::Diff ? diff_margin(line.text()) : 0;
-    append(rows, wrap_behind(look.expanded ? line : clip(line, look.width * kFoldedRowsPerLine), margin, look.width,
+    const Line part = look.expanded ? line : clip(line, look.width * kFoldedRowsPerLine);
+    const std::size_t margin = body_.kind == Body::Kind::Diff ? diff_margin(part.text()) : 0;
+    append(rows, wrap_behind(part, margin, look.width,
                              body_.kind == Body::Kind::Output ? Breaks::BetweenWords : Breaks::Anywhere));
   }
   if (shown > 0 && shown < lines.size()) {
