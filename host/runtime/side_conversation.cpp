@@ -37,9 +37,9 @@ Tools sub_agent_tools(Runtime& runtime, const SubAgentSpec& spec, const Path& cw
   if (spec.builtin_tools.empty()) return tools;
 
   ShellOptions shell = runtime.tools().shell_options();
-  shell.environment = [own = spec.environment, inherited = shell.environment] {
+  shell.environment = [own = spec.environment, inherited = shell.environment, is_confined = !spec.root.empty()] {
     Environment variables = own;
-    variables.merge(inherited());
+    if (!is_confined) variables.merge(inherited());
     return variables;
   };
   const Tools builtins = runtime.tools().make_builtins({cwd, spec.root, spec.readable}, make_shell(std::move(shell)));

@@ -236,13 +236,13 @@ def test_a_small_model_does_not_let_a_sentence_replace_the_one_that_it_follows(p
 def test_a_small_model_changes_one_of_two_joined_rules_and_only_for_a_new_rule(piso, model, memory):
     piso.use_model(model, contextWindow=8192, maxTokens=1000)
     memory.answers.compare = lambda pair: "replaces" if pair.count("ranch names") == 2 else "independent"
-    piso.run("-p", "Branch names begin with dev/ops and commit subjects end with JIRA-1.")
+    piso.run("-p", "Branch names begin with dev/ops and commit subjects end with see_ticket.")
     piso.run("-p", "We now have a convention on branch names.")
     memory.reflect("merged")
     assert "Branch names begin with dev/ops" in memory.lines()
     piso.run("-p", "Branch names begin with work/.")
     memory.reflect("merged")
-    assert set(memory.lines()) == {"Branch names begin with work/.", "commit subjects end with JIRA-1."}
+    assert set(memory.lines()) == {"Branch names begin with work/.", "commit subjects end with see_ticket."}
 
 
 def test_an_order_that_follows_its_occasion_stays_part_of_the_rule(piso, model, memory):

@@ -58,6 +58,14 @@ def test_a_sub_agent_is_confined_gated_and_billed(piso, model, probe):
     assert client.call("get_session_stats")["tokens"]["total"] == 100
 
 
+def test_a_confined_command_is_told_nothing_of_the_session(piso, model, probe):
+    piso.write("inside/a.txt", "visible")
+    probe.command("go", do("run_sub_agent", prompt="P", scope={"root": "inside"}, builtinTools=["bash"]))
+    model.will(calls("bash", command='cat a.txt; echo " [$PI_SESSION_ID]"'), says("report"))
+    piso.rpc().call("prompt", message="/go")
+    assert model.last.texts("tool")[0].strip() == "visible []"
+
+
 def test_state_in_the_session(piso, model, probe):
     probe.command("keep", do("append_entry", customType="mine", data={"n": 1}), do("set_session_name", name="kept"))
     piso.run("-p", "hello", "/keep")

@@ -69,8 +69,9 @@ ToolPtr scoped_builtin(const Call& call) {
   // A confined command is told nothing of the session.
   if (call.text("root").empty() && !environment.empty()) environment.merge(options.environment());
   options.environment = [environment] { return environment; };
+  const bool shares_shell = call.text("root").empty() && environment.empty();
   const Tools tools = toolbox.make_builtins(scope_from_json(call.parameters, call.runtime.workspace().cwd),
-                                            environment.empty() ? toolbox.shell() : make_shell(options));
+                                            shares_shell ? toolbox.shell() : make_shell(options));
   return *std::ranges::find_if(tools, [&](const ToolPtr& tool) { return tool->spec().name == own->spec().name; });
 }
 
