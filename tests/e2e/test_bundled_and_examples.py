@@ -133,6 +133,7 @@ def test_plan_mode(piso, model):
 
 
 def test_handoff(piso, model):
+    piso.config("sleeptime-reflection.json", {"afterSession": False})  # A reflection would ask the same model.
     model.will("the parser is done", "Carry on with the tests.")
     terminal = Terminal(piso, *example(piso, "handoff"), "write a parser")
     terminal.see("the parser is done")

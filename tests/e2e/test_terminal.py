@@ -137,6 +137,7 @@ def test_a_retry_counts_down_and_escape_gives_up(piso, model):
 
 
 def test_the_session_commands(piso, model):
+    piso.config("sleeptime-reflection.json", {"afterSession": False})  # A reflection would ask the same model.
     piso.settings(compaction={"keepRecentTokens": 1})
     (probe := Probe(piso)).on("session_before_tree", reply={"summary": {"summary": "what was left"}})
     probe.on("session_tree")
