@@ -81,7 +81,9 @@ class Parser {
       app_.add_flag_callback(name, [apply = std::move(apply)] { apply({}); });
       return;
     }
-    const auto apply_each = [apply = std::move(apply)](const CLI::results_t& values) {
+    const auto apply_each = [apply = std::move(apply)](CLI::results_t values) {
+      // Newer releases of CLI11 add this mark of their own after a lone "{}".
+      if (values == CLI::results_t{"{}", "%%"}) values.pop_back();
       std::ranges::for_each(values, apply);
       return true;
     };
