@@ -33,6 +33,7 @@ void write_without_blocking(int fd, std::string_view text, const std::stop_token
 }
 
 /// Ends a process group if piso is killed before it can do so itself: a shell waits on a pipe that only piso holds.
+/// It needs the group's id, so a program is unguarded for the moment between its own start and the shell's.
 class OrphanGuard {
  public:
   explicit OrphanGuard(pid_t group)

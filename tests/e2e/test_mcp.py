@@ -177,9 +177,9 @@ def test_bad_servers_cost_only_themselves(piso, model):
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_ends_a_server_that_ignores_its_input(piso, model, ending):
     note = piso.root / "pid"
-    configure(
-        piso, s={"command": "sh", "args": ["-c", f"trap '' TERM; echo $$ > {note}; sleep 100"], "exposure": "direct"}
-    )
+    # The first request shows that piso has finished starting it.
+    script = f"trap '' TERM; read -r request; echo $$ > {note}; sleep 100"
+    configure(piso, s={"command": "sh", "args": ["-c", script], "exposure": "direct"})
     process = piso.start("-p", "go")
     pid = int(wait_for(lambda: note.exists() and note.read_text()))
     process.send_signal(ending)
