@@ -10,6 +10,7 @@
 
 #include "base/error.hpp"
 #include "base/json.hpp"
+#include "base/json_schema.hpp"
 #include "base/text.hpp"
 #include "config/embedded.hpp"
 #include "config/json_file.hpp"
@@ -126,6 +127,10 @@ void read_system_settings(Settings& settings, const Json& json, const Path& cwd)
   settings.double_escape_action = string_field(json, "doubleEscapeAction");
   settings.hide_thinking_block = bool_field(json, "hideThinkingBlock");
   settings.quiet_startup = bool_field(json, "quietStartup", true);  // pi's value "header" reads as true.
+  settings.completion_rows = static_cast<int>(integer_field(json, "autocompleteMaxVisible"));
+  settings.completes_skills = bool_field(json, "enableSkillCommands");
+  settings.tree_filter = string_field(json, "treeFilterMode");
+  settings.skips_branch_summary = bool_field(field(json, "branchSummary"), "skipPrompt");
 }
 
 /// Adds the keys of `value` that have an empty schema, unless they are pi's own bookkeeping.
@@ -186,6 +191,10 @@ Settings load_settings(const Workspace& workspace, const Warn& warn) {
     if (folder != workspace.agent_dir.root && file.erase("httpProxy") > 0) {
       warn(fmt::format("{}: httpProxy is ignored; only the user's own settings may set it", path.native()));
     }
+    for (const SchemaFault& fault : check_schema(schema["$defs"]["preferences"], file)) {
+      warn(fmt::format("{}: {}, so it is ignored", path.native(), fault.describe()));
+      file.erase(fault.path.substr(0, fault.path.find('.')));
+    }
     upgrade_old_forms(file);
     add_lists(settings, file, folder);
     merged.update(file, true);
@@ -199,14 +208,15 @@ Settings load_settings(const Workspace& workspace, const Warn& warn) {
 void save_setting(const AgentDir& agent_dir, std::string_view dotted_key, const Json& value) {
   const Path path = agent_dir / "settings.json";
   update_json_file(path, [&](Json& file) {
-    Json* place = &file;
-    for (const std::string_view key : split(dotted_key, '.')) {
-      if (!place->is_object() && !place->is_null()) {
-        throw Error("{}: cannot set {}, as the key above it is not an object", path.native(), dotted_key);
-      }
-      place = &(*place)[std::string(key)];
+    const std::size_t dot = dotted_key.find('.');
+    const bool is_nested = dot != std::string_view::npos;
+    Json& parent = is_nested ? file[std::string(dotted_key.substr(0, dot))] : file;
+    const std::string key(is_nested ? dotted_key.substr(dot + 1) : dotted_key);
+    if (!parent.is_object() && !parent.is_null()) {
+      throw Error("{}: cannot set {}, as the key above it is not an object", path.native(), dotted_key);
     }
-    *place = value;
+    parent[key] = value;
+    if (value.is_null()) parent.erase(key);
   });
 }
 

@@ -76,6 +76,10 @@ struct Settings {
   std::string double_escape_action = "tree";
   bool hide_thinking_block = false;
   bool quiet_startup = false;
+  int completion_rows = 5;
+  bool completes_skills = true;  ///< Whether typing `/` offers the skills.
+  std::string tree_filter = "default";
+  bool skips_branch_summary = false;
 
   PathRules skills;
   PathRules prompts;
@@ -99,7 +103,8 @@ struct Settings {
 /// Throws an Error with file and key rather than run on a guess, which could widen what the agent may do.
 Settings load_settings(const Workspace& workspace, const Warn& warn);
 
-/// Sets one key of the user's file, such as `compaction.enabled`.
+/// Sets one key of the user's file, such as `compaction.enabled`. Only the first dot stands for nesting, since a
+/// model's name may have more. A null removes the key.
 void save_setting(const AgentDir& agent_dir, std::string_view dotted_key, const Json& value);
 
 }  // namespace piso

@@ -199,7 +199,7 @@ class RemoteModel final : public Model {
     client(observer).post(std::move(post));
 
     ReplyReader reader(wire_->format->decoder(reply), observer.on_stream_event);
-    const std::optional<Ending> ending = Download(*http_, reply, observer, options_).run(reader, stop);
+    const std::optional<Ending> ending = Download(*http_, reply, observer, options_, is_known_slow_).run(reader, stop);
     if (!ending) {
       http_->cancel();
       return reply.abort();
@@ -274,6 +274,7 @@ class RemoteModel final : public Model {
   std::optional<HttpClient> http_;    ///< Made for the first request, as it waits for libcurl.
   double tokens_per_estimate_ = 1.3;  ///< As the server counted last time; at first, as is usual for code.
   bool is_on_plan_ = false;
+  bool is_known_slow_ = false;
   bool warned_of_cut_ = false;
 };
 

@@ -1,6 +1,7 @@
 """Typing in the terminal: slips, mentions, the user's own keys, and the commands that open a list."""
 
 import json
+import re
 
 import pytest
 from harness import wait_for
@@ -77,6 +78,43 @@ def test_settings_are_changed_and_saved(piso, model):
     wait_for(lambda: saved(piso, "settings.json").get("steeringMode") == "all")
     terminal.see("Steering mode  all")
     assert saved(piso, "settings.json")["defaultModel"] == "small"
+
+
+def test_a_model_with_a_dot_in_its_name_gets_a_thinking_level_of_its_own(piso, model):
+    piso.use_model(model, id="big-1.5", reasoning=True)
+    piso.settings(modelThinkingLevels={"local/big-1.5": "medium", "other/model": "low"})
+    terminal = Terminal(piso, "--model", "local/big-1.5")
+    terminal.enter("/settings")
+    terminal.answer("Enter changes", "level of big")
+    terminal.see("big-1.5  high")
+    assert saved(piso, "settings.json")["modelThinkingLevels"] == {"local/big-1.5": "high", "other/model": "low"}
+    terminal.press("Enter")
+    terminal.see("big-1.5  the default")
+    assert saved(piso, "settings.json")["modelThinkingLevels"] == {"other/model": "low"}
+
+
+def test_settings_shape_the_menu_and_the_tree(piso, model):
+    piso.config("skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Sweeps the floor\n---\nSweep.")
+    piso.settings(
+        enableSkillCommands=False,
+        autocompleteMaxVisible=9,
+        treeFilterMode="user-only",
+        branchSummary={"skipPrompt": True},
+    )
+    model.will("first answer")
+    terminal = Terminal(piso, "/skill:tidy")
+    terminal.see("first answer")
+    terminal.lose("Esc stops")
+    assert "Sweep." in model.last.texts("user")[0]
+    terminal.type("/")
+    wait_for(lambda: len(re.findall(r"^(?:→ |  )/\w+  ", terminal.screen(), re.MULTILINE)) == 9)
+    terminal.type("skill:ti")
+    terminal.see("/skill:ti\n")
+    assert "Sweeps the floor" not in terminal.screen()
+    terminal.press("C-u")
+    terminal.enter("/tree")
+    terminal.answer("Go on from (your prompts)")
+    terminal.see("Back at an earlier point")
 
 
 def test_trust_in_the_parent_replaces_the_decision_for_the_project(piso, model):

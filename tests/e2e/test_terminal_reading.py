@@ -1,6 +1,7 @@
 """Reading in the terminal: the pager, calls that are still streaming, and copying."""
 
 import json
+import re
 import threading
 
 import pytest
@@ -124,3 +125,16 @@ def test_copy_uses_a_clipboard_tool_and_says_when_there_is_none(piso, model):
     tool.write_text("#!/bin/sh\nexit 1")
     terminal.enter("/copy")
     terminal.see("wl-copy failed, so the terminal was asked")
+
+
+@pytest.mark.parametrize("margin", ["", "   "])
+def test_the_tabs_of_code_reach_the_terminal(piso, model, margin):
+    code = "".join(f"{margin}{line}\n" for line in ("```make", "all:", "\ttrue\t# done", "```"))
+    model.will(("1. Write this:\n" if margin else "") + code + "\nfinished")
+    terminal = Terminal(piso)
+    output = terminal.record()
+    terminal.enter("go")
+    terminal.see("finished")
+    wait_for(
+        lambda: "\r\ttrue\t# done" in re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", output.read_bytes().decode(errors="replace"))
+    )

@@ -65,7 +65,7 @@ View pinned_view(Scene& scene, Size size) {
     return cramped_view(*scene.dialogs.front().dialog, scene.keymap, size);
   }
   const int width = size.columns;
-  Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width) : Lines();
+  Lines below = scene.dialogs.empty() ? scene.composer.menu_view(width, std::max(size.rows / 2, 5)) : Lines();
   append(below, widget_rows(scene, WidgetPlacement::BelowEditor, size));
   const auto& plugin_lines = scene.plugin_footer.lines;
   Lines footer = plugin_lines ? from_styled(*plugin_lines, width) : footer_rows(scene.facts, scene.statuses, width);

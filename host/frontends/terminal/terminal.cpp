@@ -19,6 +19,15 @@ namespace {
 constexpr Millis kFrameGap{16};
 constexpr Millis kSpinnerTick{100};
 
+/// The commands that typing `/` offers.
+std::vector<CommandInfo> offered_commands(const Runtime& runtime) {
+  std::vector<CommandInfo> commands = all_commands(runtime);
+  if (!runtime.settings()->completes_skills) {
+    std::erase_if(commands, [](const CommandInfo& command) { return command.source == "skill"; });
+  }
+  return commands;
+}
+
 class InteractiveSession {
  public:
   InteractiveSession(Runtime& runtime, TerminalUi& ui, std::stop_token stop)
@@ -26,10 +35,11 @@ class InteractiveSession {
         ui_(ui),
         stop_(std::move(stop)),
         scene_({.cwd = runtime.workspace().cwd,
-                .commands = [this] { return all_commands(runtime_); },
+                .commands = [this] { return offered_commands(runtime_); },
                 .request_files = [this](std::string_view query,
                                         bool starts_mention) { files_.find(std::string(query), starts_mention); },
-                .request_suggestions = [this](std::string_view text) { feed_.request_suggestions(text); }},
+                .request_suggestions = [this](std::string_view text) { feed_.request_suggestions(text); },
+                .menu_height = [this] { return runtime_.settings()->completion_rows; }},
                [this](Renderable item) {
                  item.width = scene_.tty.size().columns - 2;
                  return feed_.render(std::move(item));

@@ -18,11 +18,12 @@ double in_seconds(Millis duration) { return std::chrono::duration<double>(durati
 }  // namespace
 
 Download::Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer,
-                   const ProviderOptions& options)
+                   const ProviderOptions& options, bool& is_known_slow)
     : http_(http),
       reply_(reply),
       observer_(observer),
       options_(options),
+      is_known_slow_(is_known_slow),
       idle_timeout_(options.idle_timeout > Millis(0) ? options.idle_timeout : Millis::max()) {}
 
 std::optional<Ending> Download::run(ReplyReader& reader, const std::stop_token& stop) {
@@ -83,11 +84,14 @@ std::string_view Download::receive(std::size_t progress, const std::stop_token& 
     if (observer_.on_notice) {
       observer_.on_notice(fmt::format("Still waiting for the model after {:g} s of silence", in_seconds(next_notice_)));
     }
+    is_known_slow_ = true;
     next_notice_ = idle / kNoticeInterval * kNoticeInterval + kNoticeInterval;
   }
   return http_.receive(std::min(next_notice_ - idle, idle_timeout_ - silence), stop);
 }
 
-Millis Download::first_notice() const { return std::min(kFirstNotice, idle_timeout_ / 2); }
+Millis Download::first_notice() const {
+  return is_known_slow_ ? kNoticeInterval : std::min(kFirstNotice, idle_timeout_ / 2);
+}
 
 }  // namespace piso

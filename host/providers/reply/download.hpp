@@ -14,7 +14,9 @@ namespace piso {
 /// own.
 class Download {
  public:
-  Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, const ProviderOptions& options);
+  /// `is_known_slow` is set once the user has been told of a silence. From then on only a long one is worth a notice.
+  Download(HttpClient& http, const ReplyBuilder& reply, const StreamObserver& observer, const ProviderOptions& options,
+           bool& is_known_slow);
 
   /// Returns no value if `stop` came first. Throws a ProviderFailure unless the reply is whole.
   std::optional<Ending> run(ReplyReader& reader, const std::stop_token& stop);
@@ -29,6 +31,7 @@ class Download {
   const ReplyBuilder& reply_;
   const StreamObserver& observer_;
   const ProviderOptions& options_;
+  bool& is_known_slow_;
   Millis idle_timeout_;
   bool announced_ = false;
   std::string refusal_;  ///< The body of a response that is not 2xx.

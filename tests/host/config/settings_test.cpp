@@ -62,6 +62,17 @@ TEST_CASE_METHOD(ScratchHome, "a misspelt setting is reported, and one of pi's o
   CHECK_THAT(warned(), has_text("settings.json: default_model is ignored; did you mean defaultModel?"));
 }
 
+TEST_CASE_METHOD(ScratchHome, "a wrong value for a key that 1.0 ignored gets a warning and the default") {
+  user_file("settings.json",
+            R"({"treeFilterMode": "some", "branchSummary": {"skipPrompt": 1}, "enableSkillCommands": false})");
+  const Settings settings = load_settings(workspace, warn);
+  CHECK(settings.tree_filter == "default");
+  CHECK_FALSE(settings.skips_branch_summary);
+  CHECK_FALSE(settings.completes_skills);
+  REQUIRE(warnings.size() == 2);
+  CHECK_THAT(warned(), has_text("branchSummary.skipPrompt must be"));
+}
+
 TEST_CASE_METHOD(ScratchHome, "saving a setting keeps its neighbours") {
   user_file("settings.json", R"({"compaction": {"reserveTokens": 1}, "theme": "dark"})");
   save_setting(agent_dir, "compaction.enabled", false);

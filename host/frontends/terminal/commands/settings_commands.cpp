@@ -25,12 +25,21 @@ struct SettingRow {
   }
 };
 
-std::vector<SettingRow> setting_rows(const Runtime& runtime) {
+SettingRow thinking_row(const ModelInfo& model, const Settings& settings) {
+  SettingRow row{"Default thinking level of " + model.id, "modelThinkingLevels." + model.reference()};
+  if (settings.model_thinking_levels.contains(model.reference()))
+    row.value = name_of(settings.thinking_level_for(model));
+  for (const ThinkingLevel level : model.thinking_levels()) row.choices.emplace_back(name_of(level));
+  row.choices.emplace_back();
+  return row;
+}
+
+std::vector<SettingRow> setting_rows(Runtime& runtime) {
   const auto now = runtime.settings();
   const std::vector<Json> on_or_off{true, false};
   const std::vector<Json> queue_modes{"one-at-a-time", "all"};
   const bool is_automatic = now->theme != "light" && now->theme != "dark";
-  return {
+  std::vector<SettingRow> rows{
       {"Auto-compact", "compaction.enabled", now->compaction.enabled, on_or_off},
       {"Retry failed requests", "retry.enabled", now->retry.enabled, on_or_off},
       {"Steering mode", "steeringMode", name_of(now->steering_mode), queue_modes},
@@ -44,6 +53,13 @@ std::vector<SettingRow> setting_rows(const Runtime& runtime) {
       {"Block images", "images.blockImages", now->block_images, on_or_off},
       {"Quiet startup", "quietStartup", now->quiet_startup, on_or_off},
       {"Double-escape action", "doubleEscapeAction", now->double_escape_action, {"tree", "fork", "none"}},
+      {"Tree filter mode",
+       "treeFilterMode",
+       now->tree_filter,
+       {"default", "no-tools", "user-only", "labeled-only", "all"}},
+      {"Skip the offer of a branch summary", "branchSummary.skipPrompt", now->skips_branch_summary, on_or_off},
+      {"Skill commands", "enableSkillCommands", now->completes_skills, on_or_off},
+      {"Autocomplete max items", "autocompleteMaxVisible", now->completion_rows, {3, 5, 7, 10, 15, 20}},
       {"Default project trust",
        "defaultProjectTrust",
        default_trust(runtime.workspace().agent_dir),
@@ -53,9 +69,16 @@ std::vector<SettingRow> setting_rows(const Runtime& runtime) {
        now->http_idle_timeout.count(),
        {30'000, 60'000, 120'000, 300'000, 0}},
   };
+  if (const auto model = runtime.models().current(); model && model->reasoning) {
+    rows.push_back(thinking_row(*model, *now));
+  }
+  return rows;
 }
 
-std::string shown(const Json& value) { return value.is_string() ? value.get<std::string>() : dump_json(value); }
+std::string shown(const Json& value) {
+  if (value.is_null()) return "the default";
+  return value.is_string() ? value.get<std::string>() : dump_json(value);
+}
 
 void change_settings(const CommandCall& call) {
   for (Choice last;;) {
@@ -72,7 +95,9 @@ void change_settings(const CommandCall& call) {
 
     const SettingRow& row = rows[last.index];
     call.runtime.change_setting(row.key, row.next_value());
-    if (setting_rows(call.runtime)[last.index].value != row.next_value()) {
+    const std::vector<SettingRow> after = setting_rows(call.runtime);
+    if (const auto now = std::ranges::find(after, row.key, &SettingRow::key);
+        now != after.end() && now->value != row.next_value()) {
       call.say(fmt::format("Saved, but this project's .pi/settings.json sets {} too, and that counts here.", row.key));
     } else if (row.key == "theme") {
       call.ui.set_theme(shown(row.next_value()));

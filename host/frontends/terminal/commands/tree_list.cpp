@@ -8,6 +8,8 @@
 namespace piso::terminal {
 namespace {
 
+// Both are in the order of TreeFilter.
+constexpr std::array kFilterNames{"default", "no-tools", "user-only", "labeled-only", "all"};
 constexpr std::array kFilterTitles{"", " (no tools)", " (your prompts)", " (labeled)", " (all entries)"};
 
 struct TreeList {
@@ -78,6 +80,8 @@ std::vector<ListAction> tree_actions(const std::shared_ptr<TreeList>& list) {
 /// No value if none was picked.
 std::optional<std::string> pick_entry(const CommandCall& call, Session& session) {
   const auto list = std::make_shared<TreeList>();
+  const auto* first_filter = std::ranges::find(kFilterNames, call.runtime.settings()->tree_filter);
+  list->look.filter = static_cast<TreeFilter>(first_filter - kFilterNames.begin());
   for (Choice last;;) {
     list->entries = session.entries();
     list->leaf_id = session.leaf_id();
@@ -116,7 +120,7 @@ void move_in_tree(const CommandCall& call) {
   if (!entry_id) return;
 
   std::optional<std::string> focus;
-  if (!is_end_of_current_branch(*session, *entry_id)) {
+  if (!call.runtime.settings()->skips_branch_summary && !is_end_of_current_branch(*session, *entry_id)) {
     const auto summary = call.ui.pick(
         {"What of the branch that you leave?", {{"No summary"}, {"Summarize it"}, {"Summarize it, with a focus"}}},
         call.stop);

@@ -139,11 +139,11 @@ bool Composer::recall(int step) {
   return true;
 }
 
-Lines Composer::menu_view(int width) const {
-  constexpr int kRows = 5;
-  return menu_rows(menu_.candidates.size(), selected_, kRows, width, [&](std::size_t index) {
-    return MenuItem{std::string(trim(menu_.candidates[index].text)), menu_.candidates[index].description};
-  });
+Lines Composer::menu_view(int width, int max_rows) const {
+  return menu_rows(
+      menu_.candidates.size(), selected_, std::min(sources_.menu_height(), max_rows), width, [&](std::size_t index) {
+        return MenuItem{std::string(trim(menu_.candidates[index].text)), menu_.candidates[index].description};
+      });
 }
 
 }  // namespace piso::terminal

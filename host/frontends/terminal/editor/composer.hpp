@@ -18,6 +18,7 @@ class Composer {
     std::function<std::vector<CommandInfo>()> commands;
     std::function<void(std::string_view query, bool starts_mention)> request_files;  ///< Leads to set_files().
     std::function<void(std::string_view before_caret)> request_suggestions;  ///< May lead to offer(). May be empty.
+    std::function<int()> menu_height = [] { return 5; };
   };
 
   explicit Composer(Sources sources) : sources_(std::move(sources)) {}
@@ -41,7 +42,7 @@ class Composer {
   bool handle_key(const KeyPress& key);
   bool has_menu() const { return !menu_.candidates.empty(); }
   View editor_view(int width, int max_rows) { return editor_.view(width, max_rows); }
-  Lines menu_view(int width) const;
+  Lines menu_view(int width, int max_rows) const;
 
  private:
   void set_text(const MarkedText& text);

@@ -40,7 +40,8 @@ std::string decode_entity(std::string_view entity) {
 
 class BlockRenderer {
  public:
-  BlockRenderer(const Style& base, int width) : width_(width), styles_{base} {}
+  BlockRenderer(std::string_view source, const Style& base, int width)
+      : source_(source), width_(width), styles_{base} {}
 
   void enter_block(MD_BLOCKTYPE type, const void* detail) {
     flush_paragraph();
@@ -113,6 +114,7 @@ class BlockRenderer {
 
   void add_text(MD_TEXTTYPE type, std::string_view text) {
     if (code_) {
+      restore_tabs_before(text);
       *code_ += text;
     } else if (type == MD_TEXT_BR || type == MD_TEXT_SOFTBR) {
       flush_paragraph();
@@ -162,6 +164,17 @@ class BlockRenderer {
     if (!line_.empty()) emit(wrap(std::exchange(line_, {}), room()));
   }
 
+  /// md4c reports a code line's indentation as spaces, and then the rest of the line as a part of the source.
+  void restore_tabs_before(std::string_view text) {
+    if (std::less()(text.data(), source_.data()) || !std::less()(text.data(), source_.data() + source_.size())) return;
+    const std::size_t line_start = code_->rfind('\n') + 1;
+    const std::string tabs((code_->size() - line_start + kTabWidth - 1) / kTabWidth, '\t');
+    const bool had_tabs = source_.substr(0, text.data() - source_.data()).ends_with(tabs);
+    if (had_tabs && code_->find_first_not_of(' ', line_start) == std::string::npos) {
+      code_->replace(line_start, std::string::npos, tabs);
+    }
+  }
+
   void flush_code(std::string_view language) {
     Highlighter highlighter(language);
     if (code_->ends_with('\n')) code_->pop_back();
@@ -184,6 +197,7 @@ class BlockRenderer {
            hang(std::move(lines), std::exchange(margin.is_used, true) ? margin.rest : margin.first, margin.rest));
   }
 
+  std::string_view source_;
   int width_;
   std::vector<Style> styles_;
   std::vector<Margin> margins_;
@@ -224,7 +238,7 @@ Lines render_blocks(std::string_view markdown, const Style& base, int width) {
   };
 
   if (trim(markdown).empty()) return {};
-  BlockRenderer renderer(base, width);
+  BlockRenderer renderer(markdown, base, width);
   const bool parsed = md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, &renderer) == 0;
   Lines rows = renderer.take_rows();
   // Link definitions give no rows, and their links may be in blocks that were rendered apart from them.

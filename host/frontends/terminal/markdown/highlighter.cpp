@@ -22,6 +22,10 @@ std::size_t string_length(std::string_view text) {
   return 0;
 }
 
+Style diff_style(std::string_view line) {
+  return {line.starts_with('+') ? Ink::Success : line.starts_with('-') ? Ink::Error : Ink::Muted};
+}
+
 }  // namespace
 
 Highlighter::Highlighter(std::string_view language)
@@ -29,15 +33,15 @@ Highlighter::Highlighter(std::string_view language)
 
 Line Highlighter::next_line(std::string_view code) {
   constexpr std::size_t kLongestColoured = 2000;
-  if (is_diff_) return diff_line(code);
-  if (language_ == nullptr || code.size() > kLongestColoured) return Line(code);
+  if (is_diff_) return Line().add_code(code, diff_style(code));
+  if (language_ == nullptr || code.size() > kLongestColoured) return Line().add_code(code);
 
   const std::string clean = strip_controls(code);
   Line line;
   for (std::size_t at = 0; at < clean.size();) {
     const std::string_view rest = std::string_view(clean).substr(at);
     const Token token = next_token(rest, at == 0 || clean[at - 1] == ' ' || clean[at - 1] == '\t');
-    line.add(rest.substr(0, token.length), {token.ink});
+    line.add_code(rest.substr(0, token.length), {token.ink});
     at += token.length;
   }
   return line;
@@ -75,8 +79,6 @@ Highlighter::Token Highlighter::until_closed(std::string_view rest, std::size_t 
   return token;
 }
 
-Line diff_line(std::string_view text) {
-  return Line(text, {text.starts_with('+') ? Ink::Success : text.starts_with('-') ? Ink::Error : Ink::Muted});
-}
+Line diff_line(std::string_view text) { return Line(text, diff_style(text)); }
 
 }  // namespace piso::terminal

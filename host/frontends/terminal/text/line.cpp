@@ -17,6 +17,15 @@ Line& Line::add(std::string_view text, const Style& style) {
   return *this;
 }
 
+Line& Line::add_code(std::string_view code, const Style& style) {
+  for (std::size_t tab = code.find('\t'); tab != std::string_view::npos; tab = code.find('\t')) {
+    add(code.substr(0, tab), style);
+    add_clean("\t", style);
+    code.remove_prefix(tab + 1);
+  }
+  return add(code, style);
+}
+
 Line& Line::add(const Line& other) {
   std::size_t start = 0;
   for (const Run& run : other.runs_) {

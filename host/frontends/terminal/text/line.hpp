@@ -1,5 +1,5 @@
-// Styled text. Everything on the screen is a Line, and a Line cannot hold a control character: that is why no text
-// from a model, a tool or a plugin can drive the terminal.
+// Styled text. Everything on the screen is a Line, and a Line can hold no control character but a tab: that is why no
+// text from a model, a tool or a plugin can drive the terminal.
 #pragma once
 
 #include <cstdint>
@@ -61,6 +61,8 @@ class Line {
 
   /// Drops control sequences; tabs and line breaks become spaces.
   Line& add(std::string_view text, const Style& style = {});
+  /// Keeps the tabs, so that code which is copied from the screen has them too.
+  Line& add_code(std::string_view code, const Style& style = {});
   Line& add(const Line& other);
   Line& pad_to(int width);
 

@@ -166,7 +166,7 @@ Lines ToolCard::body_rows(Look look) const {
   Highlighter highlighter(language_);
   for (std::size_t index = first; index < first + shown; ++index) {
     const Line line = body_.kind == Body::Kind::Diff   ? diff_line(lines[index])
-                      : body_.kind == Body::Kind::Code ? highlighter.next_line(lines[index])
+                      : body_.kind == Body::Kind::Code ? highlighter.next_line(Line(lines[index]).text())
                                                        : Line(lines[index], kMuted);
     constexpr int kFoldedRowsPerLine = 4;
     const Line part = look.expanded ? line : clip(line, look.width * kFoldedRowsPerLine);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "frontends/terminal/text/layout.hpp"
 
 namespace piso::terminal {
@@ -37,9 +38,9 @@ void Screen::set_palette(Palette palette) {
 std::string Screen::draw(Frame frame, Size size) {
   View& live = frame.live;
   fit(live, size);
-  // The terminal wraps a line that is too wide, onto rows that must be empty by then.
-  const auto is_too_wide = [&](const Line& line) { return line.width() > size.columns; };
-  const bool starts_over = is_stale_ || size != size_ || std::ranges::any_of(frame.settled, is_too_wide);
+  // The terminal wraps a line that is too wide, onto rows that must be empty by then. It alone knows a tab's width.
+  const auto may_wrap = [&](const Line& line) { return line.width() > size.columns || contains(line.text(), "\t"); };
+  const bool starts_over = is_stale_ || size != size_ || std::ranges::any_of(frame.settled, may_wrap);
   if (!starts_over && frame.settled.empty() && live.lines == shown_.lines && live.caret == shown_.caret) return {};
 
   std::string out(kBeginFrame);
@@ -64,7 +65,7 @@ void Screen::draw_live(std::string& out, const Lines& lines, bool all) const {
     const bool clears_rest = row + 1 == lines.size() && (all || lines.size() < shown_.lines.size());
     if (clears_rest) out += kEraseBelow;
     if (all || clears_rest || row >= shown_.lines.size() || lines[row] != shown_.lines[row]) {
-      out.append(kEraseRow).append(paint(lines[row], palette_));
+      out.append(kEraseRow).append(replace_all(paint(lines[row], palette_), "\t", std::string(kTabWidth, ' ')));
     }
   }
   out += "\x1b[?7h";
