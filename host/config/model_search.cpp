@@ -89,10 +89,14 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
 }  // namespace
 
 ModelSearch::ModelSearch(const std::vector<Provider>& providers, const KeyStore& keys, Warn warn, Matching matching)
-    : providers_(providers), keys_(keys), warn_(std::move(warn)), matching_(matching) {
-  for (const Provider& provider : providers) {
-    if (keys.is_configured(provider)) configured_.push_back(&provider);
+    : providers_(providers), keys_(keys), warn_(std::move(warn)), matching_(matching) {}
+
+std::vector<const Provider*> ModelSearch::configured_providers() const {
+  ProviderList configured;
+  for (const Provider& provider : providers_) {
+    if (keys_.is_configured(provider)) configured.push_back(&provider);
   }
+  return configured;
 }
 
 const Provider* ModelSearch::find_provider(std::string_view id) const {
@@ -117,7 +121,7 @@ const Provider& ModelSearch::provider(std::string_view id) const {
 
 std::vector<ModelInfo> ModelSearch::available() const {
   std::vector<ModelInfo> models;
-  for (const Provider* provider : configured_) {
+  for (const Provider* provider : configured_providers()) {
     if (keys_.can_use(*provider)) models.insert(models.end(), provider->models().begin(), provider->models().end());
   }
   return models;
@@ -150,23 +154,24 @@ ModelChoice ModelSearch::resolve_anywhere(std::string_view id) const {
   const auto in_named = [&] { return resolve_in(provider(prefix), id.substr(slash + 1)); };
   if (named != nullptr ? keys_.is_configured(*named) : !keys_.obstacle(prefix).empty()) return in_named();
 
+  const ProviderList configured = configured_providers();
   // Some ids have a slash of their own: `openai/gpt-oss-120b` may be Groq's.
-  for (const Provider* provider : configured_) {
+  for (const Provider* provider : configured) {
     if (provider->is_unmentioned_minor()) break;  // They come last.
     if (auto found = find_exact({provider}, id)) return *found;
   }
-  for (const Provider* provider : configured_) {
+  for (const Provider* provider : configured) {
     if (provider->takes_any_model) return as_given(*provider, id);
   }
-  if (auto found = find_exact(configured_, id)) return *found;
+  if (auto found = find_exact(configured, id)) return *found;
   if ((named != nullptr && !named->is_unmentioned_minor()) || !why_unsupported(prefix).empty()) return in_named();
 
   ProviderList all;
   for (const Provider& provider : providers_) all.push_back(&provider);
-  if (auto found = matching_ == Matching::Part ? find_partial(configured_, id) : std::nullopt) return *found;
+  if (auto found = matching_ == Matching::Part ? find_partial(configured, id) : std::nullopt) return *found;
   if (named != nullptr) return in_named();
   if (auto found = find_exact(all, id)) return *found;
-  for (const Provider* provider : configured_) {
+  for (const Provider* provider : configured) {
     if (offers_family(*provider, id)) return as_given(*provider, id);
   }
   if (!prefix.empty()) return in_named();

@@ -26,6 +26,7 @@ class ModelSearch {
   std::vector<ModelInfo> available() const;
 
  private:
+  std::vector<const Provider*> configured_providers() const;
   const Provider* find_provider(std::string_view id) const;
   ModelChoice resolve_in(const Provider& provider, std::string_view id) const;
   ModelChoice resolve_anywhere(std::string_view id) const;
@@ -36,7 +37,6 @@ class ModelSearch {
   const KeyStore& keys_;
   Warn warn_;
   Matching matching_;
-  std::vector<const Provider*> configured_;
 };
 
 }  // namespace piso

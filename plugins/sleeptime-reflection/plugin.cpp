@@ -41,9 +41,8 @@ class Sleeptime {
     with_memory<event::SessionCompact>([this](auto&) { memory_->move_to_latest(); });
 
     host.on<event::Input>([this](event::Input& input) {
-      if (!input.from_plugin() && !request_ms_ && asks_to_remember(input.text())) request_ms_ = now_ms();
+      if (!input.from_plugin() && !request_ms_ && asks_to_remember(input.text())) note_request();
     });
-    host.on<event::AgentEnd>([this](auto&) { store_requests(); });
     host.on<event::AgentSettled>([this](auto&) { notices_.show_news(); });
     triggers_.on_result([this] { notices_.show_news(); });
   }
@@ -88,6 +87,12 @@ class Sleeptime {
     memory.restore();
     memory_ = std::move(memory);
     if (session.saved) notices_.open_session(agent);
+  }
+
+  void note_request() {
+    request_ms_ = now_ms();
+    // Only now, because this event carries all the messages of the run, and most sessions have no such request.
+    if (!std::exchange(awaits_run_ends_, true)) host_.on<event::AgentEnd>([this](auto&) { store_requests(); });
   }
 
   /// At the end of a run, so that an agent which calls `remember` itself is first, and hears that it was stored.
@@ -141,6 +146,7 @@ class Sleeptime {
   std::optional<SessionMemory> memory_;
   std::optional<Remembering> remembering_;
   std::optional<std::int64_t> request_ms_;  ///< When this run's first "Remember that ..." was typed.
+  bool awaits_run_ends_ = false;
 };
 
 }  // namespace

@@ -60,18 +60,15 @@ class Host : public detail::Api {
   void on(Function function) const {
     subscribe(Subscription::to<Kind>(std::move(function)));
   }
-  /// By name; the function takes an `Event&`.
-  template <typename Function>
   /// Subscribes to an event by its name. The function takes an `Event&`.
+  template <typename Function>
   void on(std::string_view event, Function function) const {
     subscribe(Subscription::to<Event>(std::move(function), event));
   }
 
-  /// For `ToolResult` and `Input`, where the handler keeps something from the model: if it fails or the plugin is dead,
-  /// the result or the prompt is withheld.
-  template <typename Kind, typename Function>
   /// Like on(), for a handler of `ToolResult` or `Input` that keeps something from the model. If the handler fails or
   /// the plugin has died, the result or the prompt is withheld.
+  template <typename Kind, typename Function>
   void guard(Function function) const {
     call_with("subscribe", {{"event", Kind::kName}, {"failClosed", true}},
               Subscription::to<Kind>(std::move(function)).handler);

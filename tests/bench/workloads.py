@@ -64,9 +64,15 @@ def warmed_up(box):
     box.run("-p", "first")
 
 
+def bare_agent(box, server, *prompts):
+    """The command of the floor that bare_agent.cpp describes."""
+    return [built(box, "tests/bare_agent"), f"{server.url}/v1/chat/completions", *prompts]
+
+
 def prompts(box, count):
     warmed_up(box)
-    return partial(cost_of, box, "-p", *["hello"] * count)
+    server, texts = InstantModel(box, lambda _: says("done")), ["hello"] * count
+    return with_floor(box, ["-p", *texts], bare_agent(box, server, *texts))
 
 
 def catalog(box, count):
@@ -89,10 +95,7 @@ def tool_loop(box, turns):
 
 
 def work(box, turns):
-    """Half of the turns run a command, a quarter read a file and a quarter edit it.
-
-    The floor is bare_agent.cpp.
-    """
+    """Half of the turns run a command, a quarter read a file and a quarter edit it."""
     warmed_up(box)
     box.write("notes.txt", "state 0\n" + "".join(f"line {number} of an ordinary file\n" for number in range(1000)))
     edits = itertools.count()
@@ -108,9 +111,7 @@ def work(box, turns):
         state = next(edits)
         return calls("edit", path="notes.txt", edits=[{"oldText": f"state {state}", "newText": f"state {state + 1}"}])
 
-    other = InstantModel(box, lambda _: calls("bash", command="echo 1"))
-    InstantModel(box, answer)
-    return with_floor(box, ["-p", "go"], [built(box, "tests/bare_agent"), other.url, str(turns), "notes.txt"])
+    return with_floor(box, ["-p", "go"], bare_agent(box, InstantModel(box, answer), "go"))
 
 
 def sandbox(box, commands):
@@ -165,13 +166,12 @@ def grep(box, searches):
 
 
 def https(box, count):
-    """The floor is curl, which makes the same requests and trusts only the server's certificate."""
     warmed_up(box)
     server, pem = InstantModel(box, lambda _: says("done")), box.root / "server.pem"
     server.use_tls(pem)
     box.use_model(server)
     box.env["NODE_EXTRA_CA_CERTS"] = str(pem)
-    return with_floor(box, ["-p", *["hello"] * count], ["curl", "-sS", "--cacert", pem, "-d{}", *[server.url] * count])
+    return with_floor(box, ["-p", *["hello"] * count], bare_agent(box, server, *["hello"] * count))
 
 
 def long_stream(box, deltas):
