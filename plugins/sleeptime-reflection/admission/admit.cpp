@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "language/cues.hpp"
 #include "language/grounding.hpp"
+#include "language/topics.hpp"
 #include "memory/held.hpp"
 #include "support/secrets.hpp"
 

@@ -4,8 +4,11 @@
 #include <map>
 #include <set>
 
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/grounding.hpp"
+#include "language/intent.hpp"
+#include "language/rewording.hpp"
+#include "language/topics.hpp"
 #include "memory/prompt.hpp"
 
 namespace sleeptime {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/grounding.hpp"
 #include "language/sentences.hpp"
 #include "memory/bullets.hpp"

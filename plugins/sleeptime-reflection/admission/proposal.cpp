@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "admission/sorting.hpp"
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/grounding.hpp"
+#include "language/intent.hpp"
+#include "language/rewording.hpp"
 #include "language/terms.hpp"
+#include "language/topics.hpp"
 
 namespace sleeptime {
 namespace {

@@ -2,7 +2,9 @@
 
 #include <optional>
 
-#include "language/cues.hpp"
+#include "language/duration.hpp"
+#include "language/intent.hpp"
+#include "language/rewording.hpp"
 
 namespace sleeptime {
 namespace {

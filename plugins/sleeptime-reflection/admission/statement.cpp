@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "language/cues.hpp"
+#include "language/intent.hpp"
 #include "language/sentences.hpp"
 
 namespace sleeptime {

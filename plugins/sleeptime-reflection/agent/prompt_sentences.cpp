@@ -4,7 +4,7 @@
 
 #include <piso/messages.hpp>
 
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/quotations.hpp"
 #include "language/sentences.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "admission/questions.hpp"
-#include "language/cues.hpp"
 #include "language/grounding.hpp"
+#include "language/intent.hpp"
 #include "language/sentences.hpp"
 #include "language/terms.hpp"
 #include "reflection/editor.hpp"

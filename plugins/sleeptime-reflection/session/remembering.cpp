@@ -7,8 +7,10 @@
 #include <ranges>
 
 #include "admission/sorting.hpp"
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/grounding.hpp"
+#include "language/intent.hpp"
+#include "language/rewording.hpp"
 #include "language/sentences.hpp"
 #include "memory/held.hpp"
 #include "support/time.hpp"

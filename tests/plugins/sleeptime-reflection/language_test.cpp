@@ -1,6 +1,8 @@
 #include "agent/prompt_sentences.hpp"
-#include "language/cues.hpp"
+#include "language/duration.hpp"
 #include "language/grounding.hpp"
+#include "language/intent.hpp"
+#include "language/rewording.hpp"
 #include "language/sentences.hpp"
 #include "support/catch.hpp"
 
