@@ -1,9 +1,7 @@
 """The user sees what was learned, and what they take out stays out."""
 
-import shutil
-
 import pytest
-from harness.memory import git, learns
+from harness.memory import git, learns, two_machines
 from harness.terminal import Terminal
 
 RULE = "I indent with tabs."
@@ -32,23 +30,16 @@ def test_older_words_do_not_bring_a_line_back_but_new_ones_do(piso, memory, chec
 
 def test_it_stays_out_on_a_machine_that_syncs_and_the_remote_learns_no_words(piso, memory):
     memory.configure(checks=True)
-    remote = piso.root / "remote.git"
-    git(piso.root, "init", "-q", "--bare", remote)
-    first, second = piso.agent_dir, shutil.copytree(piso.agent_dir, piso.root / "second")
-
-    def move_to(machine):
-        piso.agent_dir = machine
-        piso.env["PI_CODING_AGENT_DIR"] = str(machine)
-
+    remote, first, second = two_machines(piso)
     for machine in (second, first):
-        move_to(machine)
+        piso.use_agent_dir(machine)
         piso.run("memory", "remote", remote)
         say_rule(piso, memory)
     memory.reflect("merged")
     piso.run("memory", "forget", "tabs")
     piso.run("memory", "sync")
     assert "tabs" not in git(remote, "log", "-1", "--format=%B", "main")
-    move_to(second)
+    piso.use_agent_dir(second)
     piso.run("memory", "sync")
     memory.reflect("no_changes")
 

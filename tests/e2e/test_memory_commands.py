@@ -1,11 +1,10 @@
 """Seeing, tracing, changing and sharing memory."""
 
-import shutil
 import stat
 
 import pytest
 from harness import calls
-from harness.memory import git, learns, reflector
+from harness.memory import git, learns, reflector, two_machines
 
 
 def learn(piso, memory, fact, prompt="go", result="merged", file="human.md"):
@@ -169,24 +168,17 @@ def test_the_users_git_config_changes_nothing(piso, memory):
 
 
 def test_sync_merges_separate_beginnings_follows_a_run_and_reports_a_conflict(piso, memory):
-    remote = piso.root / "remote.git"
-    git(piso.root, "init", "-q", "--bare", remote)
-    first, second = piso.agent_dir, shutil.copytree(piso.agent_dir, piso.root / "second")
-
-    def move_to(machine):
-        piso.agent_dir = machine
-        piso.env["PI_CODING_AGENT_DIR"] = str(machine)
-
+    remote, first, second = two_machines(piso)
     for machine in (first, second):
-        move_to(machine)
+        piso.use_agent_dir(machine)
         piso.run("memory", "remote", remote)
         learn(piso, memory, f"From {machine.name}.")
     assert git(remote, "show", "main:human.md").endswith("- From second.\n- From agent.\n")
-    move_to(first)
+    piso.use_agent_dir(first)
     piso.run("memory", "sync")
     memory.commit("human.md", memory.read().replace("second", "one side"))
     piso.run("memory", "sync")
-    move_to(second)
+    piso.use_agent_dir(second)
     memory.commit("human.md", memory.read().replace("second", "the other"))
     assert "conflict" in piso.run("memory", "sync", code=1).stderr
     assert "conflict" in piso.run("memory", "status").stdout

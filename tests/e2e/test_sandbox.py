@@ -11,6 +11,15 @@ from harness.probe import Probe, do
 from harness.terminal import Terminal
 
 
+@pytest.fixture(scope="module", autouse=True)
+def namespaces():
+    trial = subprocess.run(
+        ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"], capture_output=True, text=True
+    )
+    if trial.returncode != 0:
+        pytest.skip(f"this system lets no sandbox start: {trial.stderr.strip()}")
+
+
 def results(piso, model, *replies, flags=("--sandbox",)):
     """The texts that the model gets for these calls."""
     model.will(*replies, says("done"))

@@ -1,6 +1,7 @@
 """An agent's memory, with a scripted reflector behind the sandbox's model."""
 
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,13 @@ def learns(text: str, file: str = "human.md") -> Script:
 
 def payload_of(request: Request) -> list[dict[str, Any]]:
     return [json.loads(line) for line in request.texts("user")[0].split("\n") if line.startswith("{")]
+
+
+def two_machines(piso: Sandbox) -> tuple[Path, Path, Path]:
+    """An empty remote, the agent dir, and a copy of it."""
+    remote = piso.root / "remote.git"
+    git(piso.root, "init", "-q", "--bare", remote)
+    return remote, piso.agent_dir, shutil.copytree(piso.agent_dir, piso.root / "second")
 
 
 class Memory:
