@@ -196,5 +196,5 @@ def test_the_debug_log_has_each_attempt_and_neither_key_nor_conversation(piso, m
 
 def test_a_model_that_is_always_slow_is_said_to_be_so_once(piso, model):
     piso.settings(httpIdleTimeoutMs=1000)
-    model.always(lambda _: Reply(itertools.chain(itertools.islice(keep_alives(), 30), says("late").pieces)))
+    model.always(lambda _: Reply(itertools.chain(itertools.islice(keep_alives(), 50), says("late").pieces)))
     assert piso.run("-p", "one", "two").stderr.count("Still waiting") == 1

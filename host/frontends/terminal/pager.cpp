@@ -20,7 +20,7 @@ std::size_t margin_bytes(std::string_view row) {
 /// Rows are broken at spaces and within words, so a search ignores spaces.
 std::string searchable(std::string_view text) {
   std::string letters = fold_case(text);
-  std::erase(letters, ' ');
+  std::erase_if(letters, [](char c) { return c == ' ' || c == '\t'; });
   return letters;
 }
 

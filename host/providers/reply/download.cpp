@@ -83,8 +83,8 @@ std::string_view Download::receive(std::size_t progress, const std::stop_token& 
   if (idle >= next_notice_) {
     if (observer_.on_notice) {
       observer_.on_notice(fmt::format("Still waiting for the model after {:g} s of silence", in_seconds(next_notice_)));
+      is_known_slow_ = true;
     }
-    is_known_slow_ = true;
     next_notice_ = idle / kNoticeInterval * kNoticeInterval + kNoticeInterval;
   }
   return http_.receive(std::min(next_notice_ - idle, idle_timeout_ - silence), stop);

@@ -88,10 +88,6 @@ class Sandbox:
         self.agent_dir = folder
         self.env["PI_CODING_AGENT_DIR"] = str(folder)
 
-    def use_agent_dir(self, folder: Path) -> None:
-        self.agent_dir = folder
-        self.env["PI_CODING_AGENT_DIR"] = str(folder)
-
     def start_server(self) -> ModelServer:
         server = ModelServer()
         self._servers.append(server)

@@ -156,6 +156,11 @@ TEST_CASE("Alt+Y goes through earlier cuts, and Ctrl+] jumps to a character") {
   CHECK(typist.composer.text() == "oYnXe");
 }
 
+TEST_CASE("code in a list keeps its indentation as it was written") {
+  const Texts rows = texts_of(render_markdown("1. Do:\n   ```\n   \ta\n   \t  b\n   \t\tc\n     d\n   ```\n", 40));
+  CHECK(Texts(rows.begin() + 2, rows.end() - 1) == Texts{"\ta", "\t  b", "\t\tc", "  d"});
+}
+
 TEST_CASE("streamed Markdown looks as it does whole, fits its width and holds no control code") {
   check_property([] {
     const std::string text = text_from({"word ", "汉字", "\n", "\n\n", "- ", "1. ", "# ", "> ", "**", "`", "```cpp\n",

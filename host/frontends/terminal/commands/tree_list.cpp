@@ -87,7 +87,9 @@ std::optional<std::string> pick_entry(const CommandCall& call, Session& session)
     list->leaf_id = session.leaf_id();
     Choices choices{.selected = last.index, .actions = tree_actions(list), .query = last.query};
     list->fill(choices);
-    if (choices.items.empty() && list->look.filter == TreeFilter::Default) throw Error("the session is empty");
+    if (choices.items.empty() && tree_rows(list->entries, list->leaf_id, {}).empty()) {
+      throw Error("the session is empty");
+    }
     const std::optional<Choice> choice = call.ui.pick(std::move(choices), call.stop);
     if (!choice) return std::nullopt;
     last = *choice;

@@ -168,11 +168,13 @@ class BlockRenderer {
   void restore_tabs_before(std::string_view text) {
     if (std::less()(text.data(), source_.data()) || !std::less()(text.data(), source_.data() + source_.size())) return;
     const std::size_t line_start = code_->rfind('\n') + 1;
-    const std::string tabs((code_->size() - line_start + kTabWidth - 1) / kTabWidth, '\t');
-    const bool had_tabs = source_.substr(0, text.data() - source_.data()).ends_with(tabs);
-    if (had_tabs && code_->find_first_not_of(' ', line_start) == std::string::npos) {
-      code_->replace(line_start, std::string::npos, tabs);
-    }
+    const std::size_t indent = code_->size() - line_start;
+    if (code_->find_first_not_of(' ', line_start) != std::string::npos) return;
+
+    const std::string_view before = source_.substr(0, text.data() - source_.data());
+    const std::size_t spaces = std::min(before.size() - (before.find_last_not_of(' ') + 1), indent);
+    const std::string written = std::string((indent - spaces + kTabWidth - 1) / kTabWidth, '\t').append(spaces, ' ');
+    if (before.ends_with(written)) code_->replace(line_start, indent, written);
   }
 
   void flush_code(std::string_view language) {
