@@ -22,10 +22,11 @@ function(piso_embed_config target name)
   piso_embed(${target} "${PROJECT_SOURCE_DIR}/config/${name}.json" "${PROJECT_SOURCE_DIR}/config/${name}.schema.json")
 endfunction()
 
+# The largest comes first, so that the others compile beside it.
+add_subdirectory(sleeptime-reflection)
 add_subdirectory(advisor)
 add_subdirectory(agent-loop-reflection)
 add_subdirectory(loop-guard)
 add_subdirectory(mcp)
 add_subdirectory(rewind)
 add_subdirectory(sandbox)
-add_subdirectory(sleeptime-reflection)

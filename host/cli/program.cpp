@@ -80,11 +80,14 @@ int run_frontend(Runtime& runtime, const CommandLine& line, const std::stop_toke
   return run_print(runtime, compose_prompts(line.words, piped, cwd), stop);
 }
 
-int run_with_plugins(Runtime& runtime, const PluginSelection& selection, const std::vector<std::string>& arguments,
+int run_with_plugins(Runtime& runtime, const CommandLine& first_reading, const std::vector<std::string>& arguments,
                      const std::stop_token& stop) {
   // Until a frontend takes over.
   std::optional<EventBus::Observation> trouble(std::in_place, runtime.bus(), print_trouble);
-  PluginHost plugins(runtime, selection);
+  // A process opens one library at a time, so libcurl would hold up the plugins if it came before them.
+  PluginHost plugins(runtime, first_reading.plugins, [&] {
+    if (first_reading.options.mode != Mode::Interactive) runtime.expect_request(first_reading.options);
+  });
 
   Vocabulary vocabulary{host_subcommands(), plugins.flags(), true};
   std::ranges::move(plugins.subcommands(), std::back_inserter(vocabulary.subcommands));
@@ -159,7 +162,7 @@ int run_program(std::vector<std::string> arguments, const std::stop_token& stop)
     export_session(runtime, line);
     return 0;
   }
-  return run_with_plugins(runtime, line.plugins, arguments, stop);
+  return run_with_plugins(runtime, line, arguments, stop);
 }
 
 }  // namespace piso

@@ -147,6 +147,12 @@ std::vector<std::string> ModelRegistry::providers() const {
   return ids;
 }
 
+std::string ModelRegistry::base_url_of(std::string_view provider) const {
+  const std::lock_guard lock(state_->mutex);
+  const auto found = std::ranges::find(state_->providers, provider, &Provider::id);
+  return found != state_->providers.end() && found->fault.empty() ? found->unlisted("").base_url : "";
+}
+
 ProviderStatus ModelRegistry::status(const std::string& provider) const {
   return state_->searching([&](const ModelSearch& search, const Warn&) {
     const auto exact = std::ranges::find(state_->providers, provider, &Provider::id);

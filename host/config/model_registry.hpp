@@ -54,6 +54,8 @@ class ModelRegistry {
   std::vector<ModelInfo> available() const;
   /// The ids of all providers that take an API key, for `/login`.
   std::vector<std::string> providers() const;
+  /// Empty if the provider is unknown, or has no address for all of its models.
+  std::string base_url_of(std::string_view provider) const;
   /// Runs no command. Throws an Error if the provider is unknown.
   ProviderStatus status(const std::string& provider) const;
 

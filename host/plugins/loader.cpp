@@ -72,7 +72,7 @@ Loader::~Loader() {
   retiring_.clear();
 }
 
-std::vector<std::string> Loader::load(const std::stop_token& stop) {
+std::vector<std::string> Loader::load(const std::stop_token& stop, const std::function<void()>& on_opened) {
   const std::vector<PluginPtr> before = hub_.registry.active();
   const std::vector<PluginSource> sources = discover_plugins(hub_.runtime, hub_.selection);
   std::vector<Attempt> attempts = attempts_for(sources, missing_required_plugins(hub_.runtime, sources), before);
@@ -81,6 +81,8 @@ std::vector<std::string> Loader::load(const std::stop_token& stop) {
 
   // Every helper process is on its way before the first is waited for.
   for (Attempt& attempt : attempts) attempt.take([&] { attempt.plugin = launch(attempt.source, stop); });
+  for (Attempt& attempt : attempts) attempt.take([&] { attempt.plugin->open(); });
+  if (on_opened) on_opened();
   for (Attempt& attempt : attempts) attempt.take([&] { attempt.plugin->start(); });
 
   lacks_a_required_plugin_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <list>
 #include <stop_token>
@@ -21,7 +22,8 @@ class Loader {
 
   /// Loads what the hub's selection finds now. A plugin that fails keeps its earlier instance, if it has one. Returns
   /// a message for each failure; a file that was merely discovered and is no plugin gets a warning instead.
-  std::vector<std::string> load(const std::stop_token& stop);
+  /// `on_opened` is called when the files are open, before any plugin starts.
+  std::vector<std::string> load(const std::stop_token& stop, const std::function<void()>& on_opened = {});
 
   // As of the last load.
   /// The flags in the plugins' NAME.plugin.json files, whether those plugins are loaded or not.

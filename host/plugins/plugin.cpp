@@ -270,14 +270,15 @@ Plugin::State Plugin::state() const {
   return state_;
 }
 
+void Plugin::open() try {
+  const Watchdog::Watch watch(*watchdog_, time_limit_, [this] { on_overrun("loading", false); });
+  manifest_ = endpoint_->open();
+} catch (const Error&) {
+  throw_if_closed();
+  throw;
+}
+
 void Plugin::start() {
-  try {
-    const Watchdog::Watch watch(*watchdog_, time_limit_, [this] { on_overrun("loading", false); });
-    manifest_ = endpoint_->open();
-  } catch (const Error&) {
-    throw_if_closed();
-    throw;
-  }
   invoke({.handler = "init", .purpose = "init", .input = "{}"});
   throw_if_closed();
 }

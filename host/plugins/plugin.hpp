@@ -115,7 +115,9 @@ class Plugin : public std::enable_shared_from_this<Plugin> {
 
   // ---- Its states, in order
 
-  /// Loads it and runs "init". Throws NotAPlugin, or another Error.
+  /// Loads its code. Throws NotAPlugin, or another Error.
+  void open();
+  /// Runs "init". Throws an Error if that fails.
   void start();
   /// Makes the changes that it asked for while it was loading.
   void activate();

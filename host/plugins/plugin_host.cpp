@@ -197,9 +197,9 @@ struct PluginHost::State final : Extensions {
   plugins::Loader loader{hub};
 };
 
-PluginHost::PluginHost(Runtime& runtime, PluginSelection selection)
+PluginHost::PluginHost(Runtime& runtime, PluginSelection selection, const std::function<void()>& on_opened)
     : state_(std::make_unique<State>(runtime, std::move(selection))) {
-  const std::vector<std::string> failures = state_->loader.load({});
+  const std::vector<std::string> failures = state_->loader.load({}, on_opened);
   if (!failures.empty()) {
     const bool helps = state_->hub.selection.named.empty() && !state_->loader.lacks_a_required_plugin();
     throw Error("{}{}", join(failures, "\n"), helps ? "\n`piso -ne` starts without plugins." : "");

@@ -56,7 +56,8 @@ struct SubcommandCall {
 class PluginHost {
  public:
   /// Throws an Error if a plugin that was asked for cannot be loaded, or if any fails to initialise.
-  PluginHost(Runtime& runtime, PluginSelection selection);
+  /// `on_opened` is called once the plugins' libraries are open, before any of them starts.
+  PluginHost(Runtime& runtime, PluginSelection selection, const std::function<void()>& on_opened = {});
   ~PluginHost();
 
   std::vector<FlagSpec> flags() const;

@@ -9,9 +9,9 @@
 
 namespace piso {
 
-std::jthread warm_up(const ModelInfo& model) {
-  if (!model.base_url.starts_with("http")) return {};
-  return std::jthread([uses_tls = model.base_url.starts_with("https")] {
+std::jthread warm_up(std::string_view base_url) {
+  if (!base_url.starts_with("http")) return {};
+  return std::jthread([uses_tls = base_url.starts_with("https")] {
     const std::jthread tls = uses_tls ? warm_up_tls() : std::jthread();
     try {
       libcurl();

@@ -20,8 +20,9 @@ struct ProviderOptions {
   std::function<void(const std::string&)> debug;  ///< Takes the lines of the debug log; may be empty.
 };
 
-/// Loads in the background what the model's first request would have to wait for.
-[[nodiscard]] std::jthread warm_up(const ModelInfo& model);
+/// Loads in the background what the first request to that address would have to wait for. If that is nothing, the
+/// result is no thread.
+[[nodiscard]] std::jthread warm_up(std::string_view base_url);
 
 /// Throws an Error if piso does not speak the model's `api`.
 std::unique_ptr<Model> make_model(ModelInfo info, ProviderOptions options);

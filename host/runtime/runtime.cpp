@@ -110,8 +110,17 @@ std::shared_ptr<Ui> Runtime::set_ui(std::shared_ptr<Ui> ui) {
   return former;
 }
 
+void Runtime::expect_request(const Options& options) {
+  const std::string provider = !options.provider.empty() ? options.provider
+                               : options.model.empty()   ? settings()->default_provider
+                                                         : options.model.substr(0, options.model.find('/'));
+  state_->warming_up = warm_up(models().registry().base_url_of(provider));
+}
+
 void Runtime::start(const std::function<void()>& opened) {
-  if (const auto model = models().current()) state_->warming_up = warm_up(*model);
+  if (const auto model = models().current(); model && !state_->warming_up.joinable()) {
+    state_->warming_up = warm_up(model->base_url);
+  }
   const SessionOptions wanted = options().session;
   const auto first = open_first_session(wanted, session_store(), workspace().cwd, warn());
   const auto placeholder = state_->current.get();

@@ -51,6 +51,8 @@ class Runtime {
   void configure(Options options);
   /// Returns the former Ui.
   std::shared_ptr<Ui> set_ui(std::shared_ptr<Ui> ui);
+  /// Begins to load what a request to the likely provider needs, which is otherwise left to start().
+  void expect_request(const Options& options);
   /// Blocks. Opens the session, calls `opened`, and tells the plugins.
   void start(const std::function<void()>& opened = {});
   /// Blocks. Aborts what runs and tells the plugins; `stop` cuts their handlers short. Later input is refused.

@@ -82,6 +82,7 @@ struct PluginRig {
   }
 
   void activate() const {
+    plugin->open();
     plugin->start();
     plugin->activate();
   }

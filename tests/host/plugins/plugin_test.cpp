@@ -9,6 +9,7 @@ TEST_CASE_METHOD(PluginRig, "a change that is asked for while loading is made at
     call("change", "");
     call("look", "");
   };
+  plugin->open();
   plugin->start();
   CHECK(owner->calls.get() == Strings{"look"});
 
