@@ -141,19 +141,19 @@ Captured run_process(const Command& command, const CaptureOptions& options) {
   // A background process may keep the pipes open, so they are read only briefly once the child has ended.
   constexpr Millis kTick(20);
   const auto started = SteadyClock::now();
-  auto last_seen_running = started;
-  for (auto now = started; now - last_seen_running < 5 * kTick; now = SteadyClock::now()) {
+  std::optional<SteadyClock::time_point> read_until;
+  for (auto now = started;; now = SteadyClock::now()) {
     const bool open = streams[0].fd >= 0 || streams[1].fd >= 0;
     if (open && poll(streams.data(), streams.size(), kTick.count()) > 0) {
       collect(streams[0], result.out);
       collect(streams[1], result.err);
     }
+    // A read always follows the child's end, however late this thread gets to run.
+    if (read_until && now >= *read_until) break;
     if (child.wait_for(open ? Millis(0) : kTick)) {
-      if (open) continue;
-      break;
-    }
-    last_seen_running = SteadyClock::now();
-    if (options.stop.stop_requested() || (options.timeout && now - started > *options.timeout)) {
+      if (!open) break;
+      if (!read_until) read_until = SteadyClock::now() + 5 * kTick;
+    } else if (options.stop.stop_requested() || (options.timeout && now - started > *options.timeout)) {
       child.kill(SIGKILL);
       result.killed = true;
     }

@@ -169,6 +169,7 @@ ShellOutcome Shell::run(const ShellJob& job) {
     process.wait();
   } else {
     outcome.left_running = supervisor::descendants_of(process.pid());
+    std::erase_if(outcome.left_running, [](const supervisor::Process& left) { return left.is_exiting; });
     if (exited) DescriptorMessage::send(control.get(), supervisor::kRelease, {});
     process.detach();
     keep_open(std::move(control));

@@ -92,6 +92,7 @@ class InteractiveSession {
       runtime_.configure(std::move(options));
     }
     runtime_.start([this] { feed_.show_session(""); });
+    ui_.post([](Scene& scene) { scene.composer.refresh_commands(); });
     return true;
   } catch (const std::exception&) {
     failure_ = std::current_exception();

@@ -34,12 +34,14 @@ std::optional<Process> describe_process(pid_t pid) {
   };
   const auto number = [&](int position) { return std::strtoul(field(position), nullptr, 10); };
 
-  constexpr int kState = 3, kParent = 4, kSession = 6, kThreads = 20, kIgnoredSignals = 33;
+  constexpr int kState = 3, kParent = 4, kSession = 6, kFlags = 9, kThreads = 20, kIgnoredSignals = 33;
+  constexpr unsigned kExitingFlag = 4;  // The kernel's PF_EXITING.
   if (*field(kState) == 'Z' && number(kThreads) <= 1) return std::nullopt;
   return Process{.pid = pid,
                  .parent = static_cast<pid_t>(number(kParent)),
                  .session = static_cast<pid_t>(number(kSession)),
                  .ignores_hangup = (number(kIgnoredSignals) >> (SIGHUP - 1) & 1) != 0,
+                 .is_exiting = (number(kFlags) & kExitingFlag) != 0 && number(kThreads) <= 1,
                  .name = std::string(line.substr(name_start, name_end - name_start))};
 }
 

@@ -12,6 +12,7 @@ struct Process {
   pid_t parent = 0;
   pid_t session = 0;
   bool ignores_hangup = false;  ///< As under nohup.
+  bool is_exiting = false;      ///< The kernel is taking it down, which is slow for one that has namespaces of its own.
   std::string name;
 };
 

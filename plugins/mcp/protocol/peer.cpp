@@ -90,7 +90,7 @@ void Peer::cancel(std::int64_t id, std::string_view reason) try {
   Json none;
   const Json params{{"requestId", id}, {"reason", reason}};
   send_and_wait(next_id(), {{"jsonrpc", "2.0"}, {"method", "notifications/cancelled"}, {"params", params}},
-                {.headers = {{"mcp-method", "notifications/cancelled"}}}, kMaxWait, none);
+                {.headers = {{"mcp-method", "notifications/cancelled"}}, .keeps_sending = true}, kMaxWait, none);
 } catch (const sdk::Error&) {
   // The caller is told of the timeout or the stop, which matters more.
 }
@@ -104,10 +104,11 @@ Peer::Wait Peer::send_and_wait(std::int64_t id, const Json& message, const Reque
     if (failure_) std::rethrow_exception(failure_);
     pending_[id] = pending;
   }
-  context_.workers.start([self = shared_from_this(), pending, outgoing] {
+  const std::stop_token stop = options.keeps_sending ? closed_.get_token() : pending->stop_sending.get_token();
+  context_.workers.start([self = shared_from_this(), pending, outgoing, stop] {
     std::exception_ptr failure;
     try {
-      self->transport_->send(outgoing, pending->stop_sending.get_token());
+      self->transport_->send(outgoing, stop);
     } catch (const std::exception&) {
       failure = std::current_exception();
     }

@@ -28,7 +28,8 @@ struct RequestOptions {
   std::stop_token stop{};
   std::function<void(const Json& progress)> on_progress{};  ///< Called on the thread that waits.
   StringMap headers{};
-  bool is_endless = false;  ///< No timeout applies.
+  bool is_endless = false;     ///< No timeout applies.
+  bool keeps_sending = false;  ///< The message still goes out after the wait has ended, until the peer is closed.
 };
 
 /// Thread-safe. A function that blocks must not be called under the plugin's lock.

@@ -39,8 +39,18 @@ void Composer::remember(MarkedText prompt) {
 void Composer::set_files(std::vector<std::string> files) {
   files_ = std::move(files);
   if (!is_mentioning_ || menu_.kind != Completion::Kind::Mention || !is_at_end_of_word()) return;
+  replace_candidates(complete_mention(before_caret().substr(menu_.start), files_, sources_.cwd));
+}
+
+void Composer::refresh_commands() {
+  constexpr auto kCommand = Completion::Kind::Command;
+  if (menu_.kind != kCommand || word_at_end(before_caret()).kind != kCommand || !is_at_end_of_word()) return;
+  replace_candidates(complete_command(before_caret().substr(menu_.start), sources_.commands()));
+}
+
+void Composer::replace_candidates(std::vector<Candidate> candidates) {
   const std::string picked = selected_ > 0 ? menu_.candidates[selected_].text : "";
-  menu_.candidates = complete_mention(before_caret().substr(menu_.start), files_, sources_.cwd);
+  menu_.candidates = std::move(candidates);
   const auto same = std::ranges::find(menu_.candidates, picked, &Candidate::text);
   selected_ = same == menu_.candidates.end() ? 0 : static_cast<std::size_t>(same - menu_.candidates.begin());
 }

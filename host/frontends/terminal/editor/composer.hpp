@@ -35,6 +35,8 @@ class Composer {
   void remember(MarkedText prompt);
   /// The files from which `@` is completed, until others come.
   void set_files(std::vector<std::string> files);
+  /// Offers the commands that have come since the last key, if a command's name is being typed.
+  void refresh_commands();
   /// Opens a menu, unless the text before the caret is no longer `asked_for`.
   void offer(std::string_view asked_for, const Suggestions& suggestions);
 
@@ -50,6 +52,8 @@ class Composer {
   bool handle_menu_key(const std::string& key);
   bool is_at_end_of_word() const;
   void suggest();
+  /// Keeps the one that the user has moved to selected.
+  void replace_candidates(std::vector<Candidate> candidates);
   void complete_plain_path();
   void accept(const Candidate& candidate);
   bool recall(int step);
