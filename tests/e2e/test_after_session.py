@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from harness import fails, wait_for
+from harness import fails, is_running, wait_for
 from harness.memory import learns, payload_of
 from harness.terminal import Terminal
 
@@ -63,6 +63,7 @@ def test_quitting_does_not_wait_for_the_run_and_the_next_start_shows_its_end(pis
     terminal = Terminal(piso)
     terminal.see("reflecting…")
     release.set()
+    terminal.see("+ Likes tea.")
     terminal.lose("reflecting…")
     assert "Likes tea." in memory.read()
     assert memory.reflected == ["one"]
@@ -98,6 +99,7 @@ def test_a_killed_terminal_is_caught_up_with_by_a_terminal_alone(piso, memory, e
     terminal.see(NOTICE)
     (process,) = runs_of(piso)
     os.kill(process, end)
+    wait_for(lambda: not is_running(process), "piso to end")
     wait_until_quiet(piso)
     terminal.close()
     before = len(memory.reflections)

@@ -264,7 +264,7 @@ def test_status_has_no_internal_names(piso, memory):
     memory.configure(afterSession=True)
     piso.run("-p", "one")
     memory.reflect("no_changes")
-    status = status_of(piso)
+    status = status_of(piso).replace(str(piso.root), "")  # The folder's name is random.
     assert "when a session in the terminal ends, and after each compaction" in status
     assert "it found nothing new to keep" in status
     assert not re.search(r"no_|compaction-event|payload|watermark|\(s\)", status)

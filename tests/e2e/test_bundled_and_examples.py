@@ -90,6 +90,7 @@ def test_git_checkpoint(piso, model):
 
 
 def test_custom_compaction(piso, model):
+    piso.turn_reflection_off()
     piso.settings(compaction={"keepRecentTokens": 1})
     client = piso.rpc(*example(piso, "custom-compaction"))
     client.prompt("one")
@@ -104,7 +105,7 @@ def test_question(piso, model):
     terminal.see("2) coffee")
     terminal.type("2")
     terminal.see("noted")
-    assert "asks Which?" in terminal.screen()
+    terminal.see("asks Which?")
     assert model.last.texts("tool") == ["The user chose: coffee"]
 
 
@@ -133,7 +134,7 @@ def test_plan_mode(piso, model):
 
 
 def test_handoff(piso, model):
-    piso.config("sleeptime-reflection.json", {"afterSession": False})  # A reflection would ask the same model.
+    piso.turn_reflection_off()
     model.will("the parser is done", "Carry on with the tests.")
     terminal = Terminal(piso, *example(piso, "handoff"), "write a parser")
     terminal.see("the parser is done")

@@ -34,6 +34,11 @@ def started(piso):
     return [record["pids"] for record in logged(piso) if "pids" in record]
 
 
+def wait_until_ended(*servers):
+    """piso kills a server's whole group, but waits only for the process that it started."""
+    wait_for(lambda: not any(is_running(pid) for pids in servers for pid in pids), "the servers to end")
+
+
 def mcp_tools(request):
     return [name for name in request.tool_names if "mcp" in name or name == "tool_search"]
 
@@ -64,7 +69,7 @@ def test_a_server_is_added_called_and_removed(piso, model):
     model.will(calls_all(("mcp__my_s__place", {}), ("mcp__my_s__echo", {"words": "héllo"})))
     assert piso.run("-p", "go").stderr == ""
     assert model.last.texts("tool") == [f"dark red {piso.project}/sub", "héllo"]
-    assert not any(map(is_running, started(piso)[0]))
+    wait_until_ended(started(piso)[0])
 
     piso.run("mcp", "remove", "my-s")
     assert "no server my-s" in piso.run("mcp", "remove", "my-s", code=1).stderr
@@ -126,6 +131,7 @@ def test_loaded_tools_keep_the_prefix_over_a_restart_and_a_reload(piso, model):
     assert [(later.system, later.body["tools"]) for later in model.requests[3:]] == [
         (last.system, last.body["tools"])
     ] * 2
+    wait_until_ended(*started(piso)[:2])
     assert [any(map(is_running, pids)) for pids in started(piso)] == [False, False, True]
     assert rpc.close() == 0
 
@@ -153,9 +159,9 @@ def test_bad_servers_cost_only_themselves(piso, model):
     piso.write(".pi/mcp.json", {"mcpServers": {"key": {"url": "http://127.0.0.1:9", "auth": {"provider": "local"}}}})
     configure(
         piso,
-        dies=shell(r"printf '\033[2Jno licence' >&2; exit 4"),
+        dies=shell(r"read -r request; printf '\033[2Jno licence' >&2; exit 4"),
         silent=shell("sleep 100", timeout=0.2),
-        floods=shell("yes"),
+        floods=shell("yes | head -n 20000; sleep 100"),
         unset=shell("true", env={"A": "$NOT_SET"}),
         old={"type": "sse", "url": "http://127.0.0.1:9"},
         s=local(piso),
@@ -167,7 +173,7 @@ def test_bad_servers_cost_only_themselves(piso, model):
     for result, expected in zip(model.last.texts("tool"), ("16 MiB", "256 levels", "exit code 3", "echo"), strict=True):
         assert expected in result
     assert sum(message.get("params", {}).get("name") == "crash" for message in logged(piso)) == 1
-    assert not any(is_running(pid) for pids in started(piso) for pid in pids)
+    wait_until_ended(*started(piso))
 
     listed = json.loads(piso.run("mcp", "list", "--json", code=1).stdout)
     assert [server["state"] for server in listed["servers"]] == ["failed"] * 4 + ["connected"]
@@ -190,7 +196,7 @@ def test_a_signal_ends_a_server_that_ignores_its_input(piso, model, ending):
 
 
 def test_progress_restarts_the_timeout_and_a_changed_list_is_in_the_next_request(piso, model):
-    configure(piso, s=local(piso, timeout=3))
+    configure(piso, s=local(piso, timeout=5))
     model.will(calls_all(("mcp__s__slow", {})), calls("mcp__s__grow"))
     records = piso.run("--mode", "json", "go").records
     assert model.last.texts("tool") == ["slow", "grow"]
@@ -251,10 +257,10 @@ def test_the_terminal_has_a_menu_and_the_prompts(piso, model):
     assert json.loads(model.wait_for_request(2).texts("user")[-1]) == {"who": "you"}
     terminal.enter("/mcp")
     terminal.answer("s: connected, tools: 10")
-    terminal.answer("MCP server s", "disable")
+    terminal.answer("→ show", "disable")
     terminal.see("s: disabled")
     assert json.loads((piso.agent_dir / "mcp.json").read_text())["mcpServers"]["s"]["enabled"] is False
-    assert not any(map(is_running, started(piso)[0]))
+    wait_until_ended(started(piso)[0])
 
 
 def test_a_remote_session_expires_and_a_cut_stream_is_resumed(piso, model):

@@ -126,7 +126,7 @@ def test_a_projects_notes_load_in_its_clones_only_and_skills_everywhere(piso, mo
     memory.commit("notes/long.md", "---\nname: long\ndescription: on demand\n---\nThe details")
     for name, knows in (("b", True), ("c", False)):
         piso.run("-p", "/skill:deploy", cwd=piso.project / name)
-        assert ("5433" in model.last.system) == knows
+        assert ("Port 5433." in model.last.system) == knows
         assert "Steps" in model.last.texts("user")[0]
     assert "notes/long.md: on demand" in model.last.system
     assert "The details" not in model.last.system
@@ -136,7 +136,7 @@ def test_search_and_recall(piso, model, memory):
     for prompt in ("数据库端口是 5433", 'the "Heron" cluster OR NOT'):
         piso.run("-p", prompt)
     assert "5433" in piso.run("search", "端口").stdout
-    assert "5433" not in piso.run("search", '"heron" OR').stdout
+    assert "端口" not in piso.run("search", '"heron" OR').stdout
     piso.run("-p", " ".join(f"z{a}{b}" for a in "abcdefghij" for b in "abcdefghij") + " 结尾")
     found = [word for word in ("结尾", "尾", "Z", "zA 结", "没有") if "user" in piso.run("search", word).stdout]
     assert found == ["结尾", "尾", "Z", "zA 结"]

@@ -9,12 +9,17 @@ from harness import PATIENCE, calls_all, wait_for
 from harness.crashes import killing_environment
 from harness.memory import git, learns, payload_of
 
+COPY_NUMBERS = itertools.count(10_000)
+
 
 def copy_prompts(request):
     """A reflector that makes each repetition visible: a prompt becomes a line that is new every time."""
-    lines = [f"{it['content']} on port {request.client_port}" for it in payload_of(request) if it["role"] == "user"]
+    lines = [f"{it['content']} in copy {next(COPY_NUMBERS)}" for it in payload_of(request) if it["role"] == "user"]
+    finish = ("finish", {"summary": "copy", "changed": bool(lines)})
+    if request.texts("assistant"):  # Its finish was put off, so that it could look at similar lines.
+        return calls_all(finish)
     remembers = [("remember", {"file": file, "text": line}) for line in lines for file in ("human.md", "notes/copy.md")]
-    return calls_all(*remembers, ("finish", {"summary": "copy", "changed": bool(lines)}))
+    return calls_all(*remembers, finish)
 
 
 @pytest.mark.parametrize("start", ["a first run", "a reflection"])

@@ -53,6 +53,7 @@ def test_a_session_passes_back_and_forth(piso, pi, model):
 
 @pytest.mark.parametrize("compactor", ["pi", "piso"])
 def test_both_see_the_same_conversation_after_a_compaction(piso, pi, model, compactor):
+    piso.turn_reflection_off()
     piso.settings(compaction={"keepRecentTokens": 100})
     first, second = (pi, piso.rpc) if compactor == "pi" else (piso.rpc, pi)
     exchange(second(), "old " * 500)

@@ -128,6 +128,7 @@ def test_components_dialogs_completions_keys_and_a_header(piso, model):
         terminal.enter(command)
         terminal.see(shown)
     terminal.type("/drink t")
+    terminal.see("→ tea")
     terminal.see("hot")
     terminal.press("Tab", "Enter")
     terminal.see("drinking tea")

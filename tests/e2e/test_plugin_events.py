@@ -128,6 +128,7 @@ def test_changes_of_session_can_be_cancelled(piso, model, probe):
 
 
 def test_changes_of_model_name_and_context_are_told(piso, model, probe):
+    piso.turn_reflection_off()
     piso.use_model(model, reasoning=True)
     piso.settings(compaction={"keepRecentTokens": 1})
     probe.on("session_before_compact", reply={"compaction": {"summary": "my summary"}})

@@ -43,7 +43,7 @@ def test_a_dead_gate_refuses_until_a_reload_brings_it_back(piso, model, fault):
     model.will(calls("bash", command="touch ran"), calls("bash", command="touch ran"), "went on")
     client = piso.rpc()
     client.prompt("go")
-    assert client.take("extension_error")["plugin"] == "probe"
+    client.take("extension_error", plugin="probe")
     assert client.call("get_last_assistant_text")["text"] == "went on"
     assert ["probe" in text for text in model.last.texts("tool")] == [True, True]
     assert not (piso.project / "ran").exists()

@@ -200,7 +200,7 @@ def test_abort_compact_and_reload(piso, model, probe):
     probe.command("tidy", do("compact"), do("reload"))
     model.will("one", calls("bash", command="true"))
     assert "enough of this" in piso.run("-p", "one", "two", code=1).stderr
-    piso.config("sleeptime-reflection.json", {"trigger": "off"})
+    piso.turn_reflection_off()
     piso.run("-c", "-p", "/tidy")
     assert "compaction" in [it["type"] for it in piso.session_entries()]
     assert len(probe.inputs("init")) == 3

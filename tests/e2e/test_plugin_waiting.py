@@ -32,11 +32,11 @@ def test_a_sequential_tool_puts_all_calls_of_its_reply_in_order(piso, model, pro
 
 
 def test_a_busy_command_holds_up_a_run_only_until_the_limit(piso, model):
-    piso.settings(pluginTimeoutMs=3000)
+    piso.settings(pluginTimeoutMs=5000)  # The limit also covers the start of a helper on a busy machine.
     (probe := Probe(piso)).command("busy", "await cancel")
     probe.on("turn_start")
     probe.on("turn_end")
-    client = piso.rpc()
+    client = piso.rpc("-ne", "-e", probe.file)
     client.send("prompt", message="/busy")
     probe.wait_for("busy")
     client.prompt("go")

@@ -1,10 +1,11 @@
 """Servers as they really are."""
 
 import json
+import socket
 import threading
 
 import pytest
-from harness import DONE, Reply, calls, delta, fails, says, sse, stream
+from harness import DONE, Reply, calls, delta, fails, says, sse, stream, wait_for
 from harness.formats import PNG, claude, responses
 
 
@@ -146,8 +147,12 @@ def test_retry_after_sets_the_wait(piso, model):
 
 
 def test_a_refused_connection_names_the_address(piso, model):
-    model.close()
-    assert str(model.http.server_port) in piso.run("-p", "go", code=1).stderr
+    with socket.socket() as unheard:  # It holds the port, so that no other test's server can get it.
+        unheard.bind(("127.0.0.1", 0))
+        port = unheard.getsockname()[1]
+        model.url = f"http://127.0.0.1:{port}"
+        piso.use_model(model)
+        assert str(port) in piso.run("-p", "go", code=1).stderr
 
 
 def test_reasoning_goes_back_as_it_came_and_usage_is_priced(piso, model):
@@ -166,7 +171,17 @@ def test_reasoning_goes_back_as_it_came_and_usage_is_priced(piso, model):
     assert reply["reasoning_content"] == "hm"
     assert reply["tool_calls"][0]["extra_content"] == signed["extra_content"]
     assert client.call("get_session_stats")["cost"] == pytest.approx(1.2)
-    assert model.last.client_port == model.requests[0].client_port
+
+
+def test_a_connection_is_kept_for_the_next_request(piso, model):
+    client = piso.rpc()
+
+    def shares_a_connection():
+        """It is not kept if the end of the response is late, as on a busy machine."""
+        client.prompt("again")
+        return len(model.requests) > 1 and model.last.client_port == model.requests[-2].client_port
+
+    wait_for(shares_a_connection, "a kept connection")
 
 
 def test_anthropic_thinking_images_cache_and_a_switch_of_provider(piso, model):

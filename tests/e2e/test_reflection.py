@@ -3,12 +3,19 @@
 import json
 import os
 import threading
+import time
 
 import pytest
 from harness import calls, calls_all, fails, says, sse, stream, wait_for
 from harness.memory import git, learns, payload_of, reflector
 
 HEAD = "---\nname: n\ndescription: d\n---\n"
+
+
+@pytest.fixture
+def at_noon(piso):
+    """The day's tokens are counted anew at midnight."""
+    piso.env["TZ"] = f"DAY{time.gmtime().tm_hour - 12:+d}"
 
 
 def status_of(piso):
@@ -123,7 +130,7 @@ def test_a_failure_keeps_the_backlog_and_has_a_cause(piso, memory, script, cause
     memory.assert_tidy()
 
 
-def test_a_prompt_that_came_from_the_cache_was_not_cut(piso, memory):
+def test_a_prompt_that_came_from_the_cache_was_not_cut(piso, memory, at_noon):
     usage = {"prompt_tokens": 8000, "completion_tokens": 1, "prompt_tokens_details": {"cached_tokens": 7990}}
     reply = calls("finish", summary="", changed=False)
     reply.pieces.insert(-1, sse({"choices": [], "usage": usage}))
@@ -167,7 +174,7 @@ def test_failures_back_off_and_are_told_once(piso, memory):
     assert len(memory.reflections) == 2
 
 
-def test_the_budget_and_a_broken_config_hold_back_only_automatic_runs(piso, memory):
+def test_the_budget_and_a_broken_config_hold_back_only_automatic_runs(piso, memory, at_noon):
     memory.configure(trigger="step-count", stepCount=1, dailyTokens=20_000)
     memory.reflector = lambda _: calls_all(("finish", {"summary": "", "changed": False}), prompt_tokens=19_990)
     piso.run("-p", "one")

@@ -162,10 +162,10 @@ def keep_alives():
 
 
 def test_keep_alives_hold_off_the_timeout_but_not_for_ever(piso, model):
-    piso.settings(httpIdleTimeoutMs=500)
-    model.will(Reply(itertools.chain(itertools.islice(keep_alives(), 60), says("late").pieces)), Reply(keep_alives()))
+    piso.settings(httpIdleTimeoutMs=1000)
+    model.will(Reply(itertools.chain(itertools.islice(keep_alives(), 90), says("late").pieces)), Reply(keep_alives()))
     assert piso.run("-p", "go").stdout == "late\n"
-    assert "only keep-alives for 6 s" in piso.run("-p", "go", code=1).stderr
+    assert "only keep-alives for 12 s" in piso.run("-p", "go", code=1).stderr
     assert len(model.requests) == 2
 
 

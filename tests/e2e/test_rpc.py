@@ -121,6 +121,7 @@ def test_retries_can_be_given_up_and_turned_off(piso, model):
 
 @pytest.fixture
 def long_session(piso, model):
+    piso.turn_reflection_off()
     piso.settings(compaction={"keepRecentTokens": 100})
     rpc = piso.rpc()
     rpc.prompt("old " * 500)

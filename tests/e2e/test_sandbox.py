@@ -227,7 +227,7 @@ def test_the_user_decides_whether_one_command_runs_outside(piso, model, outside)
     terminal.answer("Run this outside the sandbox?", "y")
     terminal.see("finished")
     assert outside.read_text() == "mine\nallowed\n"
-    assert "sandbox" in terminal.screen().strip().splitlines()[-1]
+    wait_for(lambda: "sandbox" in terminal.screen().strip().splitlines()[-1], "the footer")
 
 
 def test_the_config_adds_paths_and_an_untrusted_project_can_only_tighten(piso, model, outside):

@@ -80,11 +80,13 @@ def test_scrollback_has_each_line_once_through_resizes(piso, model, columns):
     terminal.resize(45)
     release.set()
     terminal.see("r119")
+    # tmux tells a program of a second resize up to 250 ms late, so no frame may be due meanwhile.
+    terminal.see("When a session ends")
+    terminal.lose("Esc stops")
     terminal.resize(columns)
-    terminal.see("small")  # A frame for the former width may have been on its way.
+    wait_for(lambda: terminal.screen("-J").count("small") == 1, "one footer")
     screen = terminal.screen("-J")
     assert [screen.count(f"r{number:03}") for number in range(120)] == [1] * 120
-    assert screen.count("small") == 1
 
 
 def test_cards_are_folded(piso, model):
@@ -137,7 +139,7 @@ def test_a_retry_counts_down_and_escape_gives_up(piso, model):
 
 
 def test_the_session_commands(piso, model):
-    piso.config("sleeptime-reflection.json", {"afterSession": False})  # A reflection would ask the same model.
+    piso.turn_reflection_off()
     piso.settings(compaction={"keepRecentTokens": 1})
     (probe := Probe(piso)).on("session_before_tree", reply={"summary": {"summary": "what was left"}})
     probe.on("session_tree")

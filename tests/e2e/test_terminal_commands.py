@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness import wait_for
-from harness.probe import Probe
+from harness.probe import Probe, do
 from harness.terminal import Terminal
 
 
@@ -50,6 +50,18 @@ def test_a_template_is_offered_with_the_hint_for_its_arguments(piso, model):
     terminal = Terminal(piso)
     terminal.type("/revi")
     terminal.see("<file> · Look for bugs")
+
+
+def test_a_name_that_was_typed_during_the_start_is_completed_once_the_command_is_there(piso, model):
+    probe = Probe(piso)
+    hold = do("exec", argv=["sh", "-c", "until [ -e go ]; do sleep .05; done"])
+    register = do("register_command", name="latecomer", description="Came late", handler=probe.handler("late"))
+    probe.on("session_start", hold, register)
+    terminal = Terminal(piso)
+    terminal.type("/latec")
+    terminal.see("/latec")
+    piso.write("go", "")
+    terminal.see("Came late")
 
 
 def test_a_mention_finds_a_deep_file_behind_many_others(piso, model):
@@ -170,6 +182,6 @@ def test_the_tree_is_filtered_folded_and_labeled(piso, model):
     terminal.see("milestone · here")
     terminal.press("M-Left", "M-Left")
     terminal.see("⊞ you: one")
-    assert "you: two" not in terminal.screen()
+    terminal.lose("you: two")
     terminal.press("C-l")
     terminal.see("→ you: two")

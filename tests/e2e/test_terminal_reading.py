@@ -58,6 +58,7 @@ def test_the_pager_follows_a_run_and_escape_only_leaves_it(piso, model):
 
 
 def test_the_pager_has_what_a_resumed_session_had_compacted(piso, model):
+    piso.turn_reflection_off()
     piso.settings(compaction={"keepRecentTokens": 1})
     model.will("oldest answer", "newer answer", "a summary", "a summary")
     piso.run("-p", "oldest question", "newer question")

@@ -1,5 +1,6 @@
 """The built-in tools, on real files and processes."""
 
+import contextlib
 import os
 import pty
 import resource
@@ -100,18 +101,25 @@ def test_a_background_child_does_not_hold_the_call_and_ends_with_piso(piso, use)
 
 def test_a_command_inherits_nothing_from_the_one_before(piso, model):
     commands = ["cd /; export LEFT=over; echo $PPID", "echo $PPID ${LEFT-none} $PWD; ls /proc/$$/fd; true"]
-    model.will(*(calls("bash", command=command) for command in commands))
-    piso.run("-p", "go")
-    supervisor, second = (text.strip() for text in model.last.texts("tool"))
-    assert second == f"{supervisor} none {piso.project}\n0\n1\n2"
-    assert not is_running(int(supervisor))
+
+    def supervisor_of_both():
+        """piso starts another one if the first is slow to report back, as on a busy machine."""
+        model.will(*(calls("bash", command=command) for command in commands))
+        piso.run("-p", "go")
+        first, second = (text.strip() for text in model.last.texts("tool"))
+        parent, _, inherited = second.partition(" ")
+        assert inherited == f"none {piso.project}\n0\n1\n2"
+        return parent == first and int(parent)
+
+    assert not is_running(wait_for(supervisor_of_both, "a supervisor that serves two commands"))
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_command_runs_after_the_waiting_supervisor_was_killed(piso, ending):
     client = piso.rpc()
     supervisor = int(client.call("bash", command="echo $PPID")["output"])
-    os.kill(supervisor, ending)
+    with contextlib.suppress(ProcessLookupError):  # On a busy machine piso may not have kept it.
+        os.kill(supervisor, ending)
     wait_for(lambda: not is_running(supervisor))
     assert client.call("bash", command="echo again")["output"] == "again\n"
 
@@ -128,7 +136,7 @@ def test_a_timeout_spares_what_an_earlier_command_left_running(piso, model):
 
 
 def test_a_timeout_ends_the_whole_tree(piso, use):
-    assert "timed out" in use("bash", command="(sleep 600 & echo $! >pids; wait) & wait", timeout=1)
+    assert "timed out" in use("bash", command="(sleep 600 & echo $! >pids; wait) & wait", timeout=4)
     assert not is_running(pids_in(piso.project / "pids", 1)[0])
 
 

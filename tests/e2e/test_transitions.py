@@ -143,7 +143,7 @@ def test_a_session_is_not_in_use_by_its_own_piso(piso, model):
 
 
 def test_prompts_that_wait_go_back_to_the_editor_when_the_session_changes(piso, model):
-    piso.config("sleeptime-reflection.json", {"afterSession": False})  # A reflection would ask the same model.
+    piso.turn_reflection_off()
     model.will(Reply([threading.Event()]))
     terminal = Terminal(piso, "one")
     model.wait_for_request()

@@ -96,7 +96,7 @@ class Logic:
             for step in range(12):
                 progress = {"progressToken": params["_meta"]["progressToken"], "progress": step, "total": 12}
                 yield note | {"method": "notifications/progress", "params": progress}
-                time.sleep(0.3)
+                time.sleep(0.5)
         elif name == "ask" and not self.stateless:
             self.asker = reply["id"]
             yield note | {"id": "q"} | question

@@ -84,6 +84,10 @@ class Sandbox:
             _put(path, merged)
         return merged
 
+    def turn_reflection_off(self) -> None:
+        """By default a compaction or the end of a session starts a reflection, which would ask the test's model."""
+        self.config("sleeptime-reflection.json", {"trigger": "off"})
+
     def use_agent_dir(self, folder: Path) -> None:
         self.agent_dir = folder
         self.env["PI_CODING_AGENT_DIR"] = str(folder)

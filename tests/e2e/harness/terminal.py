@@ -52,7 +52,8 @@ class Terminal:
     def resize(self, columns: int) -> None:
         self._tmux("resize-window", "-x", columns)
         rule = re.compile(f"^─.{{{columns - 2}}}─$", re.MULTILINE)
-        wait_for(lambda: rule.search(self.screen()), "the new width")
+        # With wrapped rows joined, as tmux cuts the old rule to the new width before piso has heard of it.
+        wait_for(lambda: rule.search(self.screen("-J")), "the new width")
 
     def ask(self, variable: str) -> str:
         """One of tmux's formats, such as cursor_x."""
