@@ -201,8 +201,11 @@ class _Exchange(BaseHTTPRequestHandler):
         if method == "tools/call":
             server.unsent = b"".join(f"data: {json.dumps(reply)}\r\n\r\n".encode() for reply in replies)
             events = b"id: 7\nretry: 10\ndata:\n\n" if server.cuts_streams else server.unsent
-            self.send(200, events, Content_Type="text/event-stream")
-            if not replies and self.rfile.read(1) == b"":
+            try:
+                self.send(200, events, Content_Type="text/event-stream")
+                if not replies and self.rfile.read(1) == b"":
+                    server.client_hung_up.set()
+            except ConnectionError:  # It hung up before it had read the headers.
                 server.client_hung_up.set()
         elif not replies:
             self.send(202)
