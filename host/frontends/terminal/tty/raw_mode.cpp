@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <string_view>
+#include <thread>
 #include <tuple>
 
 #include <termios.h>
@@ -26,6 +27,7 @@ constexpr std::string_view kAlternateScreenOff = "\x1b[?1049l";
 /// Signal handlers can reach nothing but static storage.
 struct HandlerState {
   std::atomic<const Wakeup*> wakeup = nullptr;  ///< Set while the terminal is raw.
+  std::atomic<int> wakeup_users = 0;            ///< Handlers that are under way, on any thread.
   std::atomic<bool> suspend_requested = false;
   std::atomic<bool> is_on_alternate_screen = false;
   termios cooked{};
@@ -52,6 +54,7 @@ void on_fatal_signal(int signal) {
 void on_terminal_signal(int signal) {
   const int saved_errno = errno;
   HandlerState& state = handler_state();
+  ++state.wakeup_users;
   if (const Wakeup* wakeup = state.wakeup) {
     if (signal == SIGTSTP) state.suspend_requested = true;
     if (signal == SIGCONT) {
@@ -59,6 +62,7 @@ void on_terminal_signal(int signal) {
     }
     wakeup->signal();
   }
+  --state.wakeup_users;
   errno = saved_errno;
 }
 
@@ -89,6 +93,7 @@ RawMode::RawMode(const Wakeup& wakeup) {
 
 RawMode::~RawMode() {
   restore_terminal();
+  while (handler_state().wakeup_users > 0) std::this_thread::yield();  // The owner may close the wakeup next.
   for (const auto& [signal, action] : previous_handlers_) sigaction(signal, &action, nullptr);
 }
 
