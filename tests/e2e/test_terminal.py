@@ -1,5 +1,6 @@
 """The interactive session, as a user sees it."""
 
+import contextlib
 import json
 import os
 import re
@@ -233,6 +234,23 @@ def test_the_terminal_is_given_back(piso, model, ending):
         terminal.enter("fg")
         terminal.see("small")
         converse(terminal, model, "go")
+
+
+def test_a_resize_may_be_noticed_by_any_thread_while_piso_ends(piso, model):
+    """ThreadSanitizer changes the exit code if the end does not wait for the signal's handler."""
+    terminal = Terminal(piso)
+    terminal.see("Loaded")
+    pid = pid_of(terminal)
+    other_thread = next(int(it.name) for it in Path(f"/proc/{pid}/task").iterdir() if int(it.name) != pid)
+
+    def resize_until_it_ends():
+        with contextlib.suppress(ProcessLookupError):
+            while is_running(pid):
+                os.kill(other_thread, signal.SIGWINCH)  # Linux prefers the thread whose id is named.
+
+    threading.Thread(target=resize_until_it_ends, daemon=True).start()
+    terminal.press("C-d")
+    terminal.see("exit code 0")
 
 
 @pytest.mark.skipif("TSAN_OPTIONS" in os.environ, reason="ThreadSanitizer has a thread of its own that ticks")
